@@ -1,0 +1,22 @@
+PYTHON ?= python3
+SOURCES := $(shell find benchmark cluster storage tasks -type d -not -name __pycache__)
+
+.PHONY: quickstart test lint
+quickstart: .venv/installed
+	.venv/bin/skewbench run quickstart
+
+test: .venv/installed
+	.venv/bin/pytest -n 2
+
+lint: .venv/installed
+	.venv/bin/pip install --quiet --editable ".[ci]" --config-settings editable_mode=strict
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy -p skewbench
+	.venv/bin/lint-imports --no-cache
+
+# A strict install links each file, so it is repeated when a source folder gains one.
+.venv/installed: pyproject.toml $(SOURCES)
+	test -d .venv || $(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --editable ".[test]" --config-settings editable_mode=strict
+	touch $@

@@ -1,0 +1,1 @@
+"""Bytes in and out: data set readers and the Parquet result store."""

@@ -1,0 +1,32 @@
+"""Typed tables: DataFrames and Parquet files."""
+
+import io
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from skewbench.storage.datasets.limits import check_shape
+from skewbench.storage.datasets.raw import RawTable
+from skewbench.storage.datasets.source import ReadOptions
+
+
+def read_parquet(origin: str, content: bytes, options: ReadOptions) -> RawTable:
+    file = pq.ParquetFile(io.BytesIO(content))
+    check_shape(origin, file.metadata.num_rows, file.metadata.num_columns)
+    return read_frame(origin, file.read().to_pandas())
+
+
+def read_frame(origin: str, frame: pd.DataFrame) -> RawTable:
+    check_shape(origin, *frame.shape)
+    header = [str(name).strip() for name in frame.columns]
+    table = RawTable(origin, header, [], lambda row: f"index {frame.index[row]}")
+    for index, (_, column) in enumerate(frame.items()):
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            table.nominal.add(index)
+        if pd.api.types.is_any_real_numeric_dtype(column):
+            table.columns.append(pa.array(column.to_numpy(float, na_value=float("nan"))))
+        else:
+            text = column.astype(object).where(column.notna(), "").map(str)
+            table.columns.append(pa.array(text.to_numpy(object), pa.string()))
+    return table

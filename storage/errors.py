@@ -1,0 +1,29 @@
+"""The errors that a user can act on."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input, found before any work started."""
+
+
+class RunError(RuntimeError):
+    """A run had to stop. What it finished is in the store."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """Say that a name is unknown, and suggest the nearest right one."""
+    spellings = {choice.casefold(): choice for choice in known}
+    if nearest := get_close_matches(name.casefold(), spellings, n=1):
+        return f'Unknown {kind} "{name}". Did you mean "{spellings[nearest[0]]}"?'
+    return f'Unknown {kind} "{name}". Choose from: {listed(spellings.values(), 40) or "nothing"}.'
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    texts = [str(name) for name in names]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,108 @@
+"""Atomic writes and checked reads, on a disk or in an object store."""
+
+import io
+import os
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
+
+import fsspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+from fsspec.implementations.local import LocalFileSystem
+
+from skewbench.storage.errors import InputError
+
+PARQUET_OPTIONS: dict[str, Any] = {"compression": "zstd", "write_page_checksum": True}
+BATCH_ROWS = 2**17
+
+
+class DamagedFile(InputError):
+    def __init__(self, path: str, cause: object) -> None:
+        super().__init__(
+            f"{path} is damaged ({str(cause).strip()}).\n"
+            "Run the experiment again on this store: it sets the file aside and recomputes its cells."
+        )
+
+
+def parquet_bytes(table: pa.Table) -> bytes:
+    buffer = io.BytesIO()
+    pq.write_table(table, buffer, **PARQUET_OPTIONS)
+    return buffer.getvalue()
+
+
+class Files:
+    """The files under one root. Names are relative to it."""
+
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        try:
+            self.fs, self.root = fsspec.url_to_fs(os.fspath(location), use_listings_cache=False)
+        except (ImportError, ValueError) as error:
+            raise InputError(f"{location}: {error}") from error
+        self.local = isinstance(self.fs, LocalFileSystem)
+        self.url: str = self.root if self.local else self.fs.unstrip_protocol(self.root)
+
+    def path(self, name: str) -> str:
+        return f"{self.root}/{name}"
+
+    def exists(self, name: str) -> bool:
+        return bool(self.fs.exists(self.path(name)))
+
+    def names(self, folder: str, ending: str = "") -> list[str]:
+        try:
+            found = sorted(path.rpartition("/")[2] for path in self.fs.ls(self.path(folder), detail=False))
+        except FileNotFoundError:
+            return []
+        return [f"{folder}/{name}" for name in found if name.endswith(ending) and not name.startswith(".")]
+
+    def read(self, name: str) -> bytes:
+        return bytes(self.fs.cat_file(self.path(name)))
+
+    def write(self, name: str, content: bytes) -> None:
+        with self.replacing(name) as file:
+            file.write(content)
+
+    @contextmanager
+    def replacing(self, name: str) -> Iterator[IO[bytes]]:
+        """A file that takes the name only once it is whole."""
+        if not self.local:
+            upload = self.fs.open(self.path(name), "wb", autocommit=False)
+            with upload:
+                yield upload
+            upload.commit()
+            return
+        scratch = self.path(f"scratch/{uuid.uuid4().hex}")
+        for path in (scratch, self.path(name)):
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        try:
+            with open(scratch, "wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(scratch, self.path(name))
+        finally:
+            if os.path.exists(scratch):
+                os.remove(scratch)
+
+    def remove(self, name: str) -> None:
+        try:
+            self.fs.rm_file(self.path(name))
+        except FileNotFoundError:
+            return
+
+    def tables(
+        self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()
+    ) -> Iterator[pa.Table]:
+        """A Parquet file in pieces. `coded` columns come as dictionaries, and absent ones are skipped."""
+        with self.fs.open(self.path(name), "rb") as opened:
+            try:
+                file = pq.ParquetFile(opened, page_checksum_verification=True, read_dictionary=coded)
+                present = columns and [column for column in columns if column in file.schema_arrow.names]
+                for batch in file.iter_batches(BATCH_ROWS, columns=present, use_threads=False):
+                    yield pa.Table.from_batches([batch])
+            except (pa.ArrowException, OSError, KeyError, UnicodeDecodeError) as error:
+                # Arrow reports bad bytes as an OSError with no number. One with a number is the disk's.
+                if getattr(error, "errno", None) or isinstance(error, MemoryError | FileNotFoundError):
+                    raise
+                raise DamagedFile(f"{self.url}/{name}", error) from error
