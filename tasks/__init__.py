@@ -1,0 +1,1 @@
+"""What a worker computes: balancers, selectors, classifiers, splits and metrics."""

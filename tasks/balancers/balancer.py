@@ -1,0 +1,118 @@
+"""Any sampler as a pipeline step that copes with categories and with tiny minorities."""
+
+import copy
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from imblearn import combine, over_sampling, under_sampling
+from sklearn.base import BaseEstimator
+
+from skewbench.storage.datasets.dataset import Features
+from skewbench.tasks.encoding import OneHot, category_columns, codes, from_codes
+from skewbench.tasks.method import Adjusted
+
+COMBINED = (combine.SMOTEENN, combine.SMOTETomek)
+NEIGHBOURS_IN_MINORITY = {
+    "k_neighbors": (
+        over_sampling.SMOTE,
+        over_sampling.KMeansSMOTE,
+        over_sampling.BorderlineSMOTE,
+        over_sampling.SVMSMOTE,
+    ),
+    "n_neighbors": (over_sampling.ADASYN, under_sampling.NearMiss),
+}
+
+
+class Balancer(BaseEstimator):
+    def __init__(self, sampler: Any) -> None:
+        self.sampler = sampler
+
+    def fit_resample(self, X: Features, y: Any) -> tuple[Features, np.ndarray]:
+        X, y = self._balanced(X, np.asarray(y))
+        self.n_rows_ = len(y)
+        return X, y
+
+    def _balanced(self, X: Features, y: np.ndarray) -> tuple[Features, np.ndarray]:
+        self.sampler_ = _within_reach(copy.deepcopy(self.sampler), np.unique(y, return_counts=True)[1])
+        if self.sampler_ is None:
+            return X, y
+        if not category_columns(X):
+            # Samplers cast new rows to the input's type, which would truncate integers.
+            return _resample(self.sampler_, np.asarray(X, dtype=np.float64), y)
+        if type(self.sampler_) is over_sampling.SMOTE:
+            self.sampler_ = _nominal_smote(self.sampler_, X)
+            rows, y = _resample(self.sampler_, codes(X), y)
+            return from_codes(rows, X), y
+        encoder = OneHot().fit(X)
+        rows, y = _resample(self.sampler_, encoder.transform(X), y)
+        return encoder.inverse_transform(rows), y
+
+
+def _resample(sampler: Any, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    try:
+        rows, labels = sampler.fit_resample(X, y)
+    except (ValueError, RuntimeError) as error:
+        if isinstance(sampler, over_sampling.ADASYN) and "No samples will be generated" in str(error):
+            _adjusted("each row's share of new rows rounds to zero, so none were added")
+            return X, y
+        if isinstance(sampler, over_sampling.ADASYN) and "Not any neig" in str(error):
+            raise ValueError(
+                "by its definition, ADASYN needs a minority row with a majority neighbour"
+            ) from error
+        if isinstance(sampler, over_sampling.SVMSMOTE) and "considered as noise" in str(error):
+            raise ValueError(
+                "by its definition, SVM-SMOTE needs a minority support vector with a minority neighbour"
+            ) from error
+        raise
+    rows, labels = np.asarray(rows, dtype=np.float64), np.asarray(labels).astype(y.dtype)
+    if len(rows) != len(labels) or rows.shape[1:] != X.shape[1:] or not np.isfinite(rows).all():
+        raise ValueError("the sampler must return finite rows with the same columns, and one label for each")
+    if not len(labels) or (labels == labels[0]).all():
+        raise ValueError("by its definition, the method removed every row of one class here")
+    return rows, labels
+
+
+def _adjusted(message: str) -> None:
+    warnings.warn(message, Adjusted, stacklevel=3)
+
+
+def _within_reach(sampler: Any, counts: np.ndarray) -> Any:
+    """The sampler with no more neighbours than there are rows, or None if it has nothing to do."""
+    minority = int(counts.min())
+    ratio = getattr(sampler, "sampling_strategy", None)
+    if isinstance(ratio, float) and int(ratio * counts.max()) <= minority:
+        _adjusted(f"the classes already meet the ratio {ratio:g}, so they were left alone")
+        return None
+    if isinstance(sampler, COMBINED) and sampler.smote is None and minority <= 5:
+        neighbours = max(minority - 1, 1)
+        _adjusted("the number of neighbours was lowered to fit the minority")
+        sampler.smote = over_sampling.SMOTE(
+            sampling_strategy=ratio, k_neighbors=neighbours, random_state=sampler.random_state
+        )
+    interpolates = isinstance(
+        sampler, (*COMBINED, over_sampling.ADASYN, *NEIGHBOURS_IN_MINORITY["k_neighbors"])
+    )
+    if interpolates and minority == 1:
+        _adjusted("the one minority row has no neighbour, so it was copied")
+        return over_sampling.RandomOverSampler(sampling_strategy=ratio, random_state=sampler.random_state)
+    limits = {
+        name: minority - interpolates
+        for name, kinds in NEIGHBOURS_IN_MINORITY.items()
+        if isinstance(sampler, kinds)
+    }
+    if limits:
+        limits["m_neighbors"] = int(counts.sum()) - 1
+    for name, most in limits.items():
+        if isinstance(wanted := getattr(sampler, name, None), int) and wanted > most:
+            _adjusted("the number of neighbours was lowered to fit the minority")
+            setattr(sampler, name, most)
+    return sampler
+
+
+def _nominal_smote(smote: Any, X: pd.DataFrame) -> Any:
+    parameters = {name: getattr(smote, name) for name in ("sampling_strategy", "k_neighbors", "random_state")}
+    if len(categorical := category_columns(X)) == X.shape[1]:
+        return over_sampling.SMOTEN(**parameters)
+    return over_sampling.SMOTENC(categorical, **parameters)

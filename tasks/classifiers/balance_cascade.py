@@ -1,0 +1,52 @@
+"""Liu, Wu and Zhou's BalanceCascade, which imbalanced-learn does not have."""
+
+import math
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+from sklearn.utils import check_random_state
+from sklearn.utils._param_validation import Interval
+
+from skewbench.tasks.classifiers.binary import BinaryClassifier
+from skewbench.tasks.classifiers.trees.estimators import AdaBoostClassifier
+
+
+class BalanceCascade(BinaryClassifier):
+    """Each stage boosts on a balanced sample, then retires the majority rows that it finds easiest.
+
+    A stage's threshold lets through the share of majority rows that brings the classes level by the
+    last stage. The ensemble sums the stages' votes, less their thresholds.
+    """
+
+    _parameter_constraints = {
+        name: [Interval(Integral, 1, None, closed="left")] for name in ("n_stages", "n_estimators")
+    }
+
+    def __init__(self, *, n_stages: int = 4, n_estimators: int = 10, random_state: Any = None) -> None:
+        self.n_stages = n_stages
+        self.n_estimators = n_estimators
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        random = check_random_state(self.random_state)
+        self.minority_ = int(np.bincount(y).argmin())
+        is_minority = y == self.minority_
+        minority, pool = np.flatnonzero(is_minority), np.flatnonzero(~is_minority)
+        pass_rate = (len(minority) / len(pool)) ** (1 / max(self.n_stages - 1, 1))
+        self.stages_ = []
+        for _ in range(self.n_stages):
+            rows = np.r_[minority, random.choice(pool, len(minority), replace=False)]
+            stage = AdaBoostClassifier(n_estimators=self.n_estimators, random_state=random.randint(2**31))
+            stage.fit(X[rows], is_minority[rows], None if weight is None else weight[rows])
+            votes = stage.decision_function(X[pool])
+            hardest = np.argsort(-votes, kind="stable")[: math.ceil(pass_rate * len(pool))]
+            self.stages_.append((stage, votes[hardest[-1]]))
+            if len(hardest) >= len(minority):
+                pool = pool[hardest]
+
+    def _probability(self, X: np.ndarray) -> np.ndarray:
+        margins = [stage.decision_function(X) - threshold for stage, threshold in self.stages_]
+        margin = np.average(margins, axis=0, weights=[stage.votes_ for stage, _ in self.stages_])
+        return np.asarray(expit(margin if self.minority_ else -margin))

@@ -1,0 +1,57 @@
+"""What skewbench's own classifiers have in common."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from skewbench.tasks.sharing import shared
+
+
+class BinaryClassifier(ClassifierMixin, BaseEstimator):
+    """Subclasses give `_fit`, on labels of 0 and 1, and `_probability` of a 1."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
+        self._validate_params()
+        X, self.classes_, y, names = shared(X, "checked", lambda: self._checked(X, y))
+        self.n_features_in_ = X.shape[1]
+        if names is not None:
+            self.feature_names_in_ = names
+        if sample_weight is not None:
+            sample_weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
+            X, y, sample_weight = (array[sample_weight > 0] for array in (X, y, sample_weight))
+        if not len(y) or y.min() == y.max():
+            raise ValueError("The rows with a weight above zero hold one class only; two are needed.")
+        self._fit(X, y, sample_weight)
+        return self
+
+    def _checked(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, Any]:
+        X, y = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(y)
+        classes, coded = np.unique(y, return_inverse=True)
+        if len(classes) > 2:
+            raise ValueError("Only binary classification is supported.")
+        return X, classes, coded, getattr(self, "feature_names_in_", None)
+
+    def _rows(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "classes_")
+        is_plain = type(X) is np.ndarray and X.dtype == np.float64 and X.shape[1:] == (self.n_features_in_,)
+        # scikit-learn's checks take longer than predicting a fold does.
+        if is_plain and len(X) and np.isfinite(X).all():
+            return np.asarray(X)
+        return np.asarray(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        positive = self._probability(self._rows(X))
+        return np.column_stack([1 - positive, positive])
+
+    def predict(self, X: Any) -> np.ndarray:
+        positive = self.predict_proba(X)[:, 1] > 0.5
+        return np.asarray(self.classes_[positive.astype(int)])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags

@@ -1,0 +1,1 @@
+"""The compiled tree engine: one grower behind six scikit-learn estimators."""

@@ -1,0 +1,33 @@
+"""Naive Bayes as WEKA computes it for numeric features."""
+
+import numpy as np
+from scipy.special import expit, ndtr
+
+from skewbench.tasks.classifiers.binary import BinaryClassifier
+
+
+class WekaNaiveBayes(BinaryClassifier):
+    """Values are rounded to a feature's precision, and a likelihood is the normal mass within it."""
+
+    _parameter_constraints: dict[str, list[object]] = {}
+
+    def _fit(self, X: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        ordered = np.sort(X, axis=0)
+        gaps = np.count_nonzero(ordered[1:] != ordered[:-1], axis=0)
+        self.precision_ = np.where(gaps > 0, (ordered[-1] - ordered[0]) / np.maximum(gaps, 1), 0.01)
+        rounded = self._rounded(X)
+        membership = np.array([y == 0, y == 1]) * (1.0 if weight is None else weight)
+        totals = membership.sum(axis=1)
+        self.mean_ = membership @ rounded / totals[:, None]
+        variance = membership @ (rounded - self.mean_[y]) ** 2 / totals[:, None]
+        self.sd_ = np.maximum(np.sqrt(variance), self.precision_ / 6)
+        self.log_prior_ = np.log(totals + 1)
+
+    def _rounded(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(np.rint(X / self.precision_) * self.precision_)
+
+    def _probability(self, X: np.ndarray) -> np.ndarray:
+        offset, half = self._rounded(X)[:, None, :] - self.mean_, self.precision_ / 2
+        mass = ndtr((offset + half) / self.sd_) - ndtr((offset - half) / self.sd_)
+        joint = np.log(np.maximum(mass, 1e-75)).sum(axis=2) + self.log_prior_
+        return np.asarray(expit(joint[:, 1] - joint[:, 0]))

@@ -1,0 +1,20 @@
+"""A line in the table of built-in names."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Method:
+    path: str | None  # None for a method that adds no step of its own
+    about: str
+    defaults: dict[str, Any] = field(default_factory=dict)
+    compiled: str | None = None  # the same method in the compiled engine
+    kernels: str | None = None  # the module whose `warm` compiles what the method needs
+    standardize: bool = False
+    cost: float = 3.0  # about the milliseconds of a fit on 500 × 20 values, to size tasks
+    compiled_cost: float = 3.0
+
+
+class Adjusted(UserWarning):
+    """A method departed from its usual form so that it could run on these rows."""

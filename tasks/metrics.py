@@ -1,0 +1,153 @@
+"""The metrics. Each is NaN where it is undefined, and the store keeps that as null."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+Array = np.ndarray
+
+
+class Counts(NamedTuple):
+    """Confusion counts as floats, for any number of folds at once."""
+
+    tp: Array
+    fp: Array
+    tn: Array
+    fn: Array
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One test set."""
+
+    y: Array
+    score: Array
+    size: Array | None = None
+
+    @cached_property
+    def curve(self) -> tuple[Array, Array]:
+        """True and false positives as the threshold falls past each distinct score, from (0, 0)."""
+        order = np.argsort(-self.score)
+        score = self.score[order]
+        taken = np.concatenate(([0], np.flatnonzero(score[1:] != score[:-1]) + 1, [len(score)]))
+        true = np.concatenate(([0], self.y[order].cumsum()))[taken]
+        return true, taken - true
+
+    @cached_property
+    def inspection(self) -> tuple[Array, Array]:
+        """Labels and sizes in the order of review: by score, then the smaller module, then the clean one."""
+        assert self.size is not None
+        order = np.lexsort((self.y, self.size, -self.score))
+        return self.y[order], self.size[order]
+
+
+def _ratio(part: Any, whole: Any) -> Any:
+    return part / np.where(whole > 0, whole, np.nan)
+
+
+def recall(c: Counts) -> Any:
+    return _ratio(c.tp, c.tp + c.fn)
+
+
+def specificity(c: Counts) -> Any:
+    return _ratio(c.tn, c.tn + c.fp)
+
+
+def mcc(c: Counts) -> Any:
+    margins = (c.tp + c.fp) * (c.tp + c.fn) * (c.tn + c.fp) * (c.tn + c.fn)
+    return _ratio(c.tp * c.tn - c.fp * c.fn, np.sqrt(margins))
+
+
+def kappa(c: Counts) -> Any:
+    return _ratio(
+        2 * (c.tp * c.tn - c.fp * c.fn), (c.tp + c.fp) * (c.fp + c.tn) + (c.tp + c.fn) * (c.fn + c.tn)
+    )
+
+
+def auc(test: Scored) -> float:
+    true, false = test.curve
+    pairs = 2 * int(true[-1]) * int(false[-1])
+    return int((false[1:] - false[:-1]) @ (true[1:] + true[:-1])) / pairs if pairs else np.nan
+
+
+def average_precision(test: Scored) -> float:
+    true, false = test.curve
+    return float((true[1:] - true[:-1]) @ (true[1:] / (true + false)[1:]) / true[-1]) if true[-1] else np.nan
+
+
+def brier(test: Scored) -> float:
+    errors = test.score - test.y
+    return float(errors @ errors) / len(errors)
+
+
+def probability_bins(score: Array) -> Array:
+    return np.minimum(np.maximum(score * 10, 0), 9).astype(int)
+
+
+def calibration_error(test: Scored) -> float:
+    return float(np.abs(np.bincount(probability_bins(test.score), test.score - test.y)).sum()) / len(test.y)
+
+
+def recall_at_20(test: Scored) -> float:
+    y, size = test.inspection
+    spent = size.cumsum()
+    return float(y[5 * spent <= spent[-1]].sum() / y.sum()) if y.any() and spent[-1] else np.nan
+
+
+def popt(test: Scored) -> float:
+    y, size = test.inspection
+    found = y.cumsum()
+    area = size @ (found - y / 2)
+    # At best the defective modules come first, smallest first. The worst order is its reverse.
+    defective = np.sort(size[y == 1])
+    best = defective @ (np.arange(len(defective)) + 0.5) + len(defective) * (size.sum() - defective.sum())
+    worst = len(defective) * size.sum() - best
+    return float((area - worst) / (best - worst)) if best - worst > 1e-9 * best else np.nan
+
+
+def initial_false_alarms(test: Scored) -> float:
+    return float(test.inspection[0].argmax()) if test.y.any() else np.nan
+
+
+@dataclass(frozen=True)
+class Metric:
+    about: str
+    needs: Literal["counts", "scores", "probabilities", "sizes"]
+    compute: Callable[[Any], Any]
+    lower_is_better: bool = False
+
+    def of_scores(self, test: Scored, is_probability: bool) -> float:
+        lacking = {"probabilities": not is_probability, "sizes": test.size is None}.get(self.needs)
+        return np.nan if lacking else self.compute(test)
+
+
+METRICS = {
+    "accuracy": Metric("Share of rows classified rightly", "counts", lambda c: _ratio(c.tp + c.tn, sum(c))),
+    "precision": Metric("Share of alarms that are true", "counts", lambda c: _ratio(c.tp, c.tp + c.fp)),
+    "recall": Metric("Share of positives found", "counts", recall),
+    "f1": Metric(
+        "Harmonic mean of precision and recall", "counts", lambda c: _ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn)
+    ),
+    "specificity": Metric("Share of negatives passed", "counts", specificity),
+    "gmean": Metric(
+        "Geometric mean of recall and specificity", "counts", lambda c: np.sqrt(recall(c) * specificity(c))
+    ),
+    "auc": Metric("Area under the ROC curve", "scores", auc),
+    "mcc": Metric("Matthews correlation coefficient", "counts", mcc),
+    "balanced_accuracy": Metric(
+        "Mean of recall and specificity", "counts", lambda c: (recall(c) + specificity(c)) / 2
+    ),
+    "average_precision": Metric("Area under the precision-recall steps", "scores", average_precision),
+    "brier": Metric("Mean squared error of the probabilities", "probabilities", brier, True),
+    "false_alarm_rate": Metric("Share of negatives flagged", "counts", lambda c: 1 - specificity(c), True),
+    "kappa": Metric("Cohen's kappa", "counts", kappa),
+    "calibration_error": Metric(
+        "Expected calibration error over ten bins", "probabilities", calibration_error, True
+    ),
+    "recall_at_20": Metric("Positives found within 20% of the lines", "sizes", recall_at_20),
+    "popt": Metric("Closeness to the best order of review, from 0 to 1", "sizes", popt),
+    "ifa": Metric("False alarms before the first positive", "sizes", initial_false_alarms, True),
+}

@@ -1,0 +1,43 @@
+"""One table from a tested data set and those that train for it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.datasets.raw import plain
+from skewbench.storage.errors import InputError, listed
+
+
+def matching_columns(tested: Dataset, other: Dataset) -> list[int]:
+    """Where the other data set keeps each feature of the tested one."""
+    own, theirs = (
+        {(plain(name), name in one.categories): i for i, name in enumerate(one.features)}
+        for one in (tested, other)
+    )
+    if own.keys() != theirs.keys() or not len(tested.features) == len(own) == len(other.features):
+        raise InputError(
+            f"{other.name} cannot train for {tested.name}: their features differ in name or kind "
+            f"({listed(sorted({name for name, _ in own.keys() ^ theirs.keys()}))}). --ignore leaves a column out."
+        )
+    return [theirs[key] for key in own]
+
+
+def pooled(datasets: Sequence[Dataset]) -> Dataset:
+    """The tested data set's rows first, then the others' in its columns."""
+    tested = datasets[0]
+    if len(datasets) == 1:
+        return tested
+    orders = [matching_columns(tested, one) for one in datasets]
+    blocks = [one.X[:, order] for one, order in zip(datasets, orders)]
+    categories = {}
+    for name in tested.categories:
+        column = tested.features.index(name)
+        spelled = [one.categories[one.features[order[column]]] for one, order in zip(datasets, orders)]
+        categories[name] = levels = tuple(sorted(set().union(*spelled)))
+        for block, own in zip(blocks, spelled):
+            recoded = np.array([*map(levels.index, own), np.nan])
+            block[:, column] = recoded[np.nan_to_num(block[:, column], nan=-1).astype(int)]
+    X, y = np.ascontiguousarray(np.vstack(blocks)), np.concatenate([one.y for one in datasets])
+    return replace(tested, X=X, y=y, categories=categories, groups=None)

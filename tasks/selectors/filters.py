@@ -1,0 +1,56 @@
+"""Selectors that score each feature, with WEKA's meaning."""
+
+from typing import Any
+
+import numpy as np
+
+from skewbench.tasks.selectors import contingency
+from skewbench.tasks.selectors.ranking import AT_LEAST_ONE, RankingSelector
+from skewbench.tasks.sharing import shared
+
+
+class _OnBins(RankingSelector):
+    def _scores(self, X: np.ndarray, y: np.ndarray) -> Any:
+        bins = contingency.bins_of(X, y, self.categorical_features)
+        return self._measure(shared(X, ("tables", id(bins)), lambda: contingency.cross_tables(bins, y)))
+
+
+class ChiSquare(_OnBins):
+    _measure = staticmethod(contingency.chi_square)
+
+
+class InfoGain(_OnBins):
+    _measure = staticmethod(contingency.info_gain)
+
+
+class GainRatio(_OnBins):
+    _measure = staticmethod(contingency.gain_ratio)
+
+
+class SymmetricalUncertainty(_OnBins):
+    _measure = staticmethod(contingency.symmetrical_uncertainty)
+
+
+class ReliefF(RankingSelector):
+    _parameter_constraints = RankingSelector._parameter_constraints | {"n_neighbors": [AT_LEAST_ONE]}
+
+    def __init__(
+        self,
+        k: int | None = None,
+        *,
+        fraction: float | None = None,
+        threshold: float | None = None,
+        categorical_features: Any = None,
+        n_neighbors: int = 10,
+    ) -> None:
+        super().__init__(k, fraction=fraction, threshold=threshold, categorical_features=categorical_features)
+        self.n_neighbors = n_neighbors
+
+    def _scores(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        from skewbench.tasks.selectors.relief_kernel import relief
+
+        settings = (
+            self.n_neighbors,
+            () if self.categorical_features is None else tuple(self.categorical_features),
+        )
+        return shared(X, ("relief", settings), lambda: relief(X, y, *settings))

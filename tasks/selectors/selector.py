@@ -1,0 +1,34 @@
+"""Any selector as a pipeline step that keeps or drops a categorical feature whole."""
+
+import copy
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from skewbench.storage.datasets.dataset import Features
+from skewbench.tasks.encoding import OneHot, category_columns, codes
+
+
+class Selector(TransformerMixin, BaseEstimator):
+    def __init__(self, selector: Any) -> None:
+        self.selector = selector
+
+    def fit(self, X: Features, y: Any) -> "Selector":
+        self.selector_ = selector = copy.deepcopy(self.selector)
+        source = np.arange(X.shape[1])
+        if categorical := category_columns(X):
+            if hasattr(selector, "categorical_features"):
+                selector.categorical_features, X = categorical, codes(X)
+            else:
+                encoder = OneHot().fit(X)
+                source, X = encoder.source_, encoder.transform(X)
+        selector.fit(np.asarray(X, dtype=np.float64), y)
+        self.kept_ = np.unique(source[selector.get_support()])
+        if not len(self.kept_):
+            raise ValueError("the selector kept no feature")
+        return self
+
+    def transform(self, X: Features) -> Features:
+        return X.iloc[:, self.kept_] if isinstance(X, pd.DataFrame) else X.take(self.kept_, axis=1)

@@ -1,0 +1,71 @@
+"""The rows of a cell as they pass through its steps."""
+
+from collections import defaultdict, deque
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from skewbench.storage.datasets.dataset import Features
+from skewbench.tasks.encoding import codes, take_rows
+from skewbench.tasks.splits import Split
+
+
+@dataclass(frozen=True)
+class Stage:
+    X: Features
+    y: np.ndarray
+    origin: np.ndarray | None  # before the split: each row's position in the data set, -1 if synthetic
+    groups: np.ndarray | None = None
+    X_test: Features = None
+    y_test: np.ndarray | None = None
+    origin_test: np.ndarray | None = None
+    n_train: int = 0  # real training rows, before any balancing in the fold
+    kept: np.ndarray | None = None  # the features that a selector kept
+    seconds: dict[str, float] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    memo: dict[Hashable, Any] = field(default_factory=dict)  # what methods computed from X and y
+
+    def changed(self, **changes: Any) -> "Stage":
+        return replace(self, memo={}, **changes)
+
+    def split(self, split: Split) -> "Stage":
+        assert self.origin is not None
+        train, test = split
+        groups = None if self.groups is None else self.groups[train]
+        if groups is None and (train[1:] == train[:-1]).any():
+            groups = train  # a bootstrap's copies of a row must share an inner fold
+        return self.changed(
+            X=take_rows(self.X, train),
+            y=self.y[train],
+            origin=None,
+            groups=groups,
+            X_test=take_rows(self.X, test),
+            y_test=self.y[test],
+            origin_test=self.origin[test],
+            n_train=int((self.origin[train] >= 0).sum()),
+        )
+
+    def resampled(self, balancer: Any, X: Features, y: np.ndarray) -> "Stage":
+        if self.origin is None:
+            return self.changed(X=X, y=y, groups=None)
+        sources = _sources(self, getattr(balancer.sampler_, "sample_indices_", None), X, y)
+        return self.changed(X=X, y=y, origin=np.where(sources < 0, -1, self.origin[sources]))
+
+
+def _sources(before: Stage, indices: np.ndarray | None, X: Features, y: np.ndarray) -> np.ndarray:
+    """Which earlier row each row is. A new row, or a second copy of an old one, gets -1."""
+    if indices is not None and len(indices) == len(y):
+        return np.where(pd.Series(indices).duplicated(), -1, indices)
+    unused: dict[bytes, deque[int]] = defaultdict(deque)
+    for position, row in enumerate(_labelled(before.X, before.y)):
+        unused[row.tobytes()].append(position)
+    return np.array(
+        [twins.popleft() if (twins := unused.get(row.tobytes())) else -1 for row in _labelled(X, y)]
+    )
+
+
+def _labelled(X: Features, y: np.ndarray) -> np.ndarray:
+    return np.column_stack([codes(X) if isinstance(X, pd.DataFrame) else X, y])
