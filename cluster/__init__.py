@@ -1,0 +1,1 @@
+"""Where tasks run: connecting, shipping data, submitting, retrying and timing out."""

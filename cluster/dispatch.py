@@ -1,0 +1,170 @@
+"""Handing tasks to workers, and again to others when a worker is lost.
+
+Tasks go to named workers, a few at a time. Left to itself, Dask would pile a data set's tasks on the
+worker that holds it, and could give one to a worker whose versions have not been checked.
+"""
+
+import itertools
+import pickle
+import queue
+import time
+import warnings
+from collections import Counter, deque
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from distributed import Future
+
+from skewbench.cluster.roster import Roster
+from skewbench.cluster.shipping import Shipment
+from skewbench.cluster.worker import Receipt, dismiss, work
+from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.errors import RunError
+from skewbench.tasks.outcomes import Outcome, as_part
+from skewbench.tasks.plan import Task
+
+ROLL_CALL_SECONDS = 0.5
+PATIENCE_SECONDS = 2.0  # before saying that the run is waiting
+MOST_ATTEMPTS = 8
+
+
+class Dispatcher:
+    def __init__(
+        self, roster: Roster, shipment: Shipment, datasets: Mapping[str, Dataset], tasks: Sequence[Task]
+    ) -> None:
+        self.roster, self.site, self.client = roster, roster.site, roster.client
+        self.shipment, self.datasets = shipment, datasets
+        self.pending = deque(tasks)
+        self.running: dict[Future, tuple[Task, str]] = {}
+        self.finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
+        self.shipped: dict[str, Future] = {}
+        self.uses = Counter(name for task in tasks for name in task.datasets)
+        self.attempts: Counter[Task] = Counter()
+        self.serial = itertools.count()
+        self.last_roll_call, self.last_staffed, self.told = 0.0, time.monotonic(), ""
+
+    def events(self) -> Generator[Receipt | str, None, None]:
+        """A receipt for each task, and any news for the user."""
+        try:
+            while self.pending or self.running:
+                try:
+                    yield from self._roll_call()
+                    self._submit()
+                except RunError:
+                    raise
+                except Exception as error:  # a lost connection surfaces under many types
+                    raise RunError(f"Lost the Dask scheduler ({type(error).__name__}: {error}).") from error
+                with suppress(queue.Empty):
+                    yield from self._collect(
+                        self.finished.get(timeout=0.05 if self._short_staffed() else 0.25)
+                    )
+        finally:
+            self._clean_up()
+
+    def _short_staffed(self) -> bool:
+        return not self.site.why_no_worker and len(self.roster.threads) < min(
+            self.site.capacity, self.site.demand
+        )
+
+    def _roll_call(self) -> Iterator[Receipt | str]:
+        self.site.demand = len(self.pending) + len(self.running)
+        now = time.monotonic()
+        if now - self.last_roll_call < ROLL_CALL_SECONDS and not self._short_staffed():
+            return
+        self.last_roll_call = now
+        self.site.upkeep()
+        yield from (f"{problem} It gets no tasks." for problem in self.roster.refresh())
+        for future, (task, worker) in list(self.running.items()):
+            if worker not in self.roster.threads:
+                del self.running[future]
+                future.cancel()
+                yield from self._retry(task, "its worker was lost")
+        if self.roster.threads:
+            self.last_staffed, self.told = now, ""
+        elif (
+            now - self.last_staffed > PATIENCE_SECONDS
+            and (why := self.roster.why_empty())
+            and why != self.told
+        ):
+            self.told = why
+            yield f"Waiting for a worker: {why}."
+
+    def _submit(self) -> None:
+        load = Counter(worker for _, worker in self.running.values())
+        threads = self.roster.threads
+        for depth in (1, 2):
+            for worker in threads:
+                # A task in reserve hides the round trip, but near the end it would leave others idle.
+                reserve = 2 * sum(threads.values()) if depth == 2 else 0
+                while load[worker] < depth * threads[worker] and len(self.pending) > reserve:
+                    self._submit_to(worker, self.pending.popleft())
+                    load[worker] += 1
+
+    def _submit_to(self, worker: str, task: Task) -> None:
+        payloads = [self._ship(name, self.datasets[name], worker) for name in task.datasets]
+        serial = next(self.serial)
+        future = self.client.submit(
+            work,
+            self._ship("", self.shipment, worker),
+            task,
+            *payloads,
+            key=f"skewbench-{self.shipment.run}-{serial}",
+            workers=[worker],
+            priority=-serial,
+        )
+        self.running[future] = task, worker
+        future.add_done_callback(self.finished.put)
+
+    def _ship(self, name: str, value: object, worker: str) -> Future:
+        """Send a value once. As a task, unlike scattered data, it survives the loss of its worker."""
+        if name not in self.shipped or self.shipped[name].status in ("error", "cancelled"):
+            with warnings.catch_warnings(action="ignore"):  # Dask frowns on large arguments
+                self.shipped[name] = self.client.submit(
+                    bytes,
+                    pickle.dumps(value, protocol=5),
+                    key=f"skewbench-data-{self.shipment.run}-{next(self.serial)}",
+                    workers=[worker],
+                    allow_other_workers=True,
+                )
+        return self.shipped[name]
+
+    def _collect(self, future: Future) -> Iterator[Receipt]:
+        if future not in self.running or not future.done():
+            return
+        task, _ = self.running.pop(future)
+        try:
+            receipt = future.result(timeout=5)
+        except Exception as error:
+            self.last_roll_call = 0
+            yield from self._retry(task, f"{type(error).__name__}: {error}")
+            return
+        finally:
+            future.release()
+        yield self._done(task, receipt)
+
+    def _retry(self, task: Task, cause: str) -> Iterator[Receipt]:
+        self.attempts[task] += 1
+        if self.attempts[task] < MOST_ATTEMPTS:
+            self.pending.appendleft(task)
+            return
+        failure = {
+            "status": "failed",
+            "error": f"the task failed {MOST_ATTEMPTS} times; the last time, {cause}",
+        }
+        part = as_part([Outcome(cell, failure) for cell in task.cells()], "", self.shipment.run)
+        yield self._done(task, Receipt(relayed=[part]))
+
+    def _done(self, task: Task, receipt: Receipt) -> Receipt:
+        for name in task.datasets:
+            self.uses[name] -= 1
+            if not self.uses[name]:
+                self.shipped.pop(name).release()
+        receipt.task = task
+        return receipt
+
+    def _clean_up(self) -> None:
+        """Leave nothing on a cluster that goes on running."""
+        if self.site.why_no_worker and self.client.status == "running":
+            with suppress(Exception):
+                self.client.cancel([*self.running, *self.shipped.values()])
+                self.client.run(dismiss, self.shipment.run, on_error="ignore", callback_timeout=1.5)

@@ -1,0 +1,52 @@
+"""The workers that may take tasks. Each is checked when it joins."""
+
+from collections.abc import Iterator
+
+from skewbench.cluster.site import Site
+from skewbench.cluster.versions import differences, version_probe
+from skewbench.storage.errors import InputError
+
+ANSWER_SECONDS = 30
+
+
+class Roster:
+    def __init__(self, site: Site) -> None:
+        self.site, self.client = site, site.client
+        self.ours = version_probe()()
+        self.threads: dict[str, int] = {}
+        self.refused: dict[str, str] = {}
+
+    def check_all(self) -> None:
+        """Refuse to start on a cluster with an unfit worker."""
+        if self.site.why_no_worker and self.client.run_on_scheduler(version_probe())["skewbench"] == "none":
+            raise InputError("The scheduler lacks skewbench. Install it in the scheduler's environment too.")
+        if problems := list(self.refresh()):
+            raise InputError("\n".join([*problems, "Install the same versions on every worker."]))
+
+    def refresh(self) -> Iterator[str]:
+        """Note who joined and who left, and tell of each newcomer that is unfit."""
+        present = self.client.sync(self.client.scheduler.ncores, callback_timeout=ANSWER_SECONDS)
+        self.threads = {worker: present[worker] for worker in self.threads if worker in present}
+        self.refused = {worker: why for worker, why in self.refused.items() if worker in present}
+        new = [worker for worker in present if worker not in self.threads and worker not in self.refused]
+        if not self.site.why_no_worker:  # local workers run this very installation
+            answers = dict.fromkeys(new, self.ours)
+        else:
+            answers = (
+                self.client.run(
+                    version_probe(), workers=new, on_error="ignore", callback_timeout=ANSWER_SECONDS
+                )
+                if new
+                else {}
+            )
+        for worker, theirs in answers.items():
+            if problems := differences(self.ours, theirs):
+                self.refused[worker] = f"Worker {worker} has {', '.join(problems)}."
+                yield self.refused[worker]
+            else:
+                self.threads[worker] = present[worker]
+
+    def why_empty(self) -> str | None:
+        if self.refused:
+            return f"none has the right versions. {next(iter(self.refused.values()))[:-1]}"
+        return self.site.why_no_worker

@@ -1,0 +1,113 @@
+"""The function that a Dask worker runs for each task."""
+
+import pickle
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from distributed import get_worker
+from distributed.system import MEMORY_LIMIT
+
+from skewbench.cluster.nursery import Nursery
+from skewbench.cluster.sandbox import Sandbox
+from skewbench.cluster.shipping import Shipment
+from skewbench.storage.results.files import Files
+from skewbench.storage.results.lock import claim_name
+from skewbench.storage.results.parts import Part
+from skewbench.tasks.outcomes import Outcome, as_part
+from skewbench.tasks.plan import Task
+
+SAVE_SECONDS = 2.0
+IDLE_SECONDS = 30.0
+
+
+@dataclass
+class Receipt:
+    host: str = ""
+    task: Task | None = None
+    relayed: list[Part] = field(default_factory=list)  # results that the coordinator must write
+
+
+class Crew:
+    """One run's processes on one worker. They leave by themselves if the coordinator vanishes."""
+
+    at_work: dict[str, "Crew"] = {}
+    lock = threading.RLock()
+
+    def __init__(self, shipment: Shipment) -> None:
+        self.shipment = shipment
+        self.nursery = Nursery.inherited or Nursery.start()
+        self.idle: list[Sandbox] = []
+        self.busy = 0
+        self.timer: threading.Timer | None = None
+
+    @classmethod
+    @contextmanager
+    def sandbox(cls, shipment: Shipment, memory_limit: int) -> Iterator[Sandbox]:
+        with cls.lock:
+            if shipment.run not in cls.at_work or not cls.at_work[shipment.run].nursery.alive():
+                dismiss(shipment.run)
+                cls.at_work[shipment.run] = Crew(shipment)
+            crew = cls.at_work[shipment.run]
+            crew.busy += 1
+            if crew.timer:
+                crew.timer.cancel()
+            sandbox = crew.idle.pop() if crew.idle else Sandbox(crew.nursery, shipment, memory_limit)
+        try:
+            yield sandbox
+            crew.idle.append(sandbox)
+        except BaseException:
+            sandbox.close()
+            raise
+        finally:
+            with cls.lock:
+                crew.busy -= 1
+                if not crew.busy:
+                    crew.timer = threading.Timer(IDLE_SECONDS, dismiss, [shipment.run])
+                    crew.timer.daemon = True
+                    crew.timer.start()
+
+
+def dismiss(run: str) -> None:
+    with Crew.lock:
+        if crew := Crew.at_work.pop(run, None):
+            if crew.timer:
+                crew.timer.cancel()
+            for sandbox in crew.idle:
+                sandbox.close()
+            crew.nursery.close()
+
+
+def work(packed_shipment: bytes, task: Task, *payloads: bytes) -> Receipt:
+    shipment: Shipment = pickle.loads(packed_shipment)
+    worker = get_worker()
+    state = worker.state.tasks[worker.get_current_task()]
+    receipt = Receipt(socket.gethostname())
+    held: list[Outcome] = []
+    saved = time.monotonic()
+    with Crew.sandbox(shipment, int(worker.memory_manager.memory_limit or 0.9 * MEMORY_LIMIT)) as sandbox:
+        for outcomes in sandbox.compute(task, payloads, lambda: state.state in ("executing", "resumed")):
+            held += outcomes
+            # A long task saves as it goes, so that stopping it loses little.
+            if held and time.monotonic() - saved > SAVE_SECONDS:
+                _save(shipment, held, receipt)
+                held, saved = [], time.monotonic()
+    if held:
+        _save(shipment, held, receipt)
+    return receipt
+
+
+def _save(shipment: Shipment, outcomes: list[Outcome], receipt: Receipt) -> None:
+    part = as_part(outcomes, receipt.host, shipment.run)
+    try:
+        files = Files(shipment.store)
+        # The coordinator's claim proves that this is its store, and no private folder of the same name.
+        if not receipt.relayed and files.exists(claim_name(shipment.run)):
+            part.write(files, shipment.run)
+            return
+    except Exception:  # no driver, no key or no right to write: the coordinator has all three
+        pass
+    receipt.relayed.append(part)
