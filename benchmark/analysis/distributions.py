@@ -1,0 +1,58 @@
+"""Tail probabilities for thousands of pairs at once."""
+
+import numpy as np
+from scipy import special
+from scipy.interpolate import CubicSpline
+from scipy.stats import studentized_range
+
+Array = np.ndarray
+
+
+def range_tail(q: Array, k: int, df: float = np.inf) -> Array:
+    """The studentized range's tail. scipy's takes minutes for the 19,900 pairs of 200 methods."""
+    grid, z = np.linspace(0, 40, 2001), np.arange(-9, 29, 0.05)
+    below = special.ndtr(z)
+    share = np.minimum(special.ndtr(z - grid[:, None]) / below, 1 - 1e-16)
+    tail = (
+        k
+        * 0.05
+        * (
+            -np.expm1((k - 1) * np.log1p(-share))
+            @ (np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) * below ** (k - 1))
+        )
+    )
+    log_tail = CubicSpline(grid, np.log(tail))
+    scales, weights = np.ones(1), np.ones(1)
+    if np.isfinite(df):
+        # The standard deviation's estimate over its true value, on a grid that is even in its logarithm.
+        scales = np.geomspace(*np.sqrt(2 * special.gammaincinv(df / 2, [1e-18, 1 - 1e-15]) / df), 600)
+        weights = special.softmax(df * (np.log(scales) - scales**2 / 2))
+    total = sum(
+        weight * np.exp(log_tail(np.minimum(np.asarray(q) * scale, 40)))
+        for scale, weight in zip(scales, weights)
+    )
+    return np.asarray(np.minimum(total, 1.0))
+
+
+def range_quantile(alpha: float, k: int) -> float:
+    return float(studentized_range.isf(alpha, k, np.inf))
+
+
+def holm(p: Array) -> Array:
+    order = np.argsort(p, kind="stable")
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)
+    return adjusted
+
+
+def t_tail(t: Array, df: float) -> Array:
+    return np.asarray(2 * special.stdtr(df, -np.abs(t)))
+
+
+def sign_tail(wins: Array, losses: Array) -> Array:
+    decided = wins + losses
+    return np.where(
+        decided > 0,
+        np.minimum(2 * special.bdtr(np.minimum(wins, losses), np.maximum(decided, 1), 0.5), 1),
+        1.0,
+    )

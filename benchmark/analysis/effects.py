@@ -1,0 +1,33 @@
+"""The size of a difference, and how sure it is."""
+
+import numpy as np
+from scipy.special import stdtrit
+
+Array = np.ndarray
+
+
+def cliffs_delta(a: Array, b: Array) -> float:
+    """P(a > b) - P(a < b) over all pairs of one value from each."""
+    a, b = a.round(12), np.sort(b.round(12))
+    return float(
+        (np.searchsorted(b, a, "left") + np.searchsorted(b, a, "right")).sum() / (len(a) * len(b)) - 1
+    )
+
+
+def magnitude(delta: float) -> str:
+    """Romano and others' (2006) words for Cliff's delta."""
+    return ("negligible", "small", "medium", "large")[
+        int(np.searchsorted([0.147, 0.33, 0.474], abs(delta), "right"))
+    ]
+
+
+def squared_error(values: Array, test_to_train: float = 0.0) -> Array:
+    """The variance of each column's mean. Folds overlap, so for them Nadeau and Bengio's term is added."""
+    if len(values) < 2:
+        return np.full(values.shape[1:], np.nan)
+    return np.asarray(values.var(axis=0, ddof=1) * (1 / len(values) + test_to_train))
+
+
+def margin(variance: Array, n: int, alpha: float) -> Array:
+    """Half the width of a t interval."""
+    return np.asarray(stdtrit(max(n - 1, 1), 1 - alpha / 2) * np.sqrt(variance))

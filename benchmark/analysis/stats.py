@@ -1,0 +1,65 @@
+"""Running a statistical test on each comparison."""
+
+import pkgutil
+from collections.abc import Sequence
+
+import pandas as pd
+
+from skewbench.analysis.catalogue import TESTS, TITLES
+from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.tables import Findings, labelled, titled
+from skewbench.analysis.wording import Options, Result
+from skewbench.storage.errors import InputError, unknown
+
+FEWEST_FOR_RANKS = 6  # with fewer data sets, no pair can reach p < 0.05 by signs or signed ranks
+
+
+def stats(comparisons: Sequence[Comparison], test: str | None, options: Options) -> Findings:
+    if test is not None and test not in TESTS:
+        raise InputError(unknown("test", test, TESTS))
+    findings = Findings(notes=list(dict.fromkeys(note for one in comparisons for note in one.notes)))
+    parts: dict[str, list[pd.DataFrame]] = {}
+    for comparison in comparisons:
+        sentence, tables = _run(comparison, test or sound_test(comparison), options)
+        findings.sentences.append(sentence)
+        for name, table in tables.items():
+            parts.setdefault(name, []).append(labelled(table, comparison.labels))
+    findings.tables = {
+        name: titled(pd.concat(tables), TITLES.get(name, name)) for name, tables in parts.items()
+    }
+    if len(comparisons) > 1 and parts:
+        findings.notes.append("Each metric and level is tested on its own, with no correction across them.")
+    if any(1 < len(one.scores) < FEWEST_FOR_RANKS for one in comparisons):
+        findings.notes.append(
+            "So few data sets can show only large differences. --by dataset tests each on its folds."
+        )
+    return findings
+
+
+def sound_test(comparison: Comparison) -> str:
+    """Demšar's (2006) advice for several data sets, and Bouckaert and Frank's (2004) for one."""
+    if len(comparison.scores) == 1:
+        return "corrected-t"
+    return "wilcoxon" if len(comparison.methods) == 2 else "friedman"
+
+
+def _run(comparison: Comparison, test: str, options: Options) -> Result:
+    factor, subject = comparison.factor, comparison.subject
+    if not len(comparison.scores):
+        return f"No data set has a {subject} score for every {factor}, so there is nothing to test.", {}
+    if len(comparison.methods) < 2:
+        return (
+            f"There is only one {factor} ({comparison.methods[0]}), so there is nothing to test for {subject}.",
+            {},
+        )
+    if options.control is not None:
+        comparison.position(options.control)
+    if len(comparison.scores) < 2 and not TESTS[test].on_folds:
+        return (
+            f"One data set is too few for the {test} test of {subject}. Use --test corrected-t, which works on its folds.",
+            {},
+        )
+    if (comparison.merit == comparison.merit[:, :1]).all():
+        return f"Every {factor} has the same {subject} on every data set, so there is nothing to test.", {}
+    result: Result = pkgutil.resolve_name(f"{__package__}.{TESTS[test].path}")(comparison, options)
+    return result

@@ -1,0 +1,34 @@
+"""Mean ± SD."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.tables import labelled, titled
+
+
+def summary(comparisons: Sequence[Comparison]) -> pd.DataFrame:
+    table = pd.concat([labelled(_rows(one), one.labels) for one in comparisons])
+    notes = [note for one in comparisons for note in one.notes]
+    if lower := dict.fromkeys(one.labels["metric"] for one in comparisons if one.lower_is_better):
+        notes.append(f"Lower is better for {', '.join(lower)}.")
+    over = " or ".join(table["sd_over"].unique()) or "data sets"
+    return titled(table, f"Mean ± SD over {over}, by {comparisons[0].factor}", notes, layout="mean ± sd")
+
+
+def _rows(comparison: Comparison) -> pd.DataFrame:
+    spread = comparison.scores if comparison.folds is None else comparison.folds
+    methods = comparison.methods if len(comparison.scores) else []
+    merit = comparison.merit.mean(axis=0).round(12) if methods else np.empty(0)
+    return pd.DataFrame(
+        {
+            comparison.factor: pd.Series(methods, dtype=object),
+            "mean": comparison.scores[methods].mean().to_numpy(float),
+            "sd": spread[methods].std().to_numpy(float),
+            "n": len(spread),
+            "sd_over": "data sets" if comparison.folds is None else "folds",
+            "best": merit == merit.max(initial=-np.inf),
+        }
+    )

@@ -1,0 +1,43 @@
+"""Pieces of the sentences in which tests report."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from skewbench.analysis.comparison import Comparison
+from skewbench.storage.errors import counted, listed
+
+Result = tuple[str, dict[str, pd.DataFrame]]  # what a test found, and its tables
+
+
+@dataclass(frozen=True)
+class Options:
+    alpha: float = 0.05
+    control: str | None = None
+    rope: float = 0.01
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def overall(comparison: Comparison, test: str, p: float, options: Options) -> str:
+    verdict = "differ" if p < options.alpha else "show no significant difference"
+    methods, datasets = (
+        counted(len(comparison.methods), comparison.factor),
+        counted(len(comparison.scores), "data set"),
+    )
+    return f"The {methods} {verdict} in {comparison.subject} over {datasets} ({test}, {p_value(p)})."
+
+
+def leader(comparison: Comparison, pairs: pd.DataFrame, merit: np.ndarray, measure: str, test: str) -> str:
+    """Who leads, and which others a post-hoc test tells it apart from."""
+    ranked = [comparison.methods[i] for i in np.argsort(-merit, kind="stable")]
+    own = pairs[pairs["significant"] & ((pairs["a"] == ranked[0]) | (pairs["b"] == ranked[0]))]
+    apart = {*own["a"], *own["b"]}
+    behind, level = ([name for name in ranked[1:] if (name in apart) == wanted] for wanted in (True, False))
+    if not behind:
+        return f"{ranked[0]} has the best {measure}, but {test} does not tell it from {listed(level, 5)}."
+    rest = f", but not from {listed(level, 5)}" if level else ""
+    return f"{ranked[0]} has the best {measure}, and {test} tells it from {listed(behind, 5)}{rest}."

@@ -1,0 +1,138 @@
+"""The commands that read a store."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+import skewbench
+from skewbench.analysis.catalogue import TESTS
+from skewbench.cli import options as o
+from skewbench.cli.options import FormatName, scope_of, show, tell
+from skewbench.storage.errors import InputError
+
+
+def status(store: o.StoreArgument, format: o.Format = FormatName.table) -> None:
+    """Done, failed and missing cells, with causes."""
+    results = skewbench.Results(store)
+    results.store.verify()
+    show(results.status(), format)
+
+
+def summary(
+    context: Context,
+    store: o.Scores,
+    metric: o.Metrics = None,
+    factor: o.Factor = None,
+    by: o.By = None,
+    where: o.Where = None,
+    protocol: o.Protocol = None,
+    aggregate: o.Aggregate = "pooled",
+    lower_is_better: o.Lower = False,
+    format: o.Format = FormatName.table,
+) -> None:
+    """Mean ± SD across data sets or, with --by dataset, across folds."""
+    show(skewbench.Results(store).summary(**scope_of(context.params)), format)
+
+
+def compare(
+    context: Context,
+    store: o.Scores,
+    baseline: Annotated[str, Option(help="The method to compare the others with.")],
+    tolerance: Annotated[float, Option(help="Scores this close count as equal.")] = 1e-9,
+    metric: o.Metrics = None,
+    by: o.By = None,
+    factor: o.Factor = None,
+    alpha: o.Alpha = 0.05,
+    where: o.Where = None,
+    protocol: o.Protocol = None,
+    aggregate: o.Aggregate = "pooled",
+    lower_is_better: o.Lower = False,
+    format: o.Format = FormatName.table,
+) -> None:
+    """On how many data sets each method is better than a baseline, equal, or worse."""
+    show(skewbench.Results(store).compare(**scope_of(context.params)), format)
+
+
+def stats(
+    context: Context,
+    store: o.Scores,
+    test: Annotated[
+        str | None, Option(help=f"{', '.join(TESTS)}. Default: the sound one for the design.")
+    ] = None,
+    control: Annotated[
+        str | None, Option("--control", "--baseline", help="The method to test the others against.")
+    ] = None,
+    rope: Annotated[
+        float, Option(help="For bayes: differences this small are of no practical matter.")
+    ] = 0.01,
+    metric: o.Metrics = None,
+    by: o.By = None,
+    factor: o.Factor = None,
+    alpha: o.Alpha = 0.05,
+    where: o.Where = None,
+    protocol: o.Protocol = None,
+    aggregate: o.Aggregate = "pooled",
+    lower_is_better: o.Lower = False,
+    format: o.Format = FormatName.table,
+) -> None:
+    """Test whether the methods differ, and which."""
+    show(skewbench.Results(store).stats(**scope_of(context.params)), format)
+
+
+def report(
+    context: Context,
+    store: o.StoreArgument,
+    out: Annotated[Path, Option(help="The HTML file to write.")] = Path("report.html"),
+    figures: Annotated[Path | None, Option(help="A folder for each figure as PDF, SVG and PNG.")] = None,
+    baseline: Annotated[
+        str | None, Option(help="The method to count against. Default: none, or the first.")
+    ] = None,
+    metric: o.Metrics = None,
+    by: o.By = None,
+    factor: o.Factor = None,
+    alpha: o.Alpha = 0.05,
+    where: o.Where = None,
+    protocol: o.Protocol = None,
+    aggregate: o.Aggregate = "pooled",
+) -> None:
+    """Write one self-contained HTML report. Its figures show the first metric."""
+    tell(f"Wrote {skewbench.Results(store).report(**scope_of(context.params))}.")
+
+
+def figure(
+    context: Context,
+    store: o.Scores,
+    kind: Annotated[
+        str,
+        Argument(
+            help="critical-difference, box, bars, heat-map, roc, precision-recall, calibration, features or cost."
+        ),
+    ],
+    out: Annotated[Path, Option(help="A .pdf, .svg or .png file.")],
+    metric: Annotated[str | None, Option(help="Default: auc.")] = None,
+    factor: o.Factor = None,
+    alpha: o.Alpha = 0.05,
+    where: o.Where = None,
+    protocol: o.Protocol = None,
+    aggregate: o.Aggregate = "pooled",
+    lower_is_better: o.Lower = False,
+) -> None:
+    """Write one of the report's figures."""
+    if (ending := out.suffix.lower()[1:]) not in ("pdf", "svg", "png"):
+        raise InputError(f"{out}: a figure is a .pdf, .svg or .png file.")
+    drawn = skewbench.Results(store).figure(
+        **{key: value for key, value in scope_of(context.params).items() if key != "out"}
+    )
+    try:
+        out.write_bytes(drawn.encoded(ending))
+    except OSError as error:
+        raise InputError(f"Cannot write the figure: {error}") from error
+    tell(f"Wrote {out}. {drawn.caption}")
+
+
+def query(
+    store: o.StoreArgument, sql: Annotated[str, Argument(metavar="SQL")], format: o.Format = FormatName.table
+) -> None:
+    """Run one SELECT on the tables results, predictions, datasets and runs."""
+    show(skewbench.Results(store).query(sql), format)

@@ -1,0 +1,204 @@
+"""The commands that compute."""
+
+import glob
+import os
+import shlex
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Context, Exit, Option
+
+import skewbench
+from skewbench.cli import options as o
+from skewbench.cli.options import FormatName, show, tell
+from skewbench.storage.errors import RunError, counted
+from skewbench.tasks.balancers import BALANCERS
+from skewbench.tasks.classifiers import CLASSIFIERS
+from skewbench.tasks.preprocessing import PREPROCESSORS
+from skewbench.tasks.selectors import SELECTORS
+
+
+def _names(flag: str, table: Any) -> Any:
+    return Option(flag, metavar="NAME", help=f"{', '.join(table)}, or module:Class.")
+
+
+Store = Annotated[
+    str | None, Option(metavar="DIR", help="A folder or URL. Default: stores/ and the experiment's name.")
+]
+Data = Annotated[
+    list[str] | None, Option("--data", metavar="DATA", help="A file, a glob, or COLLECTION[:NAME].")
+]
+Folds = Annotated[int | None, Option(help="Default: 10.")]
+Repeats = Annotated[int | None, Option(help="Default: 1, and 100 for the bootstrap.")]
+Seed = Annotated[int | None, Option(help="Default: 0.")]
+Engine = Annotated[str | None, Option(help="For trees: compiled (the default) or sklearn.")]
+Workers = Annotated[int | None, Option(help="Local processes. Default: one per core.")]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", "--scheduler-file", metavar="ADDRESS", help="A Dask scheduler's address or file."),
+]
+Replace = Annotated[bool, Option("--replace", help="Recompute cells whose data or method has changed.")]
+Out = Annotated[Path | None, Option(help="The HTML report. Default: report.html in the store.")]
+
+
+def experiment_command(
+    context: Context,
+    experiment: Annotated[
+        str | None, Argument(help="A .toml file or a built-in study. Flags override it.")
+    ] = None,
+    store: Store = None,
+    datasets: Data = None,
+    balancers: Annotated[list[str] | None, _names("--balancer", BALANCERS)] = None,
+    selectors: Annotated[list[str] | None, _names("--selector", SELECTORS)] = None,
+    classifiers: Annotated[list[str] | None, _names("--classifier", CLASSIFIERS)] = None,
+    preprocess: Annotated[list[str] | None, _names("--preprocess", PREPROCESSORS)] = None,
+    order: Annotated[str | None, Option(help="balance-select (the default) or select-balance.")] = None,
+    scheme: Annotated[
+        str | None, Option(help="kfold, holdout, grouped, bootstrap, cross-version or cross-project.")
+    ] = None,
+    folds: Folds = None,
+    repeats: Repeats = None,
+    test_size: Annotated[float | None, Option(help="The holdout's share. Default: 0.3.")] = None,
+    group: Annotated[
+        str | None, Option(metavar="COLUMN", help="Rows that share its value stay in one fold.")
+    ] = None,
+    seed: Seed = None,
+    protocol: o.Protocol = None,
+    engine: Engine = None,
+    target: o.Target = None,
+    positive: o.Positive = None,
+    ignore: o.Ignore = None,
+    keep: o.Keep = None,
+    categorical: o.Categorical = None,
+    size: o.Size = None,
+    duplicates: o.Duplicates = None,
+    decimal: o.Decimal = None,
+    encoding: o.Encoding = None,
+    sheet: o.Sheet = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    cluster: Annotated[
+        str | None, Option(help="slurm, pbs, sge or lsf, as set up under [cluster] in the file.")
+    ] = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="The most that one step of a cell may take.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Check everything and print the matrix's size.")
+    ] = False,
+    replace: Replace = False,
+    metric: o.Metrics = None,
+    out: Annotated[Path | None, Option(help="Also write an HTML report to this file.")] = None,
+    format: o.Format = FormatName.table,
+) -> None:
+    keys = _from_here(o.given(context.params, "dry_run", "metric", "out", "format"), experiment)
+    if dry_run:
+        show(_size(keys), format)
+    elif context.info_name == "audit":
+        with _resumable():
+            _finish(skewbench.audit(**keys, metric=metric, out=out), format)
+    else:
+        with _resumable():
+            _check_metrics(metric)
+            results = skewbench.run(**keys)
+        _summarise(results, metric, out, format)
+
+
+def reproduce(
+    context: Context,
+    study: Annotated[str, Argument(help="cir or selection.")],
+    store: Store = None,
+    out: Out = None,
+    datasets: Data = None,
+    repeats: Repeats = None,
+    seed: Seed = None,
+    engine: Engine = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    replace: Replace = False,
+    format: o.Format = FormatName.table,
+) -> None:
+    """Run a paper's study under both protocols, and print our tables beside the published ones."""
+    with _resumable():
+        _finish(skewbench.reproduce(**_from_here(o.given(context.params, "format"), study)), format)
+
+
+def _from_here(keys: dict[str, Any], file: str | None) -> dict[str, Any]:
+    """Paths in flags start from the working folder, and not from the experiment file's."""
+    if file and "datasets" in keys:
+        keys["datasets"] = [
+            os.path.abspath(one)
+            if os.path.isfile(one)
+            or ((glob.has_magic(one) or "/" in one or "." in one)
+            and ":" not in one
+            and one[0] != "~")
+            else one
+            for one in keys["datasets"]
+        ]
+    return keys
+
+
+def _check_metrics(metrics: list[str] | None) -> None:
+    for metric in metrics or ():
+        from skewbench.scorers import named_metric
+
+        named_metric(metric)
+
+
+def _size(keys: dict[str, Any]) -> Any:
+    from skewbench.matrix import Matrix
+    from skewbench.progress import Progress
+    from skewbench.running import as_experiment, split_keys
+
+    own = {key: value for key, value in split_keys(keys)[1].items() if key not in ("experiment", "store")}
+    matrix = Matrix(as_experiment(keys.get("experiment"), own)).checked()
+    Progress().describe(matrix)
+    table = matrix.size()
+    table.attrs["scoreless"] = True
+    return table
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    advice = f"Finished cells are in the store. To resume, run the same command:\n  skewbench {shlex.join(sys.argv[1:])}"
+    try:
+        yield
+    except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        tell(f"\nInterrupted. {advice}")
+        raise Exit(130) from None
+    except RunError as error:
+        raise RunError(f"{error}\n{advice}") from error
+
+
+def _finish(findings: Any, format: str) -> None:
+    show(findings, format)
+    if "failures" in findings.tables:
+        raise Exit(1)
+
+
+def _summarise(results: Any, metrics: list[str] | None, out: Path | None, format: str) -> None:
+    from skewbench.analysis.summary import summary
+    from skewbench.analysis.tables import Findings
+    from skewbench.results import USUAL_METRICS
+
+    status = results.status()
+    view = results.view(metrics, USUAL_METRICS, {})
+    tables = {factor: summary(view.comparisons(factor)) for factor in view.varying or ["classifier"]}
+    show(Findings(tables=tables), format)
+    for name, lead in (("warnings", "Warning"), ("failures", "Failed")):
+        rows = status.tables[name].to_numpy() if name in status.tables else []
+        for *_, cause, cells, datasets in rows[:10]:
+            tell(f"{lead} in {counted(cells, 'cell')} ({datasets}): {cause}")
+        if len(rows) > 10:
+            tell(f"`skewbench status` lists {len(rows) - 10} more {name}.")
+    if out:
+        tell(f"Wrote {results.report(out, metrics)}.")
+    store = shlex.quote(results.store.location)
+    tell(f"{status.sentences[0]} Next: skewbench stats {store}, or skewbench report {store}")
+    if "failures" in status.tables:
+        raise Exit(1)

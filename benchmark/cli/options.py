@@ -1,0 +1,89 @@
+"""The options that several commands share, and printing a result."""
+
+import sys
+from enum import StrEnum
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from skewbench.report.text import printable
+from skewbench.storage.errors import InputError
+
+
+class FormatName(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+    markdown = "markdown"
+    latex = "latex"
+
+
+def _reading(help: str, metavar: str = "COLUMN") -> Any:
+    return Option(help=help, metavar=metavar)
+
+
+Format = Annotated[FormatName, Option("--format", help="How to print tables.")]
+StoreArgument = Annotated[str, Argument(metavar="STORE", help="A result store's folder or URL.")]
+Scores = Annotated[str, Argument(metavar="STORE", help="A result store, or a CSV of data sets × methods.")]
+Metrics = Annotated[
+    list[str] | None, Option("--metric", help="A name from `skewbench list`, or module:function.")
+]
+Factor = Annotated[
+    str | None, Option(help="balancer, selector, classifier or pipeline. Default: the first that varies.")
+]
+By = Annotated[str | None, Option(help="Compare within each dataset, balancer, selector or classifier.")]
+Where = Annotated[
+    list[str] | None, Option(metavar="AXIS=NAME", help="Keep (=) or leave out (!=) names; * is a wildcard.")
+]
+Protocol = Annotated[str | None, Option(help="in-fold (the default) or balance-first.")]
+Aggregate = Annotated[str, Option(help="How folds become a score: pooled, fold-mean or pooled-scores.")]
+Alpha = Annotated[float, Option(help="The significance level.")]
+Lower = Annotated[bool, Option("--lower-is-better", help="For a CSV of scores.")]
+
+Target = Annotated[str | None, _reading("The column to predict.")]
+Positive = Annotated[str | None, _reading("The class of interest.", "VALUE")]
+Ignore = Annotated[list[str] | None, _reading("A column that is no feature.")]
+Keep = Annotated[list[str] | None, _reading("A feature that would be left out as an identifier or a leak.")]
+Categorical = Annotated[list[str] | None, _reading("A column whose numbers are categories.")]
+Size = Annotated[str | None, _reading("The module size, for effort-aware metrics.")]
+Duplicates = Annotated[str | None, _reading("What to do with equal rows: keep, drop or group.", "HOW")]
+Decimal = Annotated[str | None, _reading("The decimal mark, where a file does not tell.", "MARK")]
+Encoding = Annotated[str | None, _reading("The text encoding, if not UTF-8.", "NAME")]
+Sheet = Annotated[str | None, _reading("The sheet of a workbook.", "NAME")]
+
+
+def scope_of(params: dict[str, Any]) -> dict[str, Any]:
+    """A command's parameters as the keywords of `Results`."""
+    scope = {name: value for name, value in params.items() if name not in ("store", "format", "where")}
+    for condition in params.get("where") or ():
+        axis, sign, name = condition.partition("=")
+        if not sign:
+            raise InputError(
+                f'--where takes AXIS=NAME or AXIS!=NAME, as in classifier=knn, not "{condition}".'
+            )
+        if axis == "protocol":
+            scope["protocol"] = name
+        else:
+            kind = "exclude" if axis.endswith("!") else "where"
+            scope.setdefault(kind, {}).setdefault(axis.rstrip("! "), []).append(name.strip())
+    return scope
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def show(result: Any, format: str) -> None:
+    from skewbench.report.formats import FOR_PROGRAMS, Shown, render
+
+    sys.stdout.write(render(result, format))
+    sys.stdout.flush()
+    for remark in Shown.of(result).remarks() if format in FOR_PROGRAMS else ():
+        tell(remark)
+
+
+def given(params: dict[str, Any], *without: str) -> dict[str, Any]:
+    """The options that the user set, so that the rest fall to the experiment file."""
+    unset: tuple[Any, ...] = (None, (), [])
+    chosen = {name: value for name, value in params.items() if name not in without and value not in unset}
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in chosen.items()}

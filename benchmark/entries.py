@@ -1,0 +1,173 @@
+"""The entries of an experiment's lists, in every form that a user may write them."""
+
+import itertools
+import os
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from skewbench.storage.errors import InputError, unknown
+from skewbench.tasks.balancers import BALANCERS
+from skewbench.tasks.classifiers import CLASSIFIERS
+from skewbench.tasks.method import Method
+from skewbench.tasks.preprocessing import PREPROCESSORS
+from skewbench.tasks.selectors import SELECTORS
+
+AXES = {
+    "balancer": BALANCERS,
+    "selector": SELECTORS,
+    "classifier": CLASSIFIERS,
+    "preprocessor": PREPROCESSORS,
+}
+# For these, a flat list is one value. Any other list expands into variants.
+LIST_VALUED = {"hidden_layer_sizes", "priors", "monotonic_cst", "feature_range", "quantile_range"}
+ALIASES = {"balancer": {"ratio": "sampling_strategy"}}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One named method on one axis."""
+
+    axis: str
+    name: str
+    use: Any  # a built-in name, an import path, a class or an estimator
+    params: dict[str, Any] = field(default_factory=dict)
+    standardize: bool = False
+    tune: dict[str, list[Any]] = field(default_factory=dict)
+    tune_threshold: bool = False
+
+    @property
+    def method(self) -> Method | None:
+        return AXES[self.axis].get(self.use) if isinstance(self.use, str) else None
+
+
+def method_entries(axis: str, given: Any) -> list[Entry]:
+    if isinstance(given, Mapping) and "use" not in given:
+        given = list(given.items())
+    entries = [entry for one in _as_list(given) for entry in _variants(axis, one)]
+    for name, count in Counter(entry.name for entry in entries).items():
+        if count > 1:
+            raise InputError(f'{count} {axis}s are named "{name}". Give each its own `name`.')
+    return entries
+
+
+def _as_list(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _variants(axis: str, given: Any) -> list[Entry]:
+    if isinstance(given, Entry):
+        return [given]
+    keys = _keys(axis, given)
+    use = keys.pop("use")
+    if isinstance(use, str) and ":" not in use and use not in AXES[axis]:
+        raise InputError(f"{unknown(axis, use, AXES[axis])} A class of your own is named as module:Class.")
+    own_name = (
+        use.rpartition(":")[2] if isinstance(use, str) else getattr(use, "__name__", type(use).__name__)
+    )
+    name = str(keys.pop("name", own_name))
+    if not name.strip() or not name.isprintable():
+        raise InputError(f"The {axis} name {name!r} must be printable and not empty.")
+    settings = _settings(axis, name, use, keys)
+    varied = {key: value for key, value in keys.items() if _expands(key, value)}
+    if empty := [key for key, values in varied.items() if not values]:
+        raise InputError(f'{axis} "{name}": the list for `{empty[0]}` is empty.')
+    variants = [dict(zip(varied, values)) for values in itertools.product(*varied.values())]
+    return [
+        Entry(
+            axis,
+            name + "".join(f"-{key}={value}" for key, value in one.items()),
+            use,
+            _params(axis, keys | one),
+            **settings,
+        )
+        for one in variants
+    ]
+
+
+def _keys(axis: str, given: Any) -> dict[str, Any]:
+    if isinstance(given, tuple) and len(given) == 2:
+        return _keys(axis, given[1]) | {"name": given[0]}
+    if isinstance(given, Mapping):
+        if "use" not in given:
+            raise InputError(
+                f"A {axis} given as a table needs the key `use`, and this has {', '.join(given)}."
+            )
+        return dict(given)
+    if isinstance(given, str) and (call := re.fullmatch(r"([^(]+)\((.*)\)", given.strip())):
+        try:
+            return {"use": call[1].strip(), **tomllib.loads(f"all = {{{call[2]}}}")["all"]}
+        except tomllib.TOMLDecodeError:
+            raise InputError(
+                f'{axis} "{given}": write parameters as in name(k=10, weights="distance").'
+            ) from None
+    if isinstance(given, int | float):
+        raise InputError(f"{given!r} is no {axis}.")
+    return {"use": "none" if given is None else given}
+
+
+def _settings(axis: str, name: str, use: Any, keys: dict[str, Any]) -> dict[str, Any]:
+    """Take out the keys that are for skewbench and not for the estimator."""
+    tune = keys.pop("tune", {})
+    if not isinstance(tune, Mapping) or not all(
+        isinstance(v, list | tuple | range) and len(v) for v in tune.values()
+    ):
+        raise InputError(
+            f'{axis} "{name}": `tune` takes lists of values, as in tune = {{ max_depth = [3, 5] }}.'
+        )
+    settings: dict[str, Any] = {
+        "tune": _params(axis, {key: list(values) for key, values in tune.items()}, lists=True)
+    }
+    if axis == "classifier":
+        method = CLASSIFIERS.get(use) if isinstance(use, str) else None
+        for key, default in (("standardize", bool(method and method.standardize)), ("tune_threshold", False)):
+            settings[key] = keys.pop(key, default)
+            if not isinstance(settings[key], bool):
+                raise InputError(f'{axis} "{name}": `{key}` is true or false, not {settings[key]!r}.')
+    return settings
+
+
+def _expands(key: str, value: Any) -> bool:
+    return isinstance(value, list) and (key not in LIST_VALUED or all(isinstance(one, list) for one in value))
+
+
+def _params(axis: str, keys: dict[str, Any], *, lists: bool = False) -> dict[str, Any]:
+    def value_of(key: str, value: Any) -> Any:
+        if isinstance(value, Mapping) and "use" in value:
+            return _variants("classifier", value)[0]
+        if key == "ratio" and type(value) is int:
+            return float(value)
+        if key == "class_weight" and isinstance(value, Mapping):  # TOML has only text for keys
+            return {int(label) if str(label).isdigit() else label: weight for label, weight in value.items()}
+        return tuple(value) if isinstance(value, list) and key in LIST_VALUED else value
+
+    return {
+        ALIASES.get(axis, {}).get(key, key): [value_of(key, one) for one in value]
+        if lists
+        else value_of(key, value)
+        for key, value in keys.items()
+    }
+
+
+def source_entries(given: Any) -> list[Any]:
+    """Each data set as the keys of a `Source`."""
+    if isinstance(given, Mapping) and not given.keys() & {"path", "frame"}:
+        given = list(given.items())
+    return [_source_keys(one) for one in _as_list(given)]
+
+
+def _source_keys(given: Any) -> Any:
+    if isinstance(given, tuple) and len(given) == 2 and isinstance(given[0], str):
+        return _source_keys(given[1]) | {"name": given[0]}
+    if isinstance(given, str | os.PathLike):
+        return {"path": os.fspath(given)}
+    if hasattr(given, "columns"):
+        return {"frame": given}
+    if isinstance(given, Mapping):
+        return {
+            key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in given.items()
+        }
+    return given

@@ -1,0 +1,93 @@
+"""A store's tables as DataFrames."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from skewbench.analysis.aggregation import PIPELINE
+from skewbench.storage.errors import InputError, unknown
+from skewbench.storage.results.store import Store, partition_of
+from skewbench.tasks.plan import BALANCE_FIRST, IN_FOLD
+
+
+def choose_protocol(manifest: dict[str, Any], wanted: str | None) -> tuple[str, list[str]]:
+    """One protocol, for no analysis pools the two, and a note if the store holds the other too."""
+    held = {matrix["protocol"] for matrix in manifest["matrices"]}
+    if wanted is not None and wanted not in held:
+        raise InputError(unknown("protocol in this store", wanted, held))
+    both = wanted is None and len(held) > 1
+    notes = (
+        ["These are the in-fold results. --protocol balance-first shows the store's others."] if both else []
+    )
+    return wanted or (BALANCE_FIRST if held == {BALANCE_FIRST} else IN_FOLD), notes
+
+
+def pieces(
+    store: Store, table: str, columns: Sequence[str], protocol: str, dataset: str | None = None
+) -> Iterator[pd.DataFrame]:
+    for piece in store.scan(table, columns, dataset and partition_of(dataset, protocol)):
+        if len(own := piece.filter(pc.equal(piece["protocol"], protocol))):
+            if "status" in own.column_names:
+                own = own.set_column(
+                    own.column_names.index("status"), "status", own["status"].dictionary_encode()
+                )
+            yield own.drop_columns("protocol").to_pandas(use_threads=False)
+
+
+def stacked(frames: Sequence[pd.DataFrame], order: dict[str, Any] | None = None) -> pd.DataFrame:
+    """One frame whose names stay categorical, in the order given and then as they come."""
+    dtypes = {
+        axis: pd.CategoricalDtype(
+            list(
+                dict.fromkeys(
+                    [*(order or {}).get(axis, ()), *(name for one in frames for name in one[axis].unique())]
+                )
+            )
+        )
+        for axis in PIPELINE
+    }
+    recoded = [
+        one.assign(
+            **{
+                axis: one[axis].astype("category").cat.set_categories(dtype.categories)
+                for axis, dtype in dtypes.items()
+            }
+        )
+        for one in frames
+    ]
+    return pd.concat(recoded, ignore_index=True)
+
+
+def whole_table(store: Store, table: str) -> pd.DataFrame:
+    found = list(store.scan(table))
+    if not found:
+        return pd.DataFrame()
+    plain = [
+        pa.table(
+            {
+                name: column.cast(pa.string()) if pa.types.is_dictionary(column.type) else column
+                for name, column in zip(one.column_names, one.columns)
+            }
+        )
+        for one in found
+    ]
+    frame = pa.concat_tables(plain, promote_options="default").to_pandas()
+    return frame.sort_values(["protocol", *PIPELINE, "repeat", "fold"], kind="stable", ignore_index=True)
+
+
+def planned(manifest: dict[str, Any], protocol: str) -> list[pd.DataFrame]:
+    """Each pipeline and data set that some run asked for, with its number of repeats."""
+    return [
+        pd.MultiIndex.from_product([pd.Categorical(matrix[axis]) for axis in PIPELINE], names=PIPELINE)
+        .to_frame(index=False)
+        .assign(repeats=matrix["repeats"])
+        for matrix in manifest["matrices"]
+        if matrix["protocol"] == protocol
+    ]
+
+
+def folds_per_repeat(manifest: dict[str, Any]) -> int:
+    return int(manifest["meanings"]["experiment"]["settings"]["folds"])

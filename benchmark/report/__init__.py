@@ -1,0 +1,1 @@
+"""Formatting: tables as text, figures, and the HTML report."""

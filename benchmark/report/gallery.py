@@ -1,0 +1,75 @@
+"""The figures by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from skewbench.analysis.comparison import Comparison
+from skewbench.report import score_plots, store_plots
+from skewbench.report.canvas import COLOURS, Plot
+from skewbench.report.critical_difference import critical_difference
+from skewbench.storage.errors import InputError, unknown
+from skewbench.view import View
+
+
+@dataclass
+class Subject:
+    comparison: Comparison
+    view: View | None  # None for a table of scores
+    alpha: float
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        assert self.view
+        return store_plots.curve_points(self.view, self.comparison)
+
+
+def _bars(subject: Subject) -> Plot:
+    """The best methods at each level of another factor or, where none varies, on each data set."""
+    comparison, view = subject.comparison, subject.view
+    methods, cut = score_plots.best_first(comparison, len(COLOURS))
+    means, by = comparison.scores, "data set"
+    if view and (others := [one for one in view.varying if one not in view.axes(comparison.factor)[1]]):
+        by = others[-1]
+        used = view.used(metric := comparison.labels["metric"], view.axes(comparison.factor)[1])
+        means = used.groupby([by, "method"], observed=True)[metric].mean().unstack()
+    figure = score_plots.grouped_bars(
+        means[methods], f"Mean {comparison.subject} by {by}", comparison.labels.get("protocol")
+    )
+    figure.caption += cut
+    return figure
+
+
+def _curve(kind: str) -> Callable[[Subject], Plot | None]:
+    return lambda one: one.view and store_plots.curve_plot(one.curves, kind, one.comparison)
+
+
+FIGURES: dict[str, Callable[[Subject], Plot | None]] = {
+    "critical-difference": lambda one: critical_difference(one.comparison, one.alpha),
+    "box": lambda one: score_plots.box_plot(one.comparison),
+    "bars": _bars,
+    "heat-map": lambda one: score_plots.heat_map(one.comparison),
+    **{kind: _curve(kind) for kind in store_plots.CURVES},
+    "features": lambda one: one.view and store_plots.kept_features(one.view),
+    "cost": lambda one: one.view and store_plots.cost_plot(one.view, one.comparison),
+}
+
+
+def drawn(kind: str, subject: Subject) -> Plot | None:
+    return FIGURES[kind](subject) if len(subject.comparison.scores) else None
+
+
+def draw(kind: str, subject: Subject) -> Plot:
+    if kind not in FIGURES:
+        raise InputError(unknown("figure", kind, FIGURES))
+    if (figure := drawn(kind, subject)) is None:
+        needs = {
+            "critical-difference": "two data sets and two methods that differ",
+            "features": "a store with a selector",
+        }
+        raise InputError(
+            f"The {kind} figure needs {needs.get(kind, 'a store with finished cells that give it')}."
+        )
+    return figure

@@ -1,0 +1,189 @@
+"""The HTML report: one file that needs no network and runs no script."""
+
+import base64
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader
+from markupsafe import Markup
+
+from skewbench.analysis.compare import compare
+from skewbench.analysis.stats import stats
+from skewbench.analysis.summary import summary
+from skewbench.analysis.tables import Findings, titled
+from skewbench.analysis.wording import Options
+from skewbench.report.canvas import Plot
+from skewbench.report.formats import html_table
+from skewbench.report.gallery import FIGURES, Subject, drawn
+from skewbench.report.layout import LEAK, lay_out
+from skewbench.report.methods_text import methods_paragraph
+from skewbench.status import status
+from skewbench.storage.errors import InputError, unknown
+from skewbench.view import View
+
+MOST_ROWS, MOST_FINDINGS, MOST_LEVELS, MOST_METHODS_FOR_PAIRS = 1000, 2, 12, 20
+PER_FACTOR = ("critical-difference", "box", "bars", "heat-map")
+
+
+@dataclass
+class Section:
+    title: str
+    sentences: list[str] = field(default_factory=list)
+    tables: list[pd.DataFrame] = field(default_factory=list)
+    figures: dict[str, Plot] = field(default_factory=dict)
+    details: list[pd.DataFrame] = field(default_factory=list)  # folded away at first
+
+    def draw(self, name: str, kind: str, subject: Subject) -> None:
+        if figure := drawn(kind, subject):
+            self.figures[name] = figure
+
+
+def write_report(
+    view: View,
+    out: Path,
+    factor: str | None,
+    by: str | None,
+    baseline: str | None,
+    alpha: float,
+    figures: Path | None,
+) -> Path:
+    free = [one for one in view.varying if one != by]
+    factors = [factor] if factor else [*free, "pipeline"] if len(free) > 1 else [view.axes(None, by)[0]]
+    names = [name for one in factors for name in view.comparisons(one, by, list(view.metrics)[:1])[0].methods]
+    if baseline is not None and baseline not in names:
+        raise InputError(unknown("baseline", baseline, names))
+    sections = [_factor_section(view, one, by, baseline, alpha) for one in factors]
+    lead = Section(
+        "Findings", [sentence for section in sections for sentence in section.sentences[:MOST_FINDINGS]]
+    )
+    lead.sentences += [
+        note
+        for note in dict.fromkeys(n for one in sections for n in one.tables[0].attrs["notes"])
+        if re.search("[Ll]eft out|partial|shuffled", note)
+    ]
+
+    extra = Section("Curves and cost")
+    primary = list(view.metrics)[:1]
+    first, last = (
+        Subject(view.comparisons(one, None, primary)[0], view, alpha) for one in (factors[0], factors[-1])
+    )
+    for kind in FIGURES:
+        if kind not in PER_FACTOR:
+            extra.draw(kind, kind, last if kind == "cost" else first)
+    sections = [
+        lead,
+        *(replace(one, sentences=[]) if len(one.sentences) <= MOST_FINDINGS else one for one in sections),
+        extra,
+    ]
+    return _write(
+        _study_name(view), sections + _closing([view], alpha), view.protocol == "balance-first", out, figures
+    )
+
+
+def write_study(title: str, findings: Findings, views: Sequence[View], out: Path) -> Path:
+    """A report on both protocols, for an audit or a reproduction."""
+    tables = [table for name, table in findings.tables.items() if name != "failures"]
+    sections = [
+        Section("Findings", [*findings.sentences, *findings.notes], figures=findings.figures),
+        Section("Tables", tables=tables),
+    ]
+    for view in views:
+        section = Section(view.protocol.capitalize())
+        comparisons = view.comparisons("balancer")
+        section.tables.append(summary(comparisons))
+        for kind in PER_FACTOR[:2]:
+            section.draw(f"{view.protocol}-{kind}", kind, Subject(comparisons[0], view, 0.05))
+        sections.append(section)
+    return _write(title, sections + _closing(views, 0.05), False, out, None)
+
+
+def _factor_section(view: View, factor: str, by: str | None, baseline: str | None, alpha: float) -> Section:
+    comparisons = view.comparisons(factor, by)
+    primary = comparisons[:: len(view.metrics)]
+    tested = stats(comparisons, None, Options(alpha))
+    # With levels, only the first metric is put in words; the tables have the rest.
+    sentences = tested.sentences[:: len(view.metrics)] if by else tested.sentences
+    section = Section(f"{factor.capitalize()}s", list(dict.fromkeys(sentences)), [summary(comparisons)])
+    methods = comparisons[0].methods
+    if len(methods) > 1 and len(comparisons[0].scores):
+        base = next(name for name in (baseline, "none", "majority", methods[0]) if name in methods)
+        section.tables.append(compare(comparisons, str(base), 1e-9, alpha))
+    section.details = list(tested.tables.values())
+    for test in ("scott-knott", "wilcoxon", "bayes", "anova", "rm-anova"):
+        few = len(methods) <= MOST_METHODS_FOR_PAIRS or test == "scott-knott"
+        if few and test not in tested.tables:
+            section.details += stats(primary, test, Options(alpha)).tables.values()
+    for number, comparison in enumerate(primary[:MOST_LEVELS] if by and by != "dataset" else [], 1):
+        section.draw(
+            f"{factor}-{by}-{number}-critical-difference",
+            "critical-difference",
+            Subject(comparison, view, alpha),
+        )
+    overall = Subject(view.comparisons(factor, None, list(view.metrics)[:1])[0], view, alpha)
+    for kind in PER_FACTOR:
+        section.draw(f"{factor}-{kind}", kind, overall)
+    return section
+
+
+def _closing(views: Sequence[View], alpha: float) -> list[Section]:
+    state = status(views[0].store)
+    described = views[0].store.small_table("datasets").to_pandas()
+    datasets = described.assign(features=described["features"].map(len))[
+        ["dataset", "rows", "positives", "features", "target", "positive"]
+    ]
+    return [
+        Section(
+            "Failures", state.sentences, [table for name, table in state.tables.items() if name != "cells"]
+        ),
+        Section(
+            "Methods",
+            [methods_paragraph(view, alpha) for view in views],
+            details=[titled(datasets, "Data sets")],
+        ),
+    ]
+
+
+def _study_name(view: View) -> str:
+    return f"Results of {view.store.location.rstrip('/').rpartition('/')[2]}"
+
+
+def _table(table: pd.DataFrame) -> Markup:
+    layout = lay_out(table.head(MOST_ROWS))
+    if len(table) > MOST_ROWS:
+        layout.notes.insert(
+            0,
+            f"Only the first {MOST_ROWS:,} of {len(table):,} entries are shown. The commands print them all.",
+        )
+    return Markup(html_table(layout))
+
+
+def _image(figure: Plot) -> dict[str, Any]:
+    # As an image, an SVG can neither run a script nor clash with another's ids.
+    svg = figure.encoded("svg", **{"svg.fonttype": "none"})
+    points = re.search(rb'width="([\d.]+)pt"', svg)
+    return {
+        "data": base64.b64encode(svg).decode(),
+        "width": round(float(points[1]) * 4 / 3) if points else 600,
+    }
+
+
+def _write(title: str, sections: list[Section], leaky: bool, out: Path, folder: Path | None) -> Path:
+    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True)
+    sections = [one for one in sections if one.sentences or one.tables or one.figures]
+    page = templates.get_template("page.html").render(
+        title=title, sections=sections, warning=LEAK if leaky else "", table=_table, image=_image
+    )
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(page, encoding="utf-8")
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, figure in (pair for section in sections for pair in section.figures.items()):
+                figure.export(folder / name)
+    except OSError as error:
+        raise InputError(f"Cannot write the report: {error}") from error
+    return out

@@ -1,0 +1,50 @@
+"""Keeping a user's text as text, in each kind of output."""
+
+import re
+
+LATEX = {
+    **{char: "\\" + char for char in "&%$#_{}"},
+    **{char: f"{{{char}}}" for char in "[]*"},  # after a row's end, these would be taken as its options
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "′": r"$'$",
+    "″": r"$''$",
+    "–": "--",
+}
+
+
+def printable(text: str) -> str:
+    """Without the control characters that would steer a terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", " ")
+
+
+def for_latex(text: str) -> str:
+    return re.sub(r"-(?=-)", "-{}", one_line(text)).translate(str.maketrans(LATEX)).replace(r"-\{\}", "-{}")
+
+
+def for_markdown(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^#", r"\\\g<0>", one_line(text))
+
+
+def for_spreadsheet(value: object) -> object:
+    """An apostrophe keeps a spreadsheet from taking a name for a formula."""
+    return (
+        f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r")) else value
+    )
+
+
+def for_figure(text: str, most: int = 60) -> str:
+    text = one_line(text)
+    return (text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}").replace("$", r"\$")
