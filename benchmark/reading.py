@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from skewbench.analysis.aggregation import PIPELINE
 from skewbench.storage.errors import InputError, unknown
+from skewbench.storage.results.files import coalesced
 from skewbench.storage.results.store import Store, partition_of
 from skewbench.tasks.plan import BALANCE_FIRST, IN_FOLD
 
@@ -28,7 +29,7 @@ def choose_protocol(manifest: dict[str, Any], wanted: str | None) -> tuple[str, 
 def pieces(
     store: Store, table: str, columns: Sequence[str], protocol: str, dataset: str | None = None
 ) -> Iterator[pd.DataFrame]:
-    for piece in store.scan(table, columns, dataset and partition_of(dataset, protocol)):
+    for piece in coalesced(store.scan(table, columns, dataset and partition_of(dataset, protocol))):
         if len(own := piece.filter(pc.equal(piece["protocol"], protocol))):
             if "status" in own.column_names:
                 own = own.set_column(

@@ -41,7 +41,12 @@ def kernel_part(function: Callable[..., Any]) -> Any:
     return _compiled(function, no_cpython_wrapper=True, forceinline=True)
 
 
-def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+def vector_part(function: Callable[..., Any]) -> Any:
+    """The same, for sums whose order does not matter: that lets them run several at a time."""
+    return _compiled(function, no_cpython_wrapper=True, forceinline=True, fastmath={"reassoc", "nsz"})
+
+
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     import numba
 
     # Without numba's runtime, passing an array costs no reference counting.

@@ -58,7 +58,9 @@ class Recipe:
             name: value.build(seed) if isinstance(value, Recipe) else copy.deepcopy(value)
             for name, value in self.params.items()
         }
-        if (hasattr(self.factory, "fit") and not isinstance(self.factory, type)) or not callable(self.factory):
+        if (hasattr(self.factory, "fit") and not isinstance(self.factory, type)) or not callable(
+            self.factory
+        ):
             from sklearn.base import clone
 
             estimator = clone(self.factory, safe=False)

@@ -12,9 +12,13 @@ def joined(frame: pd.DataFrame, factors: Sequence[str]) -> tuple[np.ndarray, np.
     """Each row's combination of these factors as a number, and the combinations' names in order."""
     if not factors:
         return np.zeros(len(frame), int), np.array([""], dtype=object)
-    groups = frame.groupby(list(factors), observed=True)
-    names = groups.size().index.to_frame().astype(str).to_numpy()
-    return groups.ngroup().to_numpy(), np.array(["+".join(row) for row in names], dtype=object)
+    columns = [frame[factor].astype("category").array for factor in factors]
+    shape = [len(column.categories) for column in columns]
+    present, numbers = np.unique(
+        np.ravel_multi_index([column.codes for column in columns], shape), return_inverse=True
+    )
+    parts = [column.categories[codes] for column, codes in zip(columns, np.unravel_index(present, shape))]
+    return numbers, np.array(["+".join(names) for names in zip(*parts)], dtype=object)
 
 
 def method_scores(

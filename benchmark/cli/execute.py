@@ -133,9 +133,7 @@ def _from_here(keys: dict[str, Any], file: str | None) -> dict[str, Any]:
         keys["datasets"] = [
             os.path.abspath(one)
             if os.path.isfile(one)
-            or ((glob.has_magic(one) or "/" in one or "." in one)
-            and ":" not in one
-            and one[0] != "~")
+            or ((glob.has_magic(one) or "/" in one or "." in one) and ":" not in one and one[0] != "~")
             else one
             for one in keys["datasets"]
         ]

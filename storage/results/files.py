@@ -3,8 +3,9 @@
 import io
 import os
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import IO, Any
 
 import fsspec
@@ -30,6 +31,19 @@ def parquet_bytes(table: pa.Table) -> bytes:
     buffer = io.BytesIO()
     pq.write_table(table, buffer, **PARQUET_OPTIONS)
     return buffer.getvalue()
+
+
+def coalesced(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Pieces joined to a size that is quick to work on and still fits the memory."""
+    held: list[pa.Table] = []
+    rows = 0
+    for piece in chain(pieces, [None]):
+        if piece is not None:
+            held.append(piece)
+            rows += len(piece)
+        if rows and (piece is None or rows >= BATCH_ROWS):
+            yield pa.concat_tables(held, promote_options="default")
+            held, rows = [], 0
 
 
 class Files:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from skewbench.storage.errors import InputError
-from skewbench.storage.results.files import BATCH_ROWS, PARQUET_OPTIONS, DamagedFile, parquet_bytes
+from skewbench.storage.results.files import PARQUET_OPTIONS, DamagedFile, coalesced, parquet_bytes
 from skewbench.storage.results.keys import NAMES, without
 from skewbench.storage.results.lock import Lock
 from skewbench.storage.results.store import FORMAT, MANIFEST, Store, partition_in, predictions_of
@@ -124,7 +124,7 @@ class Writer:
                     self._rewrite(name, (piece.filter(~outdated(piece)) for piece in self.files.tables(name)))
 
     def _rewrite(self, name: str, pieces: Iterable[pa.Table]) -> None:
-        filled = _row_groups(pieces)
+        filled = coalesced(pieces)
         first = next(filled, None)
         if first is None:
             self.files.remove(name)
@@ -149,19 +149,6 @@ class Writer:
             with suppress(FileNotFoundError):
                 if time.time() - self.files.fs.info(self.files.path(name))["mtime"] > 60:
                     self.files.remove(name)
-
-
-def _row_groups(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """Pieces joined to a size that reads fast and still fits the memory."""
-    held: list[pa.Table] = []
-    rows = 0
-    for piece in chain(pieces, [None]):
-        if piece is not None:
-            held.append(piece)
-            rows += len(piece)
-        if rows and (piece is None or rows >= BATCH_ROWS):
-            yield pa.concat_tables(held, promote_options="default")
-            held, rows = [], 0
 
 
 def _until(deadline: float, pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:

@@ -84,5 +84,17 @@ def jobs(files, folds, balancers, classifiers):
 if __name__ == "__main__":
     out, folds, balancers, classifiers, *files = sys.argv[1:]
     done = Parallel(n_jobs=-1)(jobs(files, int(folds), balancers.split(","), classifiers.split(",")))
-    columns = ["dataset", "balancer", "classifier", "fold", "tn", "fp", "fn", "tp", "auc", "average_precision", "brier"]
+    columns = [
+        "dataset",
+        "balancer",
+        "classifier",
+        "fold",
+        "tn",
+        "fp",
+        "fn",
+        "tp",
+        "auc",
+        "average_precision",
+        "brier",
+    ]
     pd.DataFrame([row for rows in done for row in rows], columns=columns).to_parquet(out)

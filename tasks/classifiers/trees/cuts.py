@@ -8,12 +8,13 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from skewbench.tasks.classifiers.trees.layout import FEW_ROWS, Ranked, Scratch
-from skewbench.tasks.kernels import kernel_part
+from skewbench.tasks.kernels import kernel_part, vector_part
 
 Array = np.ndarray
 Cut = tuple[float, float]  # the gain to beat from now on, and the threshold: NaN if it was not beaten
 SAME_VALUE = np.float32(1e-7)  # scikit-learn makes no cut between closer values
 MARGIN = 1 + 1e-11  # rounding must not decide between equal cuts: the first one tried wins
+NOISE = 1e-28  # nor between cuts that gain nothing
 CONSTANT = -np.inf  # in place of a threshold
 ONE = np.uint64(1)
 
@@ -51,7 +52,7 @@ def scan(
         if summed * summed > best * (left * (total - left)):
             low, high = value[item], value[items[np.uint64(position + 1)]]
             if high > low + SAME_VALUE and position >= first and left < total:
-                best = summed * summed / (left * (total - left)) * MARGIN + 1e-300
+                best = summed * summed / (left * (total - left)) * MARGIN + NOISE
                 threshold = np.float64(low) / 2 + np.float64(high) / 2
     return best, threshold
 
@@ -123,24 +124,39 @@ def histogram_cut(
 
 
 @kernel_part
-def random_cut(rows: Array, value: Array, scratch: Scratch, least: int, total: float, best: float) -> Cut:
-    low = high = value[rows[0]]
+def line_up(rows: Array, scratch: Scratch) -> None:
+    """Copy the rows' weights and residuals side by side, for `random_cut` to sum with vector code."""
     for i in range(len(rows)):
-        low = value[rows[i]] if value[rows[i]] < low else low
-        high = value[rows[i]] if value[rows[i]] > high else high
+        scratch.slot_weight[i], scratch.slot_residual[i] = scratch.weight[rows[i]], scratch.residual[rows[i]]
+
+
+@vector_part
+def _left_sums(values: Array, threshold: float, weight: Array, residual: Array) -> tuple[int, float, float]:
+    count, left, summed = 0, 0.0, 0.0
+    for i in range(len(values)):
+        goes = values[i] <= threshold
+        count += goes
+        left += weight[i] * np.float64(goes)
+        summed += residual[i] * np.float64(goes)
+    return count, left, summed
+
+
+@kernel_part
+def random_cut(rows: Array, value: Array, scratch: Scratch, least: int, total: float, best: float) -> Cut:
+    values = scratch.values[: len(rows)]
+    low = high = other_low = other_high = value[rows[0]]
+    for i in range(len(rows)):
+        values[i] = own = value[rows[i]]
+        # Two running extremes take turns, so that neither waits on itself.
+        low, other_low = other_low, own if own < low else low
+        high, other_high = other_high, own if own > high else high
+    low, high = min(low, other_low), max(high, other_high)
     if high <= low + SAME_VALUE:
         return best, CONSTANT
     threshold = low + (np.float64(high) - low) * uniform(scratch.random)
     threshold = threshold if threshold < high else np.float64(low)
-    count = 0
-    left = summed = 0.0
-    for i in range(len(rows)):
-        row = rows[i]
-        goes = value[row] <= threshold
-        count += goes
-        left += goes * scratch.weight[row]
-        summed += goes * scratch.residual[row]
+    count, left, summed = _left_sums(values, threshold, scratch.slot_weight, scratch.slot_residual)
     gain = summed * summed / (left * (total - left))
     if gain > best and least <= count <= len(rows) - least:
-        return gain * MARGIN + 1e-300, threshold
+        return gain * MARGIN + NOISE, threshold
     return best, np.nan

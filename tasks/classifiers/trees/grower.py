@@ -5,6 +5,7 @@ import numpy as np
 from skewbench.tasks.classifiers.trees.cuts import (
     CONSTANT,
     histogram_cut,
+    line_up,
     random_cut,
     scan,
     sort_few,
@@ -79,6 +80,8 @@ def _best_split(
     rows, features, least = scratch.rows[depth & 1][start:end], scratch.features, rules.min_samples_leaf
     chosen, chosen_threshold, best = -1, np.nan, -1.0
     orders = scratch.orders[depth & 1] if depth else data.order
+    if rules.random_cuts:
+        line_up(rows, scratch)
     varies = False
     for drawn in range(len(features)):
         # As in scikit-learn, drawing goes on while every feature drawn is constant in the node.

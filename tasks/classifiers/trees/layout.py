@@ -50,6 +50,7 @@ class Scratch(NamedTuple):
     bits: np.ndarray
     items: np.ndarray
     keys: np.ndarray
+    values: np.ndarray
     features: np.ndarray
     stack: np.ndarray
     random: np.ndarray
@@ -64,8 +65,9 @@ def rank(X: np.ndarray) -> Ranked:
     ordered_ranks = np.zeros(columns.shape, np.uint32)
     np.cumsum(np.diff(keys >> 32) > 0, axis=1, out=ordered_ranks[:, 1:])
     ranks, distinct = np.empty_like(ordered_ranks), np.empty_like(columns)
-    np.put_along_axis(ranks, order, ordered_ranks, axis=1)
-    np.put_along_axis(distinct, ranks, columns, axis=1)
+    offsets = np.arange(len(columns))[:, None] * len(X)
+    ranks.ravel()[order + offsets] = ordered_ranks
+    distinct.ravel()[ranks + offsets] = columns
     return Ranked(columns, order, ranks, distinct, ordered_ranks[:, -1].astype(np.int64) + 1)
 
 
@@ -93,6 +95,7 @@ def make_scratch(n_features: int, n_rows: int, rules: Rules, seed: int) -> Scrat
         bits=np.zeros(n_rows // 64 + 1, np.uint64),
         items=np.empty(n_rows + 1, np.uint32),
         keys=np.empty(FEW_ROWS, np.uint32),
+        values=np.empty(n_rows, np.float32),
         features=np.arange(n_features),
         stack=np.empty((n_rows + 1, 4), np.int64),
         random=np.array([seed], np.uint64),
