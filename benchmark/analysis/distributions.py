@@ -1,5 +1,7 @@
 """Tail probabilities for thousands of pairs at once."""
 
+from functools import cache
+
 import numpy as np
 from scipy import special
 from scipy.interpolate import CubicSpline
@@ -8,8 +10,9 @@ from scipy.stats import studentized_range
 Array = np.ndarray
 
 
-def range_tail(q: Array, k: int, df: float = np.inf) -> Array:
-    """The studentized range's tail. scipy's takes minutes for the 19,900 pairs of 200 methods."""
+@cache
+def _log_range_tail(k: int) -> CubicSpline:
+    """For the range of k standard normal values."""
     grid, z = np.linspace(0, 40, 2001), np.arange(-9, 29, 0.05)
     below = special.ndtr(z)
     share = np.minimum(special.ndtr(z - grid[:, None]) / below, 1 - 1e-16)
@@ -21,7 +24,12 @@ def range_tail(q: Array, k: int, df: float = np.inf) -> Array:
             @ (np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) * below ** (k - 1))
         )
     )
-    log_tail = CubicSpline(grid, np.log(tail))
+    return CubicSpline(grid, np.log(tail))
+
+
+def range_tail(q: Array, k: int, df: float = np.inf) -> Array:
+    """The studentized range's tail. scipy's takes minutes for the 19,900 pairs of 200 methods."""
+    log_tail = _log_range_tail(k)
     scales, weights = np.ones(1), np.ones(1)
     if np.isfinite(df):
         # The standard deviation's estimate over its true value, on a grid that is even in its logarithm.
@@ -34,6 +42,7 @@ def range_tail(q: Array, k: int, df: float = np.inf) -> Array:
     return np.asarray(np.minimum(total, 1.0))
 
 
+@cache
 def range_quantile(alpha: float, k: int) -> float:
     return float(studentized_range.isf(alpha, k, np.inf))
 

@@ -23,11 +23,17 @@ NEIGHBOURS_IN_MINORITY = {
     ),
     "n_neighbors": (over_sampling.ADASYN, under_sampling.NearMiss),
 }
+# The library has no error types of its own for these, only words.
+NO_STARTING_ROW = {over_sampling.ADASYN: "Not any neig", over_sampling.SVMSMOTE: "considered as noise"}
 
 
 class Balancer(BaseEstimator):
     def __init__(self, sampler: Any) -> None:
         self.sampler = sampler
+
+    def fit(self, X: Features, y: Any) -> "Balancer":
+        self.fit_resample(X, y)
+        return self
 
     def fit_resample(self, X: Features, y: Any) -> tuple[Features, np.ndarray]:
         X, y = self._balanced(X, np.asarray(y))
@@ -57,14 +63,15 @@ def _resample(sampler: Any, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, n
         if isinstance(sampler, over_sampling.ADASYN) and "No samples will be generated" in str(error):
             _adjusted("each row's share of new rows rounds to zero, so none were added")
             return X, y
-        if isinstance(sampler, over_sampling.ADASYN) and "Not any neig" in str(error):
-            raise ValueError(
-                "by its definition, ADASYN needs a minority row with a majority neighbour"
-            ) from error
-        if isinstance(sampler, over_sampling.SVMSMOTE) and "considered as noise" in str(error):
-            raise ValueError(
-                "by its definition, SVM-SMOTE needs a minority support vector with a minority neighbour"
-            ) from error
+        if any(isinstance(sampler, kind) and sign in str(error) for kind, sign in NO_STARTING_ROW.items()):
+            _adjusted("no minority row lies on the class border, so plain SMOTE was used")
+            neighbours = getattr(sampler, "k_neighbors", None) or sampler.n_neighbors
+            plain = over_sampling.SMOTE(
+                sampling_strategy=sampler.sampling_strategy,
+                k_neighbors=neighbours,
+                random_state=sampler.random_state,
+            )
+            return _resample(plain, X, y)
         raise
     rows, labels = np.asarray(rows, dtype=np.float64), np.asarray(labels).astype(y.dtype)
     if len(rows) != len(labels) or rows.shape[1:] != X.shape[1:] or not np.isfinite(rows).all():

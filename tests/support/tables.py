@@ -1,0 +1,69 @@
+"""Generated data, and results without a cluster."""
+
+import io
+import itertools
+
+import numpy as np
+import pandas as pd
+
+from skewbench import Experiment
+from skewbench.matrix import Matrix
+from skewbench.tasks.compute import Computer
+from skewbench.tasks.outcomes import as_part
+from skewbench.tasks.plan import Cell
+
+KEY = ["dataset", "balancer", "selector", "classifier", "protocol", "repeat", "fold"]
+
+
+def modules(rows=120, seed=0, positives=0.2, signal=1.0):
+    """Five features, of which `loc` and `churn` carry the signal, and a `bug` column."""
+    random = np.random.default_rng(seed)
+    bug = random.permutation(np.arange(rows) < round(positives * rows)).astype(int)
+    return pd.DataFrame(
+        {
+            "loc": np.exp(random.normal(4 + 0.8 * signal * bug, 0.8)).round().astype(int) + 1,
+            "churn": random.normal(signal * bug, 1).round(6),
+            "wmc": random.poisson(5, rows),
+            "cohesion": random.random(rows).round(6),
+            "age": random.normal(0, 1, rows).round(6),
+            "bug": bug,
+        }
+    )
+
+
+def computed(datasets, **keys):
+    """The results and predictions of an experiment, computed in this process."""
+    matrix = Matrix(Experiment(datasets, **keys))
+    extent, parts = matrix.extent(), []
+    for name, others in matrix.design.items():
+        axes = (
+            range(extent["repeats"]),
+            range(extent["folds"]),
+            extent["balancer"],
+            extent["selector"],
+            extent["classifier"],
+        )
+        cells = [
+            Cell(name, *methods, extent["protocol"], repeat, fold)
+            for repeat, fold, *methods in itertools.product(*axes)
+        ]
+        computer = Computer(matrix.plan, [matrix.datasets[one] for one in (name, *others)])
+        parts.append(as_part(list(computer.outcomes(cells)), "", ""))
+    return tuple(
+        pd.concat([pd.read_parquet(io.BytesIO(getattr(part, table))) for part in parts], ignore_index=True)
+        for table in ("results", "predictions")
+    )
+
+
+def stored(store, table="results"):
+    """A store's table by pandas alone, in a fixed order and without what may differ between runs."""
+    frame = pd.read_parquet(f"{store}/{table}")
+    frame = frame.drop(
+        columns=[name for name in frame if name.endswith("seconds") or name in ("run", "host")]
+    )
+    return frame.sort_values(KEY, kind="stable", ignore_index=True)
+
+
+def assert_same_store(one, other):
+    for table in ("results", "predictions"):
+        pd.testing.assert_frame_equal(stored(one, table), stored(other, table), check_exact=True)
