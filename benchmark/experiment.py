@@ -92,7 +92,7 @@ class Experiment(ReadOptions):
     order: Literal["balance-select", "select-balance"] = "balance-select"
     protocol: Literal["in-fold", "balance-first"] = "in-fold"
     engine: Literal["compiled", "sklearn"] = "compiled"
-    seed: int = 0
+    seed: Annotated[int, Field(gt=-(2**63), lt=2**63)] = 0
     shuffle_labels: bool = False
     timeout: Annotated[float, Field(gt=0)] | None = None
     validation: Validation = Validation()
@@ -163,7 +163,7 @@ class Experiment(ReadOptions):
             for source in self.datasets
         ]
 
-    def size(self) -> "pd.DataFrame":
+    def dry_run(self) -> "pd.DataFrame":
         """Check everything, run nothing, and give the matrix's size."""
         from skewbench.matrix import Matrix
 

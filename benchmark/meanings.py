@@ -9,10 +9,18 @@ import pyarrow.compute as pc
 
 from skewbench.storage.errors import InputError
 from skewbench.storage.results.keys import FACTORS
+from skewbench.storage.results.store import Store
 from skewbench.storage.results.writer import Writer
 
 Meanings = dict[str, dict[str, dict[str, Any]]]
 DIGESTS = {"content": "its content", "source": "its source code", "training content": "its training data"}
+
+
+def is_known(meanings: Meanings, store: Store) -> bool:
+    known = store.manifest()["meanings"] if store.exists() else {}
+    return all(
+        known.get(axis, {}).get(name) == one for axis in meanings for name, one in meanings[axis].items()
+    )
 
 
 def adopt(writer: Writer, meanings: Meanings, extent: dict[str, Any], *, replace: bool) -> None:

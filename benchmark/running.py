@@ -72,8 +72,10 @@ def run(
             stack.callback(nursery.close)
 
         from skewbench.coordinator import coordinate
+        from skewbench.matrix import Matrix
         from skewbench.progress import Progress
         from skewbench.results import Results
+        from skewbench.storage.results.store import Store
 
         resolved = as_experiment(experiment, keys)
         queue = resolved.cluster
@@ -94,5 +96,6 @@ def run(
             return local_cluster(nursery, workers)
 
         store = store or default_store(resolved)
-        matrix = coordinate(resolved, store, open_site, Progress(quiet=quiet), replace=replace)
+        matrix = Matrix(resolved)
+        coordinate(matrix, Store(store), open_site, Progress(quiet=quiet), replace=replace)
     return Results(store, matrix)

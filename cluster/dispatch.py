@@ -26,6 +26,7 @@ from skewbench.tasks.plan import Task
 ROLL_CALL_SECONDS = 0.5
 PATIENCE_SECONDS = 2.0  # before saying that the run is waiting
 MOST_ATTEMPTS = 8
+Done = tuple[Task, Receipt]
 
 
 class Dispatcher:
@@ -43,7 +44,7 @@ class Dispatcher:
         self.serial = itertools.count()
         self.last_roll_call, self.last_staffed, self.told = 0.0, time.monotonic(), ""
 
-    def events(self) -> Generator[Receipt | str, None, None]:
+    def events(self) -> Generator[Done | str, None, None]:
         """A receipt for each task, and any news for the user."""
         try:
             while self.pending or self.running:
@@ -66,7 +67,7 @@ class Dispatcher:
             self.site.capacity, self.site.demand
         )
 
-    def _roll_call(self) -> Iterator[Receipt | str]:
+    def _roll_call(self) -> Iterator[Done | str]:
         self.site.demand = len(self.pending) + len(self.running)
         now = time.monotonic()
         if now - self.last_roll_call < ROLL_CALL_SECONDS and not self._short_staffed():
@@ -101,11 +102,11 @@ class Dispatcher:
                     load[worker] += 1
 
     def _submit_to(self, worker: str, task: Task) -> None:
-        payloads = [self._ship(name, self.datasets[name], worker) for name in task.datasets]
+        payloads = [self._ship(name, self.datasets[name]) for name in task.datasets]
         serial = next(self.serial)
         future = self.client.submit(
             work,
-            self._ship("", self.shipment, worker),
+            self._ship("", self.shipment),
             task,
             *payloads,
             key=f"skewbench-{self.shipment.run}-{serial}",
@@ -115,7 +116,7 @@ class Dispatcher:
         self.running[future] = task, worker
         future.add_done_callback(self.finished.put)
 
-    def _ship(self, name: str, value: object, worker: str) -> Future:
+    def _ship(self, name: str, value: object) -> Future:
         """Send a value once. As a task, unlike scattered data, it survives the loss of its worker."""
         if name not in self.shipped or self.shipped[name].status in ("error", "cancelled"):
             with warnings.catch_warnings(action="ignore"):  # Dask frowns on large arguments
@@ -123,12 +124,10 @@ class Dispatcher:
                     bytes,
                     pickle.dumps(value, protocol=5),
                     key=f"skewbench-data-{self.shipment.run}-{next(self.serial)}",
-                    workers=[worker],
-                    allow_other_workers=True,
                 )
         return self.shipped[name]
 
-    def _collect(self, future: Future) -> Iterator[Receipt]:
+    def _collect(self, future: Future) -> Iterator[Done]:
         if future not in self.running or not future.done():
             return
         task, _ = self.running.pop(future)
@@ -142,7 +141,7 @@ class Dispatcher:
             future.release()
         yield self._done(task, receipt)
 
-    def _retry(self, task: Task, cause: str) -> Iterator[Receipt]:
+    def _retry(self, task: Task, cause: str) -> Iterator[Done]:
         self.attempts[task] += 1
         if self.attempts[task] < MOST_ATTEMPTS:
             self.pending.appendleft(task)
@@ -154,13 +153,12 @@ class Dispatcher:
         part = as_part([Outcome(cell, failure) for cell in task.cells()], "", self.shipment.run)
         yield self._done(task, Receipt(relayed=[part]))
 
-    def _done(self, task: Task, receipt: Receipt) -> Receipt:
+    def _done(self, task: Task, receipt: Receipt) -> Done:
         for name in task.datasets:
             self.uses[name] -= 1
             if not self.uses[name]:
                 self.shipped.pop(name).release()
-        receipt.task = task
-        return receipt
+        return task, receipt
 
     def _clean_up(self) -> None:
         """Leave nothing on a cluster that goes on running."""

@@ -89,7 +89,7 @@ class Nursery:
                 stdin=subprocess.PIPE,  # it ends when this closes, however its owner died
                 stdout=2,  # what a method prints must not mix with the results
                 pass_fds=descriptors,
-                env=os.environ | ONE_THREAD,
+                env=os.environ | ONE_THREAD | {"JE_ARROW_MALLOC_CONF": "background_thread:false"},
                 start_new_session=True,  # Ctrl-C is for the coordinator alone
             )
         return cls(ours, process)

@@ -1,12 +1,14 @@
 """The workers that may take tasks. Each is checked when it joins."""
 
 from collections.abc import Iterator
+from typing import Self
 
 from skewbench.cluster.site import Site
 from skewbench.cluster.versions import differences, version_probe
 from skewbench.storage.errors import InputError
 
 ANSWER_SECONDS = 30
+GUESSED_THREADS = 8  # to size the tasks for a cluster that has no worker yet
 
 
 class Roster:
@@ -16,12 +18,16 @@ class Roster:
         self.threads: dict[str, int] = {}
         self.refused: dict[str, str] = {}
 
-    def check_all(self) -> None:
+    def expected_threads(self) -> int:
+        return max(self.site.capacity, sum(self.threads.values())) or GUESSED_THREADS
+
+    def checked(self) -> Self:
         """Refuse to start on a cluster with an unfit worker."""
         if self.site.why_no_worker and self.client.run_on_scheduler(version_probe())["skewbench"] == "none":
             raise InputError("The scheduler lacks skewbench. Install it in the scheduler's environment too.")
         if problems := list(self.refresh()):
             raise InputError("\n".join([*problems, "Install the same versions on every worker."]))
+        return self
 
     def refresh(self) -> Iterator[str]:
         """Note who joined and who left, and tell of each newcomer that is unfit."""

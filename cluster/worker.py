@@ -26,8 +26,7 @@ IDLE_SECONDS = 30.0
 
 @dataclass
 class Receipt:
-    host: str = ""
-    task: Task | None = None
+    host: str = field(default_factory=socket.gethostname)
     relayed: list[Part] = field(default_factory=list)  # results that the coordinator must write
 
 
@@ -85,7 +84,7 @@ def work(packed_shipment: bytes, task: Task, *payloads: bytes) -> Receipt:
     shipment: Shipment = pickle.loads(packed_shipment)
     worker = get_worker()
     state = worker.state.tasks[worker.get_current_task()]
-    receipt = Receipt(socket.gethostname())
+    receipt = Receipt()
     held: list[Outcome] = []
     saved = time.monotonic()
     with Crew.sandbox(shipment, int(worker.memory_manager.memory_limit or 0.9 * MEMORY_LIMIT)) as sandbox:

@@ -61,7 +61,7 @@ def main() -> None:
         signal.signal(stop, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    logging.getLogger("skewbench").setLevel(logging.ERROR)  # the notes are printed with the tables
+    logging.disable(logging.ERROR)  # our notes come with the tables, and Dask's troubles in our own words
     gc.set_threshold(50_000)  # imports make many objects and no garbage
     try:
         app()

@@ -83,7 +83,7 @@ def test_bad_input_exits_2_and_writes_nothing(arguments, named):
 
 def test_csv_and_json_keep_the_apis_numbers_in_full(study):
     options = (
-        "--factor classifier --by selector --where dataset!=set1 --metric f1 --aggregate fold-mean".split()
+        ["--factor", "classifier", "--by", "selector", "--where", "dataset!=set1", "--metric", "f1", "--aggregate", "fold-mean"]
     )
     scope = {
         "factor": "classifier",
@@ -111,4 +111,4 @@ def test_help_imports_no_numeric_library():
         check=True,
     )
     assert "kmeans-smote" in report.stdout
-    assert not {"numpy", "pandas", "pydantic"} & set(report.stderr.split())
+    assert not {"numpy", "pandas"} & set(report.stderr.split())

@@ -46,12 +46,12 @@ def from_file(text, **overrides):
         ('[validation]\nscheme = "cross-version"', "Nothing can be tested"),
         ('protocol = "balance_first"', 'mean "balance-first"'),
         ('protocol = "balance-first"\ngroup = "wmc"', "synthetic row belongs to no group"),
-        ("seed = ", "not valid TOML.*line 2"),
+        ("seed = \n", "not valid TOML.*line 2"),
     ],
 )
 def test_mistakes_are_found_before_any_work(text, pattern):
     with pytest.raises(InputError, match=pattern):
-        from_file(text).size()
+        from_file(text).dry_run()
 
 
 def test_flags_override_the_file():
@@ -59,7 +59,7 @@ def test_flags_override_the_file():
         'datasets = [{ path = "ours.csv", target = "bug" }]\nseed = 4\n[validation]\nfolds = 3\nrepeats = 2'
     )
     experiment = from_file(text, folds=5, target="fixed", balancers=["cir"])
-    assert experiment.size().iloc[0].tolist() == [1, 1, 1, 3, 2, 5, 30, "in-fold"]
+    assert experiment.dry_run().iloc[0].tolist() == [1, 1, 1, 3, 2, 5, 30, "in-fold"]
     assert (experiment.seed, Matrix(experiment).datasets["ours"].target) == (4, "fixed")
 
 
@@ -100,5 +100,5 @@ def test_a_notebook_classes_meaning_follows_its_code_and_the_globals_it_uses():
 def test_every_packaged_study_is_valid(name, request):
     if name not in ("quickstart", "keel"):
         request.getfixturevalue("shared")
-    assert Experiment.load(name).size()["cells"][0] > 100
+    assert Experiment.load(name).dry_run()["cells"][0] > 100
     assert name in set(skewbench.methods("studies")["name"])

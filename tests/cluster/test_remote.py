@@ -194,7 +194,7 @@ def test_workers_with_private_disks_on_other_hosts_give_the_local_results(hosts,
 @pytest.mark.full
 def test_tls_comes_from_dasks_configuration(stack):
     subprocess.run(
-        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key.pem -out cert.pem".split(),
+        ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-keyout", "key.pem", "-out", "cert.pem"],
         check=True,
         capture_output=True,
     )
@@ -247,7 +247,7 @@ def test_each_example_makes_a_job_script(kind, directive):
         "tcp://127.0.0.1:1",
         name="job",
         **queue.model_extra,
-        **({"lsf_version": "10"} if kind == "lsf" else {}),
+        **({"use_stdin": True} if kind == "lsf" else {}),
     )
     assert directive in job.job_script() and sys.executable in job.job_script()
 

@@ -48,8 +48,7 @@ def test_every_published_file_has_its_manifest_counts(shared):
 
 @pytest.mark.parametrize(
     "name",
-    "excel-europe.csv title-and-gaps.csv titled.xlsx pandas-index.csv r-row-names.csv identifiers.csv typed-labels.csv "
-    "bytes-labels.csv label-first.tsv count-and-label.csv keel.dat ranges-and-quotes.arff sparse.arff".split(),
+    ["excel-europe.csv", "title-and-gaps.csv", "titled.xlsx", "pandas-index.csv", "r-row-names.csv", "identifiers.csv", "typed-labels.csv", "bytes-labels.csv", "label-first.tsv", "count-and-label.csv", "keel.dat", "ranges-and-quotes.arff", "sparse.arff"],
 )
 def test_a_file_as_people_save_it_equals_the_clean_one(shared, name):
     clean, found = pd.read_csv(shared / "inputs/clean.csv"), read(shared / "inputs" / name)
@@ -223,7 +222,7 @@ def test_oversized_input_is_refused_before_it_is_held():
         with pytest.raises(InputError, match="limit"):
             read(source)
     with pytest.raises(InputError, match="limit"):
-        Experiment(FRAME, repeats=10**9).size()
+        Experiment(FRAME, repeats=10**9).dry_run()
 
 
 def test_inspection_counts_flaws():

@@ -1,5 +1,6 @@
-import numpy as np
 from pathlib import Path
+
+import numpy as np
 import pytest
 from sklearn import ensemble, tree
 from sklearn.metrics import matthews_corrcoef, roc_auc_score
@@ -157,4 +158,4 @@ def test_xgboost_and_lightgbm_run_by_import_path_on_one_thread():
     assert results["error"].dropna().tolist() == []
     assert results["auc"].min() > 0.9
     with pytest.raises(skewbench.InputError, match='mean "max_depth"'):
-        skewbench.Experiment(modules(), classifiers="xgboost:XGBClassifier(max_dept=2)").size()
+        skewbench.Experiment(modules(), classifiers="xgboost:XGBClassifier(max_dept=2)").dry_run()
