@@ -110,7 +110,8 @@ def _sentences(findings: Findings, first: Comparison, ranked: str) -> list[str]:
         if abs(row.inflation) > 1e-9:
             interval = f" (95% CI {row.ci_low:+.3f} to {row.ci_high:+.3f})" if pd.notna(row.ci_low) else ""
             sentences.append(
-                f"With {row.balancer}, {metric} is {row.in_fold:.3f} in-fold and {row.balance_first:.3f} under "
+                f"With {row.balancer}, {metric} is {row.in_fold:.3f} in-fold and "
+                f"{row.balance_first:.3f} under "
                 f"balance-first: an inflation of {row.inflation:+.3f}{interval}."
             )
     changed = findings["ranking"].groupby("metric", sort=False)["changed"].any()

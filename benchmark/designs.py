@@ -42,7 +42,10 @@ def _too_small(dataset: Dataset, validation: Validation) -> str | None:
     if most < 2:
         return f"it has only {held}, and training and testing need one each."
     if SCHEMES[validation.scheme].has_folds and most < validation.folds:
-        return f"it has only {held}, too few for {validation.folds} folds. At most {most} folds are possible: --folds {most}."
+        return (
+            f"it has only {held}, too few for {validation.folds} folds. At most {most} folds are possible: "
+            f"--folds {most}."
+        )
     if (
         validation.scheme == "holdout"
         and most * min(validation.test_size, 1 - validation.test_size) < 1 - 1e-9

@@ -53,10 +53,13 @@ def _label(axis: str, name: str) -> str:
 
 
 def _difference(old: dict[str, Any], new: dict[str, Any]) -> str:
+    def shown(meaning: dict[str, Any], key: str) -> str:
+        return json.dumps(meaning[key]) if key in meaning else "unset"
+
     return "; ".join(
         f"{DIGESTS[key]} changed"
         if key in DIGESTS
-        else f"{key} was {json.dumps(old[key]) if key in old else 'unset'} and is {json.dumps(new[key]) if key in new else 'unset'}"
+        else f"{key} was {shown(old, key)} and is {shown(new, key)}"
         for key in old | new
         if old.get(key, ...) != new.get(key, ...)
     )

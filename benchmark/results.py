@@ -83,7 +83,8 @@ class Results:
         notes = []
         if any(matrix["protocol"] == "balance-first" for matrix in self.store.manifest()["matrices"]):
             notes.append(
-                "The store holds balance-first rows, whose scores are inflated: filter or group by `protocol`."
+                "The store holds balance-first rows, whose scores are inflated: filter or group by "
+                "`protocol`."
             )
         if self.store.files.names("locks") or self.store.files.names("incoming"):
             notes.append("The store is partial: a run is writing to it, or was stopped.")
@@ -93,7 +94,7 @@ class Results:
         """Done, failed and missing cells, with causes. After `run`, those of that run's matrix."""
         from skewbench.status import status
 
-        return Shown.of(status(self.store, self.matrix and self.matrix.extent()))
+        return Shown.of(status(self.store, self.matrix.extent() if self.matrix else None))
 
     def scores(self, metric: Metric | None = None, **scope: Unpack[Scope]) -> pd.DataFrame:
         """Data sets × methods: the numbers that every test works on."""
@@ -174,7 +175,7 @@ class Results:
         figures: str | os.PathLike[str] | None = None,
         **scope: Unpack[Scope],
     ) -> Path:
-        """Write one self-contained HTML file and, to the folder `figures`, each figure as PDF, SVG and PNG."""
+        """Write one self-contained HTML file. The folder `figures` gets each as PDF, SVG and PNG."""
         from skewbench.report.page import write_report
 
         _check(alpha)

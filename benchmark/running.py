@@ -29,7 +29,7 @@ def as_experiment(
 
 def split_keys(keys: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The keywords that say how to run, and those that are the experiment's."""
-    own = {
+    own: dict[str, Any] = {
         key: keys[key]
         for key in ("workers", "scheduler", "client", "cluster", "replace", "quiet")
         if key in keys

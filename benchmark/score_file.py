@@ -40,7 +40,8 @@ def read_scores(source: Path | pd.DataFrame) -> pd.DataFrame:
     for kind, labels in (("data set", datasets), ("method", [table.header[i] for i in methods])):
         if repeated := [label for label, count in Counter(labels).items() if count > 1]:
             raise InputError(
-                f'{table.origin}: the {kind} "{repeated[0]}" occurs twice. Give one score per data set and method.'
+                f'{table.origin}: the {kind} "{repeated[0]}" occurs twice. Give one score per data set '
+                "and method."
             )
     return pd.DataFrame({table.header[i]: values[i] for i in methods}, datasets)
 

@@ -100,7 +100,8 @@ class View:
         folds = reading.folds_per_repeat(self.manifest)
         if lacking := int(plan["repeats"].sum() * folds - totals["seen"].sum()):
             self.notes.append(
-                f"The store is partial: {lacking:,} of {int(plan['repeats'].sum()) * folds:,} cells are missing."
+                f"The store is partial: {lacking:,} of {int(plan['repeats'].sum()) * folds:,} cells are "
+                "missing."
             )
 
         plan = filtered(plan, where, exclude)
@@ -150,9 +151,7 @@ class View:
             [f"{axis} {name}: {note}" for axis, name in level.items() for note in notes] if level else notes
         )
         if others:
-            notes.append(
-                f"A {factor}'s score on a data set is its mean over the {' and '.join(f'{one}s' for one in others)}."
-            )
+            notes.append(f"A {factor}'s score on a data set is its mean over the {'s and '.join(others)}s.")
         labels = level | {"metric": metric.name, "protocol": self.protocol, "aggregate": self.aggregate}
         folds, ratio = None, 0.0
         if len(scores) == 1:

@@ -25,7 +25,7 @@ class _ByDemand(Adaptive):
     async def target(self) -> int:
         return -(-self.site.demand // self.threads) if self.site else 0
 
-    async def scale_up(self, n: int) -> None:
+    async def scale_up(self, n: Any) -> None:
         try:
             await super().scale_up(n)
             await self.cluster

@@ -81,7 +81,7 @@ def serve(connection: Connection) -> None:
 
     async def until_closed() -> None:
         place = {"host": LOOPBACK, "dashboard_address": f"{LOOPBACK}:0", "local_directory": scratch}
-        async with Worker(scheduler, nthreads=1, memory_limit=0, dashboard=False, **place) as worker:  # type: ignore[arg-type]
+        async with Worker(scheduler, nthreads=1, memory_limit=0, dashboard=False, **place) as worker:
             await worker.finished()
 
     with dask.config.set(QUIET):

@@ -50,7 +50,8 @@ def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     import numba
 
     # Without numba's runtime, passing an array costs no reference counting.
-    return numba.njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **options)(function)
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+    return numba.njit(**options)(function)
 
 
 def _marker(module: str) -> Path:

@@ -19,7 +19,8 @@ def matching_columns(tested: Dataset, other: Dataset) -> list[int]:
     if own.keys() != theirs.keys() or not len(tested.features) == len(own) == len(other.features):
         raise InputError(
             f"{other.name} cannot train for {tested.name}: their features differ in name or kind "
-            f"({listed(sorted({name for name, _ in own.keys() ^ theirs.keys()}))}). --ignore leaves a column out."
+            f"({listed(sorted({name for name, _ in own.keys() ^ theirs.keys()}))}). --ignore leaves a "
+            "column out."
         )
     return [theirs[key] for key in own]
 

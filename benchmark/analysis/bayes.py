@@ -36,7 +36,8 @@ def bayes(comparison: Comparison, options: Options) -> Result:
     pairs["decision"] = np.select(list(sure.T), ["a is better", "equivalent", "b is better"], "undecided")
     pairs["rope"] = options.rope
     sentence = (
-        f"Of {counted(len(pairs), 'pair')}{scope}, {sure[:, [0, 2]].sum()} differ in {comparison.subject} by more than "
+        f"Of {counted(len(pairs), 'pair')}{scope}, {sure[:, [0, 2]].sum()} differ in "
+        f"{comparison.subject} by more than "
         f"{options.rope:g} and {sure[:, 1].sum()} are practically equivalent, with a probability above "
         f"{1 - options.alpha:.0%} (Bayesian signed-rank test). {(~sure.any(axis=1)).sum()} are undecided."
     )

@@ -33,7 +33,8 @@ def range_tail(q: Array, k: int, df: float = np.inf) -> Array:
     scales, weights = np.ones(1), np.ones(1)
     if np.isfinite(df):
         # The standard deviation's estimate over its true value, on a grid that is even in its logarithm.
-        scales = np.geomspace(*np.sqrt(2 * special.gammaincinv(df / 2, [1e-18, 1 - 1e-15]) / df), 600)
+        low, high = np.sqrt(2 * special.gammaincinv(df / 2, [1e-18, 1 - 1e-15]) / df)
+        scales = np.geomspace(low, high, 600)
         weights = special.softmax(df * (np.log(scales) - scales**2 / 2))
     total = sum(
         weight * np.exp(log_tail(np.minimum(np.asarray(q) * scale, 40)))

@@ -110,7 +110,8 @@ def friedman_pairs(comparison: Comparison, options: Options) -> Result:
     pairs["exact_p"] = sign_tail(wins, losses)
     pairs["significant"] = pairs["exact_p"] < options.alpha
     sentence = (
-        f"Of {counted(len(pairs), 'pair')}, {pairs['significant'].sum()} differ in {comparison.subject} by the exact "
+        f"Of {counted(len(pairs), 'pair')}, {pairs['significant'].sum()} differ in {comparison.subject} "
+        "by the exact "
         f"two-method Friedman test and {(pairs['p'] < options.alpha).sum()} by the asymptotic one, "
         "with no correction for multiple comparisons."
     )

@@ -10,7 +10,10 @@ def corrected_t(comparison: Comparison, options: Options) -> Result:
         return "The corrected t-test is for one data set. Add --by dataset, or filter with --where.", {}
     if comparison.folds is None or len(comparison.folds) < 2:
         return (
-            f"One score per {comparison.factor} is too few to test {comparison.subject}. Add folds, repeats or data sets.",
+            (
+                f"One score per {comparison.factor} is too few to test {comparison.subject}. Add folds, "
+                "repeats or data sets."
+            ),
             {},
         )
     folds = comparison.folds.to_numpy(float)
@@ -20,7 +23,8 @@ def corrected_t(comparison: Comparison, options: Options) -> Result:
     where = "" if "dataset" in comparison.labels else f" on {comparison.scores.index[0]}"
     sentence = (
         f"The {len(comparison.methods)} {comparison.factor}s {verdict} in {comparison.subject}{where} "
-        f"(corrected resampled t-test on {len(folds)} folds with Holm's correction, smallest {p_value(smallest)})."
+        f"(corrected resampled t-test on {len(folds)} folds with Holm's correction, smallest "
+        f"{p_value(smallest)})."
     )
     if smallest < options.alpha:
         merit = folds.mean(axis=0) * (-1 if comparison.lower_is_better else 1)

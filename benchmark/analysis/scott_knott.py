@@ -23,7 +23,8 @@ def scott_knott(comparison: Comparison, options: Options) -> Result:
         }
     )
     sentence = (
-        f"Scott-Knott ESD puts the {comparison.factor}s in {counted(len(sizes), 'group')} by {comparison.subject}. "
+        f"Scott-Knott ESD puts the {comparison.factor}s in {counted(len(sizes), 'group')} by "
+        f"{comparison.subject}. "
         f"The first holds {listed(scores.columns[: sizes[0]])}."
     )
     return sentence, {"scott_knott": groups}

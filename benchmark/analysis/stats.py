@@ -49,14 +49,20 @@ def _run(comparison: Comparison, test: str, options: Options) -> Result:
         return f"No data set has a {subject} score for every {factor}, so there is nothing to test.", {}
     if len(comparison.methods) < 2:
         return (
-            f"There is only one {factor} ({comparison.methods[0]}), so there is nothing to test for {subject}.",
+            (
+                f"There is only one {factor} ({comparison.methods[0]}), so there is nothing to test for "
+                f"{subject}."
+            ),
             {},
         )
     if options.control is not None:
         comparison.position(options.control)
     if len(comparison.scores) < 2 and not TESTS[test].on_folds:
         return (
-            f"One data set is too few for the {test} test of {subject}. Use --test corrected-t, which works on its folds.",
+            (
+                f"One data set is too few for the {test} test of {subject}. Use --test corrected-t, which "
+                "works on its folds."
+            ),
             {},
         )
     if (comparison.merit == comparison.merit[:, :1]).all():

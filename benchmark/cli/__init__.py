@@ -14,7 +14,10 @@ from skewbench.storage.errors import InputError, RunError
 PLAIN = {"rich_markup_mode": None, "no_args_is_help": True, "pretty_exceptions_enable": False}
 
 app = typer.Typer(
-    help="Benchmark balancers, selectors and classifiers on imbalanced data. Start with: skewbench run quickstart",
+    help=(
+        "Benchmark balancers, selectors and classifiers on imbalanced data. Start with: skewbench run "
+        "quickstart"
+    ),
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"]},
     **PLAIN,  # type: ignore[arg-type]

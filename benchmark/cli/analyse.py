@@ -106,7 +106,10 @@ def figure(
     kind: Annotated[
         str,
         Argument(
-            help="critical-difference, box, bars, heat-map, roc, precision-recall, calibration, features or cost."
+            help=(
+                "critical-difference, box, bars, heat-map, roc, precision-recall, calibration, features or "
+                "cost."
+            )
         ),
     ],
     out: Annotated[Path, Option(help="A .pdf, .svg or .png file.")],

@@ -162,7 +162,10 @@ def _size(keys: dict[str, Any]) -> Any:
 
 @contextmanager
 def _resumable() -> Iterator[None]:
-    advice = f"Finished cells are in the store. To resume, run the same command:\n  skewbench {shlex.join(sys.argv[1:])}"
+    advice = (
+        "Finished cells are in the store. To resume, run the same command:\n  skewbench "
+        f"{shlex.join(sys.argv[1:])}"
+    )
     try:
         yield
     except KeyboardInterrupt:

@@ -23,11 +23,13 @@ class Plot(Figure):
     def _repr_png_(self) -> bytes:
         return self.encoded("png")
 
-    def encoded(self, kind: str, **settings: Any) -> bytes:
+    def encoded(self, kind: str, *, live_text: bool = False) -> bytes:
+        """With `live_text`, an SVG holds words and not outlines, and uses the reader's fonts."""
         buffer = io.BytesIO()
         # Journals refuse Type 3 fonts, and a fixed salt and no date make the bytes repeatable.
+        style: Any = {"pdf.fonttype": 42, "svg.hashsalt": "", "svg.fonttype": "none" if live_text else "path"}
         with (
-            matplotlib.rc_context({"pdf.fonttype": 42, "svg.hashsalt": "", **settings}),
+            matplotlib.rc_context(style),
             warnings.catch_warnings(),
         ):
             warnings.filterwarnings("ignore", "Glyph")

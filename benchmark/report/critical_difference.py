@@ -21,7 +21,10 @@ def critical_difference(comparison: Comparison, alpha: float) -> Plot | None:
     bars = cliques(ranks, tables["nemenyi"])
     low, high = (1, k) if k <= MOST_METHODS else (np.floor(ranks.min()), np.ceil(ranks.max()) + 1)
     half, top = (len(ranks) + 1) // 2, 0.6 + 0.4 * len(bars)
-    title = f"Mean rank by {comparison.subject} (1 is best); critical difference {test['critical_difference']:.2f} at α = {alpha:g}"
+    title = (
+        f"Mean rank by {comparison.subject} (1 is best); critical difference "
+        f"{test['critical_difference']:.2f} at α = {alpha:g}"
+    )
     figure, axes = canvas(6, 0.3 + 0.27 * (top + half), title, comparison.labels.get("protocol"))
     reach = 0.03 * (high - low)
     axes.set(xlim=(low, high), ylim=(top + half - 0.4, 0), yticks=[])

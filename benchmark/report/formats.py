@@ -191,7 +191,8 @@ def html_table(layout: Layout) -> str:
 
     body = "".join(line("td", row) for row in _marked(layout, html.escape, "<b>%s</b>"))
     return (
-        f'<div class="table"><p class="title"><b>{html.escape(layout.title)}</b></p><div class="scroll" tabindex="0"><table>'
+        f'<div class="table"><p class="title"><b>{html.escape(layout.title)}</b></p><div class="scroll" '
+        'tabindex="0"><table>'
         f"<thead>{line('th', map(html.escape, layout.header))}</thead><tbody>{body}</tbody></table></div>"
         f'<p class="note">{html.escape(" ".join(layout.notes))}</p></div>'
     )

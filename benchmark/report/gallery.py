@@ -43,7 +43,7 @@ def _bars(subject: Subject) -> Plot:
 
 
 def _curve(kind: str) -> Callable[[Subject], Plot | None]:
-    return lambda one: one.view and store_plots.curve_plot(one.curves, kind, one.comparison)
+    return lambda one: store_plots.curve_plot(one.curves, kind, one.comparison) if one.view else None
 
 
 FIGURES: dict[str, Callable[[Subject], Plot | None]] = {
@@ -52,8 +52,8 @@ FIGURES: dict[str, Callable[[Subject], Plot | None]] = {
     "bars": _bars,
     "heat-map": lambda one: score_plots.heat_map(one.comparison),
     **{kind: _curve(kind) for kind in store_plots.CURVES},
-    "features": lambda one: one.view and store_plots.kept_features(one.view),
-    "cost": lambda one: one.view and store_plots.cost_plot(one.view, one.comparison),
+    "features": lambda one: store_plots.kept_features(one.view) if one.view else None,
+    "cost": lambda one: store_plots.cost_plot(one.view, one.comparison) if one.view else None,
 }
 
 

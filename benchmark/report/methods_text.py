@@ -1,6 +1,7 @@
 """A methods paragraph for a paper, from what the store records."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from skewbench.analysis.aggregation import AGGREGATES
@@ -10,10 +11,10 @@ from skewbench.tasks.splits import SCHEMES
 from skewbench.view import View
 
 PROTOCOLS = {
-    "in-fold": "Imputation, encoding, balancing, feature selection and scaling were fitted on the training rows alone, "
-    "and only real rows were scored.",
-    "balance-first": "Each data set was balanced, and its features selected, before it was split (balance-first), "
-    "so the test sets held synthetic rows and relatives of training rows.",
+    "in-fold": "Imputation, encoding, balancing, feature selection and scaling were fitted on the "
+    "training rows alone, and only real rows were scored.",
+    "balance-first": "Each data set was balanced, and its features selected, before it was split "
+    "(balance-first), so the test sets held synthetic rows and relatives of training rows.",
 }
 
 
@@ -21,7 +22,7 @@ def methods_paragraph(view: View, alpha: float) -> str:
     meanings, pipelines = view.manifest["meanings"], view.pipelines
     settings = meanings["experiment"]["settings"]
     axes = [
-        f"{counted(len(names), factor)} ({listed((_with_settings(name, meanings[factor].get(name, {})) for name in names), 30)})"
+        f"{counted(len(names), factor)} ({listed(_with_settings(names, meanings[factor]), 30)})"
         for factor in FACTORS
         if (names := list(pipelines[factor].unique())) != ["none"]
     ]
@@ -31,7 +32,10 @@ def methods_paragraph(view: View, alpha: float) -> str:
         scheme += f" of {settings['test_size']:.0%}"
     sentences = [
         f"We evaluated {' × '.join(axes)} on {counted(len(datasets), 'data set')} ({listed(datasets, 50)}).",
-        f"Validation was by {scheme}, with {counted(int(pipelines['repeats'].max()), 'repeat')} and seed {settings['seed']}.",
+        (
+            f"Validation was by {scheme}, with {counted(int(pipelines['repeats'].max()), 'repeat')} and "
+            f"seed {settings['seed']}."
+        ),
         PROTOCOLS[view.protocol],
     ]
     if steps := [str(step["use"]) for step in settings["preprocess"]]:
@@ -39,7 +43,10 @@ def methods_paragraph(view: View, alpha: float) -> str:
     if settings["order"] == "select-balance":
         sentences.append("Features were selected before balancing.")
     if len(datasets) > 1:
-        tests = "Methods were compared over data sets by Friedman's test with Nemenyi's post-hoc test (two methods: Wilcoxon's signed-rank test)"
+        tests = (
+            "Methods were compared over data sets by Friedman's test with Nemenyi's post-hoc test (two "
+            "methods: Wilcoxon's signed-rank test)"
+        )
     else:
         tests = "Methods were compared by the corrected resampled t-test with Holm's correction"
     sentences += [AGGREGATES[view.aggregate], f"{tests}, at α = {alpha:g}."]
@@ -52,12 +59,11 @@ def methods_paragraph(view: View, alpha: float) -> str:
     return " ".join(sentences)
 
 
-def _with_settings(name: str, meaning: dict[str, Any]) -> str:
-    own = {
-        key: value
-        for key, value in meaning.items()
-        if key not in ("engine", "source") and value not in (name, None)
-    }
-    return (
-        f"{name} [{', '.join(f'{key} = {json.dumps(value)}' for key, value in own.items())}]" if own else name
-    )
+def _with_settings(names: list[str], meanings: dict[str, Any]) -> Iterator[str]:
+    for name in names:
+        own = ", ".join(
+            f"{key} = {json.dumps(value)}"
+            for key, value in meanings.get(name, {}).items()
+            if key not in ("engine", "source") and value not in (name, None)
+        )
+        yield f"{name} [{own}]" if own else name

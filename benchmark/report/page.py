@@ -163,7 +163,7 @@ def _table(table: pd.DataFrame) -> Markup:
 
 def _image(figure: Plot) -> dict[str, Any]:
     # As an image, an SVG can neither run a script nor clash with another's ids.
-    svg = figure.encoded("svg", **{"svg.fonttype": "none"})
+    svg = figure.encoded("svg", live_text=True)
     points = re.search(rb'width="([\d.]+)pt"', svg)
     return {
         "data": base64.b64encode(svg).decode(),

@@ -137,10 +137,15 @@ def _sentences(tables: dict[str, pd.DataFrame], leaky: Comparison, honest: Compa
         )
 
     return [
-        f"Table 1's counts agree on {agree} of {len(sizes)} data sets. Under balance-first, our {len(means)} means of "
-        f"Table 4 lie {(means['mean'] - means['published_mean']).abs().mean():.3f} from the published ones on average.",
+        f"Table 1's counts agree on {agree} of {len(sizes)} data sets. Under balance-first, our "
+        f"{len(means)} means of "
+        f"Table 4 lie {(means['mean'] - means['published_mean']).abs().mean():.3f} from the published "
+        "ones on average.",
         f"Under balance-first, CIR has a higher G-mean than {versus(leaky, 'smote')}.",
-        f"In-fold, CIR has a higher G-mean than {versus(honest, 'smote')}, and than {versus(honest, 'none')}.",
+        (
+            f"In-fold, CIR has a higher G-mean than {versus(honest, 'smote')}, and than "
+            f"{versus(honest, 'none')}."
+        ),
         "CIR's synthetic rows lie on one line. Under balance-first they are also in the test sets, where a "
         "classifier can recognise them. In-fold, only real rows are tested.",
     ]

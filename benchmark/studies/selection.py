@@ -16,7 +16,10 @@ from skewbench.view import View
 TITLE = "Reproducing the selection paper"
 METRICS = ("auc",)
 K = 20  # the number of features for the side-by-side tables
-LEAK = "Under balance_first, the data were balanced and the features selected before splitting, which inflates scores."
+LEAK = (
+    "Under balance_first, the data were balanced and the features selected before splitting, which "
+    "inflates scores."
+)
 
 
 def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
@@ -64,12 +67,20 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
         for name, scores in ({"published": paper} | at_k).items()
     }
     sentences = [
-        f"With {K} features, our AUCs for the selectors lie {distance['balance-first']:.3f} from the published ones on "
+        f"With {K} features, our AUCs for the selectors lie {distance['balance-first']:.3f} from the "
+        "published ones on "
         f"average under balance-first, and {distance['in-fold']:.3f} in-fold.",
-        f"SMOTE with Relief changes plain Naive Bayes's mean AUC by {gains['published']:+.3f} in the paper, by "
+        f"SMOTE with Relief changes plain Naive Bayes's mean AUC by {gains['published']:+.3f} in the "
+        "paper, by "
         f"{gains['balance-first']:+.3f} under balance-first and by {gains['in-fold']:+.3f} in-fold.",
-        "The paper states neither its protocol nor how many features it kept, and its row counts match no published copy of the data.",
-        f"With {len(paper)} data sets, the smallest exact p of the two-method Friedman test is {2 * 0.5 ** len(paper):g}.",
+        (
+            "The paper states neither its protocol nor how many features it kept, and its row counts match "
+            "no published copy of the data."
+        ),
+        (
+            f"With {len(paper)} data sets, the smallest exact p of the two-method Friedman test is "
+            f"{2 * 0.5 ** len(paper):g}."
+        ),
     ]
     return Shown(sentences, tables, figures=figures)
 

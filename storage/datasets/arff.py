@@ -52,7 +52,7 @@ def read_arff(origin: str, content: bytes, options: ReadOptions) -> RawTable:
 
 def _read_header(table: RawTable, lines: Iterable[tuple[int, str]]) -> dict[int, list[str]]:
     """Fill in the table's names and types, and return each nominal attribute's values."""
-    declared = {}
+    declared: dict[int, list[str]] = {}
     for number, line in lines:
         keyword, rest = [*line.split(maxsplit=1), ""][:2]
         keyword = keyword.lower()

@@ -1,6 +1,7 @@
 """From a raw table to a data set: labels, features, module sizes and groups."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -60,7 +61,7 @@ def read_columns(
     quick = {i: cells.plain_numbers(table.columns[i]) for i in columns if i not in nominal}
     values = {i: numbers for i, numbers in quick.items() if numbers is not None}
     odd = [i for i in quick if i not in values and (i in table.numeric or _holds_numbers(table, i))]
-    mark = options.decimal or "."
+    mark: str = options.decimal or "."
     if not options.decimal and (odd or table.points_may_group_digits):
         mark = cells.decimal_mark(table, [*values, *odd])
     if mark == ",":
@@ -112,11 +113,15 @@ def _check_features(table: RawTable, features: list[int], left_out: dict[str, li
 
 
 def _matrix(columns: list[np.ndarray]) -> np.ndarray:
-    matrix = np.empty((len(columns[0]), len(columns)))
-    # Blocks that fit the cache make this transposition several times faster on a large table.
-    for start in range(0, len(matrix), 4096):
-        matrix[start : start + 4096] = np.array([column[start : start + 4096] for column in columns]).T
-    return matrix
+    """Column-major and by several threads, because on a large table this copy is a tenth of the loading."""
+    matrix = np.empty((len(columns), len(columns[0])))
+    with ThreadPoolExecutor(4) as pool:
+        list(
+            pool.map(np.copyto, matrix, columns)
+            if len(columns[0]) > 50_000
+            else map(np.copyto, matrix, columns)
+        )
+    return matrix.T
 
 
 def _sizes(

@@ -114,18 +114,18 @@ def numbers(table: RawTable, index: int, mark: str) -> np.ndarray:
 
 def check_finite(table: RawTable, index: int, values: np.ndarray) -> None:
     # Trees compare features as float32, where anything larger is infinite.
-    beyond = np.abs(values) > np.finfo(np.float32).max
-    if beyond.any():
-        row = int(beyond.argmax())
+    most = np.finfo(np.float32).max
+    if np.fmax.reduce(values) > most or np.fmin.reduce(values) < -most:
+        row = int((np.abs(values) > most).argmax())
         problem = "is infinite" if np.isinf(values[row]) else f"is {values[row]:g}, too large to fit on"
         raise table.error(row, index, f"{problem}.\nCorrect it, or leave it empty to mark it as missing.")
 
 
 def decode(origin: object, content: bytes, encoding: str) -> str:
     try:
-        return content.decode(encoding)
+        return str(content, encoding)
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = content[: error.start].count(b"\n") + 1
         raise InputError(
             f"{origin}, line {line}: the text is not {encoding.removesuffix('-sig').upper()}.\n"
             "Save the file as UTF-8, or name a data file's encoding, such as --encoding cp1252 or utf-16."

@@ -34,14 +34,14 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr((self.features, self.categories, self.size_column)).encode())
-        for array in (self.X, self.y, self.rows, self.size, self.groups):
+        for array in (self.X.T, self.y, self.rows, self.size, self.groups):
             digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
     @cached_property
     def table(self) -> Features:
         """The features as a pipeline takes them."""
-        return self.frame() if self.categories else self.X
+        return self.frame() if self.categories else np.ascontiguousarray(self.X)
 
     def frame(self) -> pd.DataFrame:
         frame = pd.DataFrame(self.X, columns=list(self.features))

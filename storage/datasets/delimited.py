@@ -1,48 +1,54 @@
 """CSV, TSV and their relatives."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from skewbench.storage.datasets.cells import decode
+from skewbench.storage.datasets.bulk import read_bulk
+from skewbench.storage.datasets.cells import decode, word, words
 from skewbench.storage.datasets.grid import HEAD_ROWS, find_header, grid_table
-from skewbench.storage.datasets.limits import check_shape
+from skewbench.storage.datasets.limits import LARGE_BYTES, check_shape
 from skewbench.storage.datasets.raw import RawTable
 from skewbench.storage.datasets.source import ReadOptions
 from skewbench.storage.errors import InputError
 
-LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 def read_delimited(origin: str, content: bytes, options: ReadOptions) -> RawTable:
-    text = decode(origin, content, options.encoding)
-    separator = _separator(origin, text)
-    head = list(islice(_records(origin, text, separator), HEAD_ROWS))
+    is_utf8 = options.encoding == "utf-8-sig"
+    if not is_utf8 or np.frombuffer(content, np.uint8).max(initial=0) > 127:  # plain ASCII needs no copy
+        content = decode(origin, content, options.encoding).removeprefix("\ufeff").encode()
+    separator = _separator(origin, content)
+    head = list(islice(_records(origin, content, separator), HEAD_ROWS))
     position = find_header(origin, [cells for _, _, cells in head])
     _, header_end, header = head[position]
-    widths = Counter(len(cells) for _, _, cells in head[position + 1 :] if not _blank(cells))
-    if not widths:
+    sample = [cells for _, _, cells in head[position + 1 :] if not _blank(cells)]
+    if not sample:
         raise InputError(f"{origin}: the file has no data rows.")
-    width = widths.most_common(1)[0][0]
-    check_shape(origin, text.count("\n"), width)
+    width = Counter(map(len, sample)).most_common(1)[0][0]
+    check_shape(origin, _line_feeds(content), width)
 
     def data_records() -> Iterator[tuple[int, list[str]]]:
-        for line, _, cells in _records(origin, text, separator):
+        for line, _, cells in _records(origin, content, separator):
             if line > header_end and (len(cells) == width or not _blank(cells)):
                 yield line, cells
 
     def place(row: int) -> str:
         return f"line {next(islice(data_records(), row, None))[0]}"
 
-    start = sum(len(line[0]) for line in islice(LINE.finditer(text), header_end))
+    start = sum(len(line[0]) for line in islice(LINE.finditer(content), header_end))
+    columns = None
+    if len(content) > LARGE_BYTES and is_utf8 and header_end == position + 1:
+        columns = read_bulk(origin, header_end, separator, header, sample, options)
     try:
-        columns = _parse(text[start:].encode(), separator, width)
+        columns = columns or _parse(content[start:], separator, width)
     except pa.ArrowInvalid as error:
         line, cells = next(((n, c) for n, c in data_records() if len(c) != width), (header_end, header))
         raise InputError(
@@ -54,9 +60,9 @@ def read_delimited(origin: str, content: bytes, options: ReadOptions) -> RawTabl
     return table
 
 
-def _records(origin: str, text: str, separator: str) -> Iterator[tuple[int, int, list[str]]]:
+def _records(origin: str, content: bytes, separator: str) -> Iterator[tuple[int, int, list[str]]]:
     """Each record's first line, last line and cells."""
-    reader = csv.reader((line[0] for line in LINE.finditer(text)), delimiter=separator)
+    reader = csv.reader((line[0].decode() for line in LINE.finditer(content)), delimiter=separator)
     done = 0
     try:
         for cells in reader:
@@ -70,12 +76,12 @@ def _blank(cells: list[str]) -> bool:
     return not any(cell.strip() for cell in cells)
 
 
-def _separator(origin: str, text: str) -> str:
+def _separator(origin: str, content: bytes) -> str:
     """The separator that cuts the most lines into the same number of cells."""
 
     def regularity(separator: str) -> tuple[int, int]:
         try:
-            widths = Counter(len(cells) for _, _, cells in islice(_records(origin, text, separator), 30))
+            widths = Counter(len(cells) for _, _, cells in islice(_records(origin, content, separator), 30))
         except InputError:
             return 0, 0
         return max(((lines, width) for width, lines in widths.items() if width > 1), default=(0, 0))
@@ -85,17 +91,22 @@ def _separator(origin: str, text: str) -> str:
     return " " if ratings[best][0] <= 1 and regularity(" ")[0] > 2 else best
 
 
+def _line_feeds(content: bytes) -> int:
+    raw = np.frombuffer(content, np.uint8)
+    return sum(int(np.count_nonzero(raw[start : start + 2**18] == 10)) for start in range(0, len(raw), 2**18))
+
+
 def _parse(content: bytes, separator: str, width: int) -> list[pa.Array]:
-    names = [str(i) for i in range(width)]
+    types = {str(i): pa.string() for i in range(width)}
     table = arrow_csv.read_csv(
-        io.BytesIO(content),
-        arrow_csv.ReadOptions(column_names=names, block_size=2**24, use_threads=len(content) > 2**24),
+        pa.BufferReader(content),
+        arrow_csv.ReadOptions(column_names=list(types), block_size=2**23, use_threads=len(content) > 2**23),
         arrow_csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=b'"' in content,
             invalid_row_handler=lambda row: "skip" if _blank(row.text.split(separator)) else "error",
         ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
     )
     return [column.combine_chunks() for column in table.columns]
 
@@ -104,10 +115,10 @@ def _fit_header(origin: str, line: int, header: list[str], columns: list[pa.Arra
     extra = len(columns) - len(header)
     if extra <= 0 and _blank(header[len(columns) :]):
         return header[: len(columns)]
-    if extra > 0 and all(_blank(column.unique().to_pylist()) for column in columns[-extra:]):
+    if extra > 0 and all(not words(column)[1] for column in columns[-extra:]):
         return header + [""] * extra
     # R's write.table gives its row names no heading, and numbers them from 1.
-    if extra == 1 and columns[0][:3].to_pylist() == ["1", "2", "3"]:
+    if extra == 1 and list(map(word, columns[0][:3].to_pylist())) == ["1", "2", "3"]:
         return ["", *header]
     raise InputError(
         f"{origin}, line {line}: the header names {len(header)} columns, but the rows have {len(columns)}."

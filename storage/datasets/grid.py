@@ -44,7 +44,11 @@ def grid_table(
     blank = np.arange(len(columns[0]))
     for column in columns:
         if len(blank):
-            blank = blank[np.asarray(pc.equal(pc.utf8_trim_whitespace(column.take(blank)), ""))]
+            cells = column.take(blank)
+            empty = (
+                pc.equal(pc.utf8_trim_whitespace(cells), "") if cells.type == pa.string() else cells.is_null()
+            )
+            blank = blank[np.asarray(empty)]
     kept = np.delete(np.arange(len(columns[0])), blank)
     notes = []
     if len(kept) and _holds_totals(columns, kept):

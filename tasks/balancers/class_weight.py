@@ -17,7 +17,8 @@ class ClassWeighted(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Any:
         if not has_fit_parameter(self.estimator, "sample_weight"):
             raise TypeError(
-                f"by its definition, class-weight needs row weights, and {type(self.estimator).__name__} takes none"
+                "by its definition, class-weight needs row weights, and "
+                f"{type(self.estimator).__name__} takes none"
             )
         self.classes_, coded, counts = np.unique(y, return_inverse=True, return_counts=True)
         self.estimator_ = clone(self.estimator, safe=False)

@@ -82,9 +82,18 @@ def test_bad_input_exits_2_and_writes_nothing(arguments, named):
 
 
 def test_csv_and_json_keep_the_apis_numbers_in_full(study):
-    options = (
-        ["--factor", "classifier", "--by", "selector", "--where", "dataset!=set1", "--metric", "f1", "--aggregate", "fold-mean"]
-    )
+    options = [
+        "--factor",
+        "classifier",
+        "--by",
+        "selector",
+        "--where",
+        "dataset!=set1",
+        "--metric",
+        "f1",
+        "--aggregate",
+        "fold-mean",
+    ]
     scope = {
         "factor": "classifier",
         "by": "selector",

@@ -90,7 +90,10 @@ def test_a_notebook_classes_meaning_follows_its_code_and_the_globals_it_uses():
         exec(source, namespace)
         return Matrix(Experiment(modules(), balancers=namespace["Mine"])).meanings
 
-    source = "K = 1\nOTHER = 1\ndef scale(X): return X * K\nclass Mine:\n    def fit_resample(self, X, y): return scale(X), y"
+    source = (
+        "K = 1\nOTHER = 1\ndef scale(X): return X * K\nclass Mine:\n    def fit_resample(self, X, y): "
+        "return scale(X), y"
+    )
     assert meaning(source) == meaning("\n\n" + source.replace("OTHER = 1", "OTHER = 2"))
     for edit in (("K = 1", "K = 2"), ("X * K", "X + K"), ("scale(X), y", "X, y")):
         assert meaning(source) != meaning(source.replace(*edit))

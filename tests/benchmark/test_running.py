@@ -166,8 +166,10 @@ def test_a_script_needs_no_main_guard_and_may_define_its_own_method():
     modules().to_csv("ours.csv", index=False)
     Path("tasks.py").write_text(
         "import skewbench\nfrom sklearn.naive_bayes import GaussianNB\nprint('once')\n"
-        "class Mine(GaussianNB):\n    def fit(self, X, y):\n        print('chatter')\n        return super().fit(X, y)\n"
-        "print(skewbench.run(datasets='ours.csv', classifiers=[Mine(var_smoothing=1e-3)], folds=2).frame()['status'].tolist())"
+        "class Mine(GaussianNB):\n    def fit(self, X, y):\n        print('chatter')\n        return "
+        "super().fit(X, y)\n"
+        "print(skewbench.run(datasets='ours.csv', classifiers=[Mine(var_smoothing=1e-3)], "
+        "folds=2).frame()['status'].tolist())"
     )
     for news in ("2 to compute", "0 to compute"):
         done = subprocess.run([sys.executable, "tasks.py"], capture_output=True, text=True, check=True)
@@ -182,8 +184,10 @@ def test_a_notebook_runs_its_own_classes_and_displays_results():
 
     modules().to_csv("ours.csv", index=False)
     sources = [
-        "import pandas as pd, skewbench\nfrom sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n"
-        "results = skewbench.run(datasets=pd.read_csv('ours.csv'), classifiers=[Mine(), 'knn'], folds=3)\nresults",
+        "import pandas as pd, skewbench\nfrom sklearn.naive_bayes import GaussianNB\nclass "
+        "Mine(GaussianNB): pass\n"
+        "results = skewbench.run(datasets=pd.read_csv('ours.csv'), classifiers=[Mine(), 'knn'], "
+        "folds=3)\nresults",
         "results.summary()",
         "results.stats()",
         "results.figure('roc')",

@@ -58,7 +58,7 @@ def test_the_cir_paper_is_reproduced_and_agrees_with_plain_scikit_learn(shared):
     assert len(paper) == 144 and paper["published_mean"].equals(paper["mean_paper"])
     assert (paper["mean"] - paper["mean_paper"]).abs().mean() <= 0.02
     assert [len(found[f"table{number}"]) for number in range(5, 9)] == [48, 48, 96, 48]
-    assert stored("s").groupby(["protocol", "status"]).dry_run().to_dict() == {
+    assert stored("s").groupby(["protocol", "status"]).size().to_dict() == {
         ("balance-first", "ok"): 9600,
         ("in-fold", "ok"): 12_800,
     }

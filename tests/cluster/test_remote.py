@@ -165,7 +165,7 @@ def test_workers_with_private_disks_on_other_hosts_give_the_local_results(hosts,
     shutil.copy(processes.DEBUG.rpartition(":")[0], "plug.py")
     arguments = slow_experiment(0.3)
     Path("slow.toml").write_text(Path("slow.toml").read_text().replace(processes.DEBUG, "plug:Debug"))
-    (home, at_home), (host, at_scheduler), *workers = hosts
+    (_, at_home), (host, at_scheduler), *workers = hosts
     port = free_port()
     stack.enter_context(background(*at_scheduler, *scheduler_command(host, port)))
     # An empty disk over this folder hides the data, the plug-in and the store.
@@ -194,7 +194,20 @@ def test_workers_with_private_disks_on_other_hosts_give_the_local_results(hosts,
 @pytest.mark.full
 def test_tls_comes_from_dasks_configuration(stack):
     subprocess.run(
-        ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-keyout", "key.pem", "-out", "cert.pem"],
+        [
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "rsa:2048",
+            "-nodes",
+            "-subj",
+            "/CN=test",
+            "-keyout",
+            "key.pem",
+            "-out",
+            "cert.pem",
+        ],
         check=True,
         capture_output=True,
     )

@@ -9,7 +9,7 @@ import pytest
 
 import skewbench
 from skewbench import Experiment, InputError
-from skewbench.storage.datasets import catalogue, limits
+from skewbench.storage.datasets import catalogue, delimited, limits
 from skewbench.storage.datasets.loading import load
 from support.tables import computed, modules
 
@@ -48,7 +48,21 @@ def test_every_published_file_has_its_manifest_counts(shared):
 
 @pytest.mark.parametrize(
     "name",
-    ["excel-europe.csv", "title-and-gaps.csv", "titled.xlsx", "pandas-index.csv", "r-row-names.csv", "identifiers.csv", "typed-labels.csv", "bytes-labels.csv", "label-first.tsv", "count-and-label.csv", "keel.dat", "ranges-and-quotes.arff", "sparse.arff"],
+    [
+        "excel-europe.csv",
+        "title-and-gaps.csv",
+        "titled.xlsx",
+        "pandas-index.csv",
+        "r-row-names.csv",
+        "identifiers.csv",
+        "typed-labels.csv",
+        "bytes-labels.csv",
+        "label-first.tsv",
+        "count-and-label.csv",
+        "keel.dat",
+        "ranges-and-quotes.arff",
+        "sparse.arff",
+    ],
 )
 def test_a_file_as_people_save_it_equals_the_clean_one(shared, name):
     clean, found = pd.read_csv(shared / "inputs/clean.csv"), read(shared / "inputs" / name)
@@ -111,7 +125,10 @@ SAVED = {
 
 
 @pytest.mark.parametrize("kind", SAVED)
-def test_ways_of_saving_give_the_same_data(kind):
+@pytest.mark.parametrize("large_from", [0, 2**23])
+def test_ways_of_saving_give_the_same_data(kind, large_from, monkeypatch):
+    for module in (delimited, limits):
+        monkeypatch.setattr(module, "LARGE_BYTES", large_from)
     assert_is_frame(read(written(SAVED[kind])))
 
 
@@ -131,7 +148,8 @@ def test_every_format_gives_the_same_data():
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_a_stray_word_is_reported_on_its_own_line(seed):
+def test_a_stray_word_is_reported_on_its_own_line(seed, monkeypatch):
+    monkeypatch.setattr(delimited, "LARGE_BYTES", seed % 2 * 2**23)
     random = np.random.default_rng(seed)
     lines = ["A title", *CSV.splitlines()]
     for at in random.integers(2, 60, 4):
@@ -140,6 +158,13 @@ def test_a_stray_word_is_reported_on_its_own_line(seed):
     lines[at] = "n.a.," + lines[at].partition(",")[2]
     with pytest.raises(InputError, match=rf'line {at + 1}: column "loc"'):
         read(written(str(random.choice(["\n", "\r\n"])).join(lines)))
+
+
+@pytest.mark.parametrize("row", ["1,2,3", "1,2,3,4,5,0,7", "1,inf,3,4,5,0", "1,2,3,4,5,"])
+def test_a_large_file_is_checked_as_a_small_one_is(row, monkeypatch):
+    monkeypatch.setattr(delimited, "LARGE_BYTES", 0)
+    with pytest.raises(InputError, match="line 63"):
+        read(written(f"{CSV}\n{row}\n1,2,3,4,5,0\n"))
 
 
 def test_digit_groups_are_read_only_where_the_file_tells():

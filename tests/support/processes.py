@@ -30,7 +30,8 @@ def slow_experiment(seconds=0.1, datasets=2, repeats=1, extra=""):
         modules(seed=i).to_csv(f"set{i}.csv", index=False)
     Path("slow.toml").write_text(
         f'datasets = ["set*.csv"]\nbalancers = ["none", "smote"]\n'
-        f'classifiers = ["decision-tree", {{ use = "{DEBUG}", seconds = {seconds}, unless = "{Path("hurry").resolve()}" }}]\n'
+        f'classifiers = ["decision-tree", {{ use = "{DEBUG}", seconds = {seconds}, unless = '
+        f'"{Path("hurry").resolve()}" }}]\n'
         f"[validation]\nfolds = 5\nrepeats = {repeats}\n{extra}"
     )
     return ["run", "slow.toml"]

@@ -93,7 +93,7 @@ def fill_slots(rows: Array, ranks: Array, n_ranks: int, scratch: Scratch) -> int
             word = scratch.bits[index]
             scratch.bits[index] = 0
             while word:
-                scratch.items[found] = np.uint64(64 * index) + trailing_zeros(word)
+                scratch.items[found] = np.uint64(64 * index) + trailing_zeros(word)  # type: ignore[call-arg]
                 found += ONE
                 word &= word - ONE
     return np.int64(found)  # type: ignore[return-value]

@@ -74,7 +74,9 @@ class _Trees(BinaryClassifier):
         n_trees, n_nodes, self.votes_ = fit_trees(
             kind, ranked, rules, scratch, nodes, y.astype(np.float64), chances, float(self.learning_rate)
         )
-        self.nodes_ = layout.Nodes(*(array[:n_nodes].copy() for array in nodes[:3]), nodes.roots[:n_trees])
+        self.nodes_ = layout.Nodes._make(
+            [*(array[:n_nodes].copy() for array in nodes[:3]), nodes.roots[:n_trees]]
+        )
 
     def _leaf_sums(self, X: Array) -> Array:
         from skewbench.tasks.classifiers.trees.ensembles import add_leaves

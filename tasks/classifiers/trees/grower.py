@@ -147,4 +147,4 @@ def _partition(rows: np.ndarray, into: np.ndarray, n_left: int, goes_left: np.nd
         goes = np.int64(goes_left[rows[i]])
         right = n_left + i - left
         into[np.uint64(right + ((left - right) & -goes))] = rows[i]
-        left += goes
+        left += int(goes)

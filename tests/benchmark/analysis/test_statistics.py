@@ -72,7 +72,7 @@ def test_the_range_distribution_matches_scipy(k, df):
 @pytest.mark.parametrize("seed", range(5))
 def test_exact_p_values_match_enumeration(seed):
     random = np.random.default_rng(seed)
-    scores = random.integers(0, 6, (4, 3)) + [0, 0.5, 0]
+    scores = random.integers(0, 6, (4, 3)) + np.array([0, 0.5, 0])
     every = [
         stats.friedmanchisquare(*np.array(rows).T).statistic
         for rows in itertools.product(*map(itertools.permutations, scores))
@@ -132,7 +132,7 @@ def test_the_default_test_keeps_its_level_under_a_true_null(datasets, methods):
 
 
 def test_the_default_test_finds_a_real_difference_in_the_metrics_direction():
-    scores = table(np.random.default_rng(0).normal(size=(15, 3)) + [0, 2, 4])
+    scores = table(np.random.default_rng(0).normal(size=(15, 3)) + np.array([0, 2, 4]))
     assert (
         "methods differ" in (sentence := Results(scores).stats().sentences[0])
         and "m2 has the best" in sentence

@@ -38,9 +38,8 @@ def test_names_stay_text_in_csv_markdown_and_sql(odd):
     cells = [row["classifier"] for row in csv.DictReader(io.StringIO(render(table, "csv")))]
     assert cells == ["'=1+1" if name == "=1+1" else name for name in NAMES]
     assert render(odd.scores(factor="classifier"), "csv").count("'=1+1") == 2
-    page = ElementTree.fromstring(
-        f"<div>{MarkdownIt('commonmark').enable(['table', 'strikethrough']).render(render(table, 'markdown'))}</div>"
-    )
+    html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(render(table, "markdown"))
+    page = ElementTree.fromstring(f"<div>{html}</div>")
     assert [row[0].text for row in page.iterfind(".//tbody/tr")] == NAMES
     assert sorted(odd.query("select distinct dataset from predictions")["dataset"]) == sorted(NAMES)
     assert len(odd.summary("auc", where={"dataset": NAMES[4:6]}, by="dataset")) == 4
@@ -48,7 +47,7 @@ def test_names_stay_text_in_csv_markdown_and_sql(odd):
 
 @pytest.mark.parametrize("kind", FIGURES)
 def test_every_figure_shows_names_as_they_are(odd, kind):
-    svg = odd.figure(kind, factor="classifier").encoded("svg", **{"svg.fonttype": "none"})
+    svg = odd.figure(kind, factor="classifier").encoded("svg", live_text=True)
     text = "".join(ElementTree.fromstring(svg).itertext())
     assert [name for name in NAMES if name not in text] == []
 

@@ -1,0 +1,57 @@
+"""Large, regular CSV files. Parsing them straight to numbers is several times faster than by way of text."""
+
+import re
+
+import pandas as pd
+import pyarrow as pa
+
+from skewbench.storage.datasets.cells import MISSING, NUMBER_LIKE, word
+from skewbench.storage.datasets.raw import plain
+from skewbench.storage.datasets.source import ReadOptions
+
+PLAIN_NUMBER = re.compile(r" *-?[\d.]+([eE][-+]?\d+)? *")
+
+
+def read_bulk(
+    path: str,
+    skipped_lines: int,
+    separator: str,
+    header: list[str],
+    sample: list[list[str]],
+    options: ReadOptions,
+) -> list[pa.Array] | None:
+    """The columns, or None for a file with anything irregular, which the careful reader then explains."""
+    commas = any("," in cell and re.match(NUMBER_LIKE, cell.strip()) for row in sample for cell in row)
+    if (
+        commas
+        or options.decimal == ","
+        or separator not in ",\t|"
+        or {len(row) for row in sample} != {len(header)}
+    ):
+        return None
+    as_text = {plain(name) for name in (*options.categorical, options.group or "")}
+    numbers = [
+        index
+        for index, (name, *cells) in enumerate(zip(header, *sample))
+        if plain(name) not in as_text
+        and all(word(cell) is None or PLAIN_NUMBER.fullmatch(cell) for cell in cells)
+    ]
+    try:
+        frame = pd.read_csv(
+            path,
+            sep=separator,
+            header=None,
+            skiprows=skipped_lines,
+            dtype=dict.fromkeys(range(len(header)), object) | dict.fromkeys(numbers, float),
+            keep_default_na=False,
+            na_values={index: [*MISSING, *map(str.upper, MISSING)] for index in numbers},
+        )
+    except ValueError:
+        return None
+    # pandas pads a short row without a word, which shows as a gap in the last column.
+    last = frame.iloc[:, -1]
+    if frame.shape[1] != len(header) or (last.isna() | (last == "")).any():
+        return None
+    return [
+        pa.array(frame[i].to_numpy(), pa.float64() if i in numbers else pa.string()) for i in frame.columns
+    ]
