@@ -49,7 +49,7 @@ def located(file: Path | None, message: str, *needles: str) -> str:
     if file is None:
         return message
     lines = [line.partition("#")[0] for line in Path(file).read_text(encoding="utf-8-sig").splitlines()]
-    for needle in needles:
+    for needle in filter(None, needles):
         for number, line in enumerate(lines, 1):
             if re.search(rf"(?<![\w-]){re.escape(needle)}(?![\w-])", line):
                 return f"{file}, line {number}: {message}"

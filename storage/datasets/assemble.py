@@ -26,7 +26,7 @@ def assemble(name: str, table: RawTable, options: ReadOptions, *, curated: bool 
     values, levels = read_columns(table, [i for i in others if i not in reasons], options)
     negatives = np.flatnonzero(labels.y == 0)
     for i in values.keys() - trusted:
-        reason = roles.reason_from_words(values[i], levels[i]) if i in levels else None
+        reason = roles.reason_from_words(table.header[i], values[i], levels[i]) if i in levels else None
         if reason := reason or roles.reason_from_values(table.header[i], values[i], labels.y, negatives):
             reasons[i] = reason
 

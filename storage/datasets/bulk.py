@@ -1,6 +1,7 @@
 """Large, regular CSV files. Parsing them straight to numbers is several times faster than by way of text."""
 
 import re
+import warnings
 
 import pandas as pd
 import pyarrow as pa
@@ -30,28 +31,32 @@ def read_bulk(
     ):
         return None
     as_text = {plain(name) for name in (*options.categorical, options.group or "")}
-    numbers = [
+    numbers = {
         index
         for index, (name, *cells) in enumerate(zip(header, *sample))
         if plain(name) not in as_text
         and all(word(cell) is None or PLAIN_NUMBER.fullmatch(cell) for cell in cells)
-    ]
+    }
     try:
-        frame = pd.read_csv(
-            path,
-            sep=separator,
-            header=None,
-            skiprows=skipped_lines,
-            dtype=dict.fromkeys(range(len(header)), object) | dict.fromkeys(numbers, float),
-            keep_default_na=False,
-            na_values={index: [*MISSING, *map(str.upper, MISSING)] for index in numbers},
-        )
+        with warnings.catch_warnings(action="ignore"):  # of mixed types, which are looked for below
+            frame = pd.read_csv(
+                path,
+                sep=separator,
+                header=None,
+                skiprows=skipped_lines,
+                dtype={index: object for index in range(len(header)) if index not in numbers} or None,
+                keep_default_na=False,
+                na_values={index: [*MISSING, *map(str.upper, MISSING)] for index in numbers},
+            )
     except ValueError:
+        return None
+    if frame.shape[1] != len(header) or any(frame.dtypes[index].kind not in "fiu" for index in numbers):
         return None
     # pandas pads a short row without a word, which shows as a gap in the last column.
     last = frame.iloc[:, -1]
-    if frame.shape[1] != len(header) or (last.isna() | (last == "")).any():
+    if (last.isna() | (last == "")).any():
         return None
     return [
-        pa.array(frame[i].to_numpy(), pa.float64() if i in numbers else pa.string()) for i in frame.columns
+        pa.array(frame[i].to_numpy(float)) if i in numbers else pa.array(frame[i].to_numpy(), pa.string())
+        for i in frame.columns
     ]

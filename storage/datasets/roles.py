@@ -30,7 +30,9 @@ def reason_from_name(name: str) -> str | None:
     return RESTATES if names_defects(name) else None
 
 
-def reason_from_words(codes: np.ndarray, levels: list[str]) -> str | None:
+def reason_from_words(name: str, codes: np.ndarray, levels: list[str]) -> str | None:
+    if re.fullmatch("(note|remark|comment|description|summary)s?", plain(name)):
+        return FREE_TEXT
     many = len(levels) > MOST_CATEGORIES or (len(levels) > 10 and 2 * len(levels) > (codes >= 0).sum())
     return FREE_TEXT if many or (levels and all(map(DATE.match, levels))) else None
 

@@ -120,6 +120,7 @@ SAVED = {
     "identifiers": FRAME.assign(n=range(5, 65), moduleId=FRAME.wmc, file=FRAME.age, day="01.02.2024").to_csv(
         index=False
     ),
+    "remarks": FRAME.assign(Remarks=["checked", "see log"] * 30).to_csv(index=False),
     "a line break in a text": FRAME.assign(name="a\nb").to_csv(index=False),
 }
 
