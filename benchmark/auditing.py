@@ -29,7 +29,7 @@ NOTES = [
 
 
 def note_failures(findings: Findings, runs: list[Results]) -> None:
-    for status in (results.status() for results in runs):
+    for status in (results.outcome for results in runs):
         if "failures" in status.tables:
             earlier = [findings.tables["failures"]] if "failures" in findings.tables else []
             findings.tables["failures"] = titled(

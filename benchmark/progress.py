@@ -10,11 +10,13 @@ from skewbench.report.text import printable
 from skewbench.storage.errors import counted, listed
 
 if TYPE_CHECKING:
+    from skewbench.analysis.tables import Findings
     from skewbench.matrix import Matrix
     from skewbench.storage.datasets.dataset import Dataset
     from skewbench.tasks.plan import Task
 
 LOG_SECONDS = 15
+MOST_CAUSES = 10
 
 
 class Progress:
@@ -33,6 +35,15 @@ class Progress:
             previous = dataset
         for note in matrix.notes:
             self.say(note)
+
+    def conclude(self, status: "Findings") -> None:
+        for name, lead in (("warnings", "Warning"), ("failures", "Failed")):
+            rows = status.tables[name].to_numpy() if name in status.tables else []
+            for *_, cause, cells, datasets in rows[:MOST_CAUSES]:
+                self.say(f"{lead} in {counted(cells, 'cell')} ({datasets}): {cause}")
+            if len(rows) > MOST_CAUSES:
+                self.say(f"`skewbench status` lists {len(rows) - MOST_CAUSES} more {name}.")
+        self.say(status.sentences[0])
 
     @contextmanager
     def bar(self, tasks: Sequence["Task"]) -> Iterator[None]:

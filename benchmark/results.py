@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -95,6 +96,11 @@ class Results:
         from skewbench.status import status
 
         return Shown.of(status(self.store, self.matrix.extent() if self.matrix else None))
+
+    @cached_property
+    def outcome(self) -> Findings:
+        """The status as it was when the run ended."""
+        return self.status()
 
     def scores(self, metric: Metric | None = None, **scope: Unpack[Scope]) -> pd.DataFrame:
         """Data sets × methods: the numbers that every test works on."""

@@ -97,5 +97,8 @@ def run(
 
         store = store or default_store(resolved)
         matrix = Matrix(resolved)
-        coordinate(matrix, Store(store), open_site, Progress(quiet=quiet), replace=replace)
-    return Results(store, matrix)
+        progress = Progress(quiet=quiet)
+        coordinate(matrix, Store(store), open_site, progress, replace=replace)
+    results = Results(store, matrix)
+    progress.conclude(results.outcome)
+    return results

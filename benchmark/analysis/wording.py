@@ -37,7 +37,9 @@ def leader(comparison: Comparison, pairs: pd.DataFrame, merit: np.ndarray, measu
     own = pairs[pairs["significant"] & ((pairs["a"] == ranked[0]) | (pairs["b"] == ranked[0]))]
     apart = {*own["a"], *own["b"]}
     behind, level = ([name for name in ranked[1:] if (name in apart) == wanted] for wanted in (True, False))
+    lead = f"{ranked[0]} has the best {measure}"
     if not behind:
-        return f"{ranked[0]} has the best {measure}, but {test} does not tell it from {listed(level, 5)}."
-    rest = f", but not from {listed(level, 5)}" if level else ""
-    return f"{ranked[0]} has the best {measure}, and {test} tells it from {listed(behind, 5)}{rest}."
+        return f"{lead}, but {test} does not tell it from {listed(level, 5)}."
+    rest = f", but not from {listed(level, 5 if len(ranked) <= 10 else 2)}" if level else ""
+    told = listed(behind) if len(behind) <= 5 else f"{len(behind)} others"
+    return f"{lead}, and {test} tells it from {told}{rest}."

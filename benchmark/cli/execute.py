@@ -15,7 +15,7 @@ from typer import Argument, Context, Exit, Option
 import skewbench
 from skewbench.cli import options as o
 from skewbench.cli.options import FormatName, show, tell
-from skewbench.storage.errors import RunError, counted
+from skewbench.storage.errors import RunError
 from skewbench.tasks.balancers import BALANCERS
 from skewbench.tasks.classifiers import CLASSIFIERS
 from skewbench.tasks.preprocessing import PREPROCESSORS
@@ -130,10 +130,11 @@ def reproduce(
 def _from_here(keys: dict[str, Any], file: str | None) -> dict[str, Any]:
     """Paths in flags start from the working folder, and not from the experiment file's."""
     if file and "datasets" in keys:
+        from skewbench.storage.datasets.catalogue import COLLECTIONS
+
         keys["datasets"] = [
             os.path.abspath(one)
-            if os.path.isfile(one)
-            or ((glob.has_magic(one) or "/" in one or "." in one) and ":" not in one and one[0] != "~")
+            if one not in COLLECTIONS and (os.path.exists(one) or glob.glob(one, recursive=True))
             else one
             for one in keys["datasets"]
         ]
@@ -187,19 +188,12 @@ def _summarise(results: Any, metrics: list[str] | None, out: Path | None, format
     from skewbench.analysis.tables import Findings
     from skewbench.results import USUAL_METRICS
 
-    status = results.status()
     view = results.view(metrics, USUAL_METRICS, {})
     tables = {factor: summary(view.comparisons(factor)) for factor in view.varying or ["classifier"]}
     show(Findings(tables=tables), format)
-    for name, lead in (("warnings", "Warning"), ("failures", "Failed")):
-        rows = status.tables[name].to_numpy() if name in status.tables else []
-        for *_, cause, cells, datasets in rows[:10]:
-            tell(f"{lead} in {counted(cells, 'cell')} ({datasets}): {cause}")
-        if len(rows) > 10:
-            tell(f"`skewbench status` lists {len(rows) - 10} more {name}.")
     if out:
         tell(f"Wrote {results.report(out, metrics)}.")
     store = shlex.quote(results.store.location)
-    tell(f"{status.sentences[0]} Next: skewbench stats {store}, or skewbench report {store}")
-    if "failures" in status.tables:
+    tell(f"Next: skewbench stats {store}, or skewbench report {store}")
+    if "failures" in results.outcome.tables:
         raise Exit(1)

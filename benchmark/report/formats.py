@@ -2,20 +2,17 @@
 
 import html
 import json
-import shutil
-import sys
-import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from rich.cells import cell_len
 
 from skewbench.analysis.tables import Findings
 from skewbench.report.layout import LEAK, Layout, conventions, lay_out
-from skewbench.report.text import for_latex, for_markdown, for_spreadsheet, one_line, printable
+from skewbench.report.text import for_latex, for_markdown, for_spreadsheet
+from skewbench.report.typesetting import html_table, latex_table, markdown_table, text_table, wrapped
 from skewbench.storage.errors import InputError, unknown
 
 
@@ -110,98 +107,10 @@ def _plain(value: Any) -> Any:
     return None if pd.isna(value) or value in (np.inf, -np.inf) else value
 
 
-def _marked(layout: Layout, escape: Callable[[str], str], mark: str) -> Iterator[list[str]]:
-    for r, row in enumerate(layout.rows):
-        yield [mark % escape(text) if (r, c) in layout.best else escape(text) for c, text in enumerate(row)]
-
-
-def _wrapped(text: str) -> str:
-    if not sys.stdout.isatty():
-        return printable(text)
-    width = min(shutil.get_terminal_size().columns, 110)
-    return "\n".join(
-        textwrap.fill(line, width, break_on_hyphens=False) for line in printable(text).split("\n")
-    )
-
-
-def _text_table(layout: Layout) -> str:
-    """No cell is ever cut to fit the terminal, since half a number reads as another number."""
-    rows = [list(map(one_line, layout.header)), *_marked(layout, one_line, "*%s")]
-    widths = [max(map(cell_len, column)) for column in zip(*rows)]
-    rows.insert(1, ["-" * width for width in widths])
-    lines = [
-        "  ".join(
-            pad + text if right else text + pad
-            for text, width, right in zip(row, widths, layout.numeric)
-            for pad in [" " * (width - cell_len(text))]
-        ).rstrip()
-        for row in rows
-    ]
-    return "\n".join(filter(None, [one_line(layout.title), *lines, *map(_wrapped, layout.notes)]))
-
-
-def _markdown_table(layout: Layout) -> str:
-    rule = ["---:" if right else "---" for right in layout.numeric]
-    rows = [list(map(for_markdown, layout.header)), rule, *_marked(layout, for_markdown, "**%s**")]
-    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return "\n\n".join(
-        filter(
-            None,
-            [
-                layout.title and f"**{for_markdown(layout.title)}**",
-                table,
-                for_markdown(" ".join(layout.notes)),
-            ],
-        )
-    )
-
-
-def _latex_table(layout: Layout) -> str:
-    header, *rows = (
-        " & ".join(row) + r" \\"
-        for row in [map(for_latex, layout.header), *_marked(layout, for_latex, r"\textbf{%s}")]
-    )
-    columns = "".join("r" if right else "l" for right in layout.numeric) or "l"
-    caption = for_latex(" ".join([f"{layout.title or 'Results'}.", *layout.notes]))
-    opening = [
-        r"% Needs \usepackage{booktabs}.",
-        r"\begin{table}[htbp]",
-        r"\centering\small",
-        rf"\caption{{{caption}}}",
-    ]
-    return "\n".join(
-        [
-            *opening,
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\toprule",
-            header,
-            r"\midrule",
-            *rows,
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-    )
-
-
-def html_table(layout: Layout) -> str:
-    def line(tag: str, cells: Any) -> str:
-        kinds = (' class="number"' if right else "" for right in layout.numeric)
-        return "<tr>" + "".join(f"<{tag}{kind}>{text}</{tag}>" for text, kind in zip(cells, kinds)) + "</tr>"
-
-    body = "".join(line("td", row) for row in _marked(layout, html.escape, "<b>%s</b>"))
-    return (
-        f'<div class="table"><p class="title"><b>{html.escape(layout.title)}</b></p><div class="scroll" '
-        'tabindex="0"><table>'
-        f"<thead>{line('th', map(html.escape, layout.header))}</thead><tbody>{body}</tbody></table></div>"
-        f'<p class="note">{html.escape(" ".join(layout.notes))}</p></div>'
-    )
-
-
 FOR_PROGRAMS = {"csv": _csv, "json": _json}
 FOR_PEOPLE: dict[str, tuple[Callable[[Layout], str], Callable[[str], str]]] = {
-    "table": (_text_table, _wrapped),
-    "markdown": (_markdown_table, for_markdown),
-    "latex": (_latex_table, for_latex),
+    "table": (text_table, wrapped),
+    "markdown": (markdown_table, for_markdown),
+    "latex": (latex_table, for_latex),
     "html": (html_table, lambda text: f"<p>{html.escape(text)}</p>"),
 }

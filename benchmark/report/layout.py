@@ -1,5 +1,6 @@
 """A table as people read it: rounded, with its conventions in words beneath."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +29,11 @@ class Layout:
     numeric: list[bool]
     best: set[tuple[int, int]]  # row and column
     notes: list[str]
+
+    def marked(self, escape: Callable[[str], str], mark: str) -> Iterator[list[str]]:
+        """The rows with each cell escaped, and the best ones put in the template `mark`."""
+        for r, row in enumerate(self.rows):
+            yield [mark % escape(text) if (r, c) in self.best else escape(text) for c, text in enumerate(row)]
 
 
 def conventions(table: pd.DataFrame) -> list[str]:

@@ -17,15 +17,16 @@ from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings, titled
 from skewbench.analysis.wording import Options
 from skewbench.report.canvas import Plot
-from skewbench.report.formats import html_table
 from skewbench.report.gallery import FIGURES, Subject, drawn
 from skewbench.report.layout import LEAK, lay_out
 from skewbench.report.methods_text import methods_paragraph
+from skewbench.report.typesetting import html_table
 from skewbench.status import status
 from skewbench.storage.errors import InputError, unknown
 from skewbench.view import View
 
 MOST_ROWS, MOST_FINDINGS, MOST_LEVELS, MOST_METHODS_FOR_PAIRS = 1000, 2, 12, 20
+ROWS_IN_SIGHT = 16
 PER_FACTOR = ("critical-difference", "box", "bars", "heat-map")
 
 
@@ -76,7 +77,7 @@ def write_report(
             extra.draw(kind, kind, last if kind == "cost" else first)
     sections = [
         lead,
-        *(replace(one, sentences=[]) if len(one.sentences) <= MOST_FINDINGS else one for one in sections),
+        *(replace(one, sentences=one.sentences[MOST_FINDINGS:]) for one in sections),
         extra,
     ]
     return _write(
@@ -158,6 +159,8 @@ def _table(table: pd.DataFrame) -> Markup:
             0,
             f"Only the first {MOST_ROWS:,} of {len(table):,} entries are shown. The commands print them all.",
         )
+    if len(layout.rows) > ROWS_IN_SIGHT:
+        layout.notes.insert(0, f"Scroll the table for all {len(layout.rows):,} rows.")
     return Markup(html_table(layout))
 
 

@@ -49,7 +49,7 @@ CLASSIFIERS = {
         cost=10,
     ),
     "rusboost": Method(
-        "imblearn.ensemble:RUSBoostClassifier", "AdaBoost that undersamples each round", cost=100
+        f"{__name__}.rusboost:RUSBoostClassifier", "AdaBoost that undersamples each round", cost=100
     ),
     "balanced-bagging": Method(
         "imblearn.ensemble:BalancedBaggingClassifier", "10 trees on balanced samples", cost=40

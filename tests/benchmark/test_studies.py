@@ -109,3 +109,13 @@ def test_packaged_studies_run_with_one_command(shared, name, cells):
     results = stored("s")
     assert set(results["status"]) == {"ok"}
     assert len(results) == cells if cells else results["dataset"].nunique() > 90
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("axis", ["balancers", "selectors", "classifiers"])
+def test_every_built_in_method_runs_on_all_promise_sets(shared, axis):
+    methods = {"classifiers": "naive-bayes", axis: list(skewbench.methods(axis)["name"])}
+    design = {"folds": 10} if axis == "balancers" else {"scheme": "holdout"}
+    results = skewbench.run(datasets="promise", **methods, **design, quiet=True).frame()
+    assert results["dataset"].nunique() == 40
+    assert results["error"].dropna().tolist() == []

@@ -99,3 +99,18 @@ def test_class_weight_is_scikit_learns_balanced_weighting():
         ours[1]["score"], computed(modules(), classifiers=reference, folds=3)[1]["score"], atol=1e-9
     )
     assert ours[0].query("classifier == 'knn'")["error"].str.contains("by its definition").all()
+
+
+@pytest.mark.full
+def test_a_smote_variants_sampler_works_by_import_path():
+    keys = {
+        "balancers": ["smote_variants:ProWSyn(proportion=0.5)", "smote_variants:polynom_fit_SMOTE_star"],
+        "classifiers": "knn",
+        "folds": 2,
+    }
+    first, again = (computed(modules(200), **keys)[0] for _ in range(2))
+    assert first.groupby("balancer")["n_balanced"].max().to_dict() == {
+        "ProWSyn": 130,
+        "polynom_fit_SMOTE_star": 160,
+    }
+    assert first["brier"].equals(again["brier"])
