@@ -46,7 +46,7 @@ def sound_test(comparison: Comparison) -> str:
 def _run(comparison: Comparison, test: str, options: Options) -> Result:
     factor, subject = comparison.factor, comparison.subject
     if not len(comparison.scores):
-        return f"No data set has a {subject} score for every {factor}, so there is nothing to test.", {}
+        return f"No data set has a score in {subject} for every {factor}, so there is nothing to test.", {}
     if len(comparison.methods) < 2:
         return (
             (

@@ -14,6 +14,8 @@ def summary(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     notes = [note for one in comparisons for note in one.notes]
     if lower := dict.fromkeys(one.labels["metric"] for one in comparisons if one.lower_is_better):
         notes.append(f"Lower is better for {', '.join(lower)}.")
+    if any(one.folds is not None for one in comparisons):
+        notes.append("The mean is the data set's score by the aggregate, and the SD is of its folds' scores.")
     over = " or ".join(table["sd_over"].unique()) or "data sets"
     return titled(table, f"Mean ± SD over {over}, by {comparisons[0].factor}", notes, layout="mean ± sd")
 

@@ -12,9 +12,10 @@ class WekaNaiveBayes(BinaryClassifier):
     _parameter_constraints: dict[str, list[object]] = {}
 
     def _fit(self, X: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        ordered = np.sort(X, axis=0)
-        gaps = np.count_nonzero(ordered[1:] != ordered[:-1], axis=0)
-        self.precision_ = np.where(gaps > 0, (ordered[-1] - ordered[0]) / np.maximum(gaps, 1), 0.01)
+        gaps = np.diff(np.sort(X, axis=0), axis=0)
+        count = np.count_nonzero(gaps, axis=0)
+        # Summed gap by gap, as WEKA does: the last bit decides which way a halfway value is rounded.
+        self.precision_ = np.where(count > 0, gaps.cumsum(axis=0)[-1] / np.maximum(count, 1), 0.01)
         rounded = self._rounded(X)
         membership = np.array([y == 0, y == 1]) * (1.0 if weight is None else weight)
         totals = membership.sum(axis=1)

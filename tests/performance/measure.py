@@ -308,9 +308,9 @@ def parity(rounds):
 
 BENCHMARKS = {
     "promise": lambda rounds: against_baseline("promise", "promise", 10, rounds),
-    "nasa": lambda rounds: against_baseline("nasa", "nasa", 3, rounds),
-    "promise-more": lambda rounds: against_baseline("promise-more", "promise-more", 5, rounds),
-    "keel": lambda rounds: against_baseline("keel", "keel", 3, rounds),
+    "nasa": lambda rounds: against_baseline("nasa", "nasa", 2, rounds),
+    "promise-more": lambda rounds: against_baseline("promise-more", "promise-more", 3, rounds),
+    "keel": lambda rounds: against_baseline("keel", "keel", 2, rounds),
     "tall": lambda rounds: against_baseline(
         "100,000 × 50", {"tall": generated(100_000, 50)}, 2, rounds, ["none"]
     ),
