@@ -77,6 +77,7 @@ def _compute(matrix: Matrix, tasks: list[Task], writer: Writer, roster: "Roster"
     sources = list(matrix.describer.files.values())
     shipment = Shipment.of(matrix.plan, sources, writer.run, writer.files.url, matrix.experiment.timeout)
     left = Counter(task.datasets[0] for task in tasks)
+    relaying: set[str] = set()
     try:
         with (
             progress.bar(tasks),
@@ -87,6 +88,11 @@ def _compute(matrix: Matrix, tasks: list[Task], writer: Writer, roster: "Roster"
                     progress.say(event)
                     continue
                 task, receipt = event
+                if receipt.relayed and receipt.host not in relaying:
+                    relaying.add(receipt.host)
+                    progress.say(
+                        f"Results from {receipt.host} go through this process: it cannot write the store."
+                    )
                 for part in receipt.relayed:
                     part.write(writer.files, writer.run)
                 provenance.hosts.add(receipt.host)

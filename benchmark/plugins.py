@@ -4,7 +4,6 @@ import ast
 import importlib
 import inspect
 import pkgutil
-import site
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -16,10 +15,7 @@ from typing import Any
 from skewbench.cluster.shipping import SourceFile
 from skewbench.storage.errors import InputError, unknown
 
-INSTALLED = [
-    Path(one).resolve()
-    for one in (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-]
+STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
 
 
 def is_users(module: ModuleType | None) -> bool:
@@ -29,7 +25,8 @@ def is_users(module: ModuleType | None) -> bool:
         return False
     if module.__name__.partition(".")[0] in ("skewbench", "__main__"):
         return False
-    return not any(Path(file).resolve().is_relative_to(folder) for folder in INSTALLED)
+    path = Path(file).resolve()
+    return not (path.is_relative_to(STANDARD_LIBRARY) or {"site-packages", "dist-packages"} & set(path.parts))
 
 
 def import_object(path: str, folder: Path) -> Any:

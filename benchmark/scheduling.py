@@ -66,7 +66,7 @@ def into_tasks(matrix: Matrix, pending: dict[str, list[TrainingSet]], workers: i
     costs = {name: _costs(matrix, name, sets) for name, sets in pending.items()}
     totals = {name: sum(own) for name, own in costs.items()}
     fair_share = sum(totals.values()) / workers
-    target = min(TASK_MILLISECONDS, max(fair_share / TASKS_PER_WORKER, 100))
+    target = min(TASK_MILLISECONDS, fair_share / TASKS_PER_WORKER)
     tasks = []
     # A data set's tasks stay together, so that it is shipped, merged and let go of once.
     for name in sorted(pending, key=lambda name: (-max(costs[name]), -totals[name])):

@@ -17,6 +17,7 @@ from skewbench.storage.errors import InputError, listed, unknown
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.store import Store
 from skewbench.tasks.metrics import Counts
+from skewbench.tasks.splits import SCHEMES, other_datasets
 
 PREDICTED = ["label", "score", "predicted", "size", "synthetic"]
 
@@ -154,7 +155,9 @@ class View:
             notes.append(f"A {factor}'s score on a data set is its mean over the {'s and '.join(others)}s.")
         labels = level | {"metric": metric.name, "protocol": self.protocol, "aggregate": self.aggregate}
         folds, ratio = None, 0.0
-        if len(scores) == 1:
+        # Where other data sets train, repeats share one test set and tell nothing of sampling error.
+        scheme = self.manifest["meanings"]["experiment"]["settings"]["scheme"]
+        if len(scores) == 1 and SCHEMES[scheme].split is not other_datasets:
             keys = _with_method(rows[used], compared)[[*PIPELINE, "method", "repeats"]]
             cells = self._folds_of(scores.index[0]).merge(keys, on=PIPELINE).query("repeat < repeats")
             values = (

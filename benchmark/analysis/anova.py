@@ -90,8 +90,8 @@ def paired_t(comparison: Comparison, units: np.ndarray, options: Options) -> pd.
     mean, variance = differences.mean(axis=0), squared_error(differences, comparison.test_to_train)
     varies = variance > NO_VARIANCE
     t = mean / np.sqrt(np.where(varies, variance, np.nan))
-    # Differences that never vary have no t, and are either none or certain.
-    p = np.where(varies, t_tail(t, len(units) - 1), mean == 0)
+    # Differences that never vary have no t, so their signs are tested.
+    p = np.where(varies, t_tail(t, len(units) - 1), np.where(mean == 0, 1, 2 * 0.5 ** len(units)))
     return pairs.assign(
         difference=mean, t=t, df=len(units) - 1, p=p, holm_p=holm(p), significant=holm(p) < options.alpha
     )

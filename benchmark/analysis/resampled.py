@@ -11,8 +11,8 @@ def corrected_t(comparison: Comparison, options: Options) -> Result:
     if comparison.folds is None or len(comparison.folds) < 2:
         return (
             (
-                f"One score per {comparison.factor} is too few to test {comparison.subject}. Add folds, "
-                "repeats or data sets."
+                f"One score per {comparison.factor} is too few to test {comparison.subject}. Use more "
+                "data sets, or cross-validation."
             ),
             {},
         )

@@ -50,7 +50,16 @@ def assemble(name: str, table: RawTable, options: ReadOptions, *, curated: bool 
         left_out=left_out,
         notes=tuple(table.notes),
     )
-    return _settle_duplicates(dataset, options)
+    return _settle_duplicates(_without_totals(dataset, table), options)
+
+
+def _without_totals(dataset: Dataset, table: RawTable) -> Dataset:
+    """A last row that sums the others is no module, even where nothing labels it."""
+    X = dataset.X[:, :3]
+    if len(X) < 10 or not X[-1].all() or not np.allclose(X[-1], np.nansum(X[:-1], axis=0), rtol=1e-3, atol=0):
+        return dataset
+    note = f"{table.place(len(X) - 1)} is a row of totals and is left out"
+    return replace(dataset.take(np.arange(len(X) - 1)), notes=(*dataset.notes, note))
 
 
 def read_columns(

@@ -40,7 +40,7 @@ def find_header(origin: str, rows: Sequence[Sequence[str]]) -> int:
 def grid_table(
     origin: str, header: Sequence[str], columns: list[pa.Array], place: Callable[[int], str]
 ) -> RawTable:
-    """The table without its empty rows and without a closing row of totals."""
+    """The table without its empty rows and without closing rows of totals."""
     blank = np.arange(len(columns[0]))
     for column in columns:
         if len(blank):
@@ -51,7 +51,7 @@ def grid_table(
             blank = blank[np.asarray(empty)]
     kept = np.delete(np.arange(len(columns[0])), blank)
     notes = []
-    if len(kept) and _holds_totals(columns, kept):
+    while _holds_totals(columns, kept):
         notes.append(f"{place(int(kept[-1]))} is a row of totals and is left out")
         kept = kept[:-1]
     if len(kept) < len(columns[0]):

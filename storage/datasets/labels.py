@@ -64,7 +64,8 @@ def _likely_targets(table: RawTable, options: ReadOptions) -> list[int]:
     by_name = [i for i, name in names.items() if names_defects(name)]
     # A column called "class" often holds the names of Java classes.
     general = [i for i, name in names.items() if plain(name) in GENERAL_NAMES and len(levels(i)) <= 20]
-    if named := by_name or general:
+    labelled = [i for i in general if {plain(text) for text in levels(i)} <= {*TELLING, *ANSWERS, "0", "1"}]
+    if named := by_name + labelled if by_name else general:
         return [i for i in named if positive in levels(i)] or named
     last = max(names)
     if positive in levels(last) or (levels(last) and set(levels(last)) <= ANSWERS.keys()):

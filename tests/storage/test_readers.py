@@ -120,6 +120,9 @@ SAVED = {
     "identifiers": FRAME.assign(n=range(5, 65), moduleId=FRAME.wmc, file=FRAME.age, day="01.02.2024").to_csv(
         index=False
     ),
+    "totals and means": FRAME.assign(name="x").to_csv(index=False)
+    + "9000,1,2,3,4,12,Total\n90,1,2,3,4,1,Mean\n",
+    "bare totals": CSV + ",".join(f"{total:g}" for total in FRAME.sum()),
     "remarks": FRAME.assign(Remarks=["checked", "see log"] * 30).to_csv(index=False),
     "a line break in a text": FRAME.assign(name="a\nb").to_csv(index=False),
 }
@@ -183,6 +186,7 @@ def test_digit_groups_are_read_only_where_the_file_tells():
         ({"bug": FRAME.bug + 1}, "--positive"),
         ({"bug": FRAME.bug.map({0: "low", 1: "high"})}, "--positive"),
         ({"defective": 1 - FRAME.bug}, "disagree"),
+        ({"class": np.where(FRAME.age > 0, "buggy", "clean")}, "disagree"),
         ({"bug": ["yse", *FRAME.bug.map({0: "no", 1: "yes"})[1:]]}, r'line 2.*"yse"'),
     ],
 )

@@ -137,3 +137,16 @@ def test_a_grown_store_compares_like_with_like_and_never_pools_protocols(study):
 def test_misspelt_options_suggest_the_right_one(study, keys, pattern):
     with pytest.raises(InputError, match=pattern):
         study.summary(**keys)
+
+
+def test_repeats_of_one_fixed_split_are_no_evidence_of_a_difference():
+    releases = {"app-1": modules(seed=1), "app-2": modules(seed=2)}
+    results = skewbench.run(
+        datasets=releases,
+        classifiers=["naive-bayes", "majority"],
+        scheme="cross-version",
+        repeats=8,
+        quiet=True,
+    )
+    assert "too few to test" in results.stats().sentences[0]
+    assert results.compare("majority")["ci_low"].isna().all()
