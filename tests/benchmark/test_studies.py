@@ -76,9 +76,11 @@ def test_the_cir_paper_is_reproduced_and_agrees_with_plain_scikit_learn(shared):
             quiet=True,
         )
         for metric in ("auc", "gmean", "mcc"):
-            ours = results.scores(
-                metric, by="balancer", factor="classifier", aggregate="pooled-scores"
-            ).stack()
+            ours = (
+                results.scores(metric, by="balancer", factor="classifier", aggregate="pooled-scores")
+                .rename_axis(columns="classifier")
+                .stack()
+            )
             gaps = (
                 (ours - expected.set_index(["balancer", "dataset", "classifier"])[metric])
                 .dropna()
