@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from skewbench.auditing import audit as audit
-    from skewbench.experiment import Experiment as Experiment
-    from skewbench.listing import collections as collections
-    from skewbench.listing import fetch as fetch
-    from skewbench.listing import inspect as inspect
-    from skewbench.listing import methods as methods
+    from skewbench.api.auditing import audit as audit
+    from skewbench.api.listing import collections as collections
+    from skewbench.api.listing import fetch as fetch
+    from skewbench.api.listing import inspect as inspect
+    from skewbench.api.listing import methods as methods
+    from skewbench.api.results import Results as Results
+    from skewbench.api.running import run as run
+    from skewbench.experiment.settings import Experiment as Experiment
     from skewbench.report.formats import render as render
-    from skewbench.results import Results as Results
-    from skewbench.running import run as run
     from skewbench.storage.errors import InputError as InputError
     from skewbench.storage.errors import RunError as RunError
     from skewbench.studies import reproduce as reproduce
@@ -21,18 +21,18 @@ if TYPE_CHECKING:
 # Imported on first use, so that `--help` and a worker's start do not pay for all of them.
 _HOMES = {
     "CIR": "tasks.balancers.cir",
-    "Experiment": "experiment",
+    "Experiment": "experiment.settings",
     "InputError": "storage.errors",
-    "Results": "results",
+    "Results": "api.results",
     "RunError": "storage.errors",
-    "audit": "auditing",
-    "collections": "listing",
-    "fetch": "listing",
-    "inspect": "listing",
-    "methods": "listing",
+    "audit": "api.auditing",
+    "collections": "api.listing",
+    "fetch": "api.listing",
+    "inspect": "api.listing",
+    "methods": "api.listing",
     "render": "report.formats",
     "reproduce": "studies",
-    "run": "running",
+    "run": "api.running",
 }
 __all__ = list(_HOMES)
 

@@ -11,7 +11,7 @@ import dask
 from dask.system import cpu_count
 from distributed import Client, LocalCluster, Worker
 
-from skewbench.cluster.nursery import Child, Nursery, NurseryLost
+from skewbench.cluster.isolation.nursery import Child, Nursery, NurseryLost
 from skewbench.cluster.site import Site
 from skewbench.storage.errors import RunError
 

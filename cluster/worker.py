@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from distributed import get_worker
 from distributed.system import MEMORY_LIMIT
 
-from skewbench.cluster.nursery import Nursery
-from skewbench.cluster.sandbox import Sandbox
+from skewbench.cluster.isolation.nursery import Nursery
+from skewbench.cluster.isolation.sandbox import Sandbox
 from skewbench.cluster.shipping import Shipment
 from skewbench.storage.results.files import Files
 from skewbench.storage.results.lock import claim_name

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from skewbench.analysis.catalogue import TESTS, TITLES
 from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.significance.catalogue import TESTS, TITLES
+from skewbench.analysis.significance.wording import Options, Result
 from skewbench.analysis.tables import Findings, labelled, titled
-from skewbench.analysis.wording import Options, Result
 from skewbench.storage.errors import InputError, unknown
 
 FEWEST_FOR_RANKS = 6  # with fewer data sets, no pair can reach p < 0.05 by signs or signed ranks
@@ -67,5 +67,7 @@ def _run(comparison: Comparison, test: str, options: Options) -> Result:
         )
     if (comparison.merit == comparison.merit[:, :1]).all():
         return f"Every {factor} has the same {subject} on every data set, so there is nothing to test.", {}
-    result: Result = pkgutil.resolve_name(f"{__package__}.{TESTS[test].path}")(comparison, options)
+    result: Result = pkgutil.resolve_name(f"{__package__}.significance.{TESTS[test].path}")(
+        comparison, options
+    )
     return result

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 import skewbench
-from skewbench.analysis.catalogue import TESTS
+from skewbench.analysis.significance.catalogue import TESTS
 from skewbench.cli import options as o
 from skewbench.cli.options import FormatName, scope_of, show, tell
 from skewbench.storage.errors import InputError

@@ -25,7 +25,7 @@ def init(
     study: Annotated[str | None, Option("--from", help="Copy this built-in study instead.")] = None,
 ) -> None:
     """Write a commented experiment file."""
-    from skewbench.experiment_file import STUDIES, find_experiment
+    from skewbench.experiment.toml_file import STUDIES, find_experiment
 
     template = find_experiment(study) if study else STUDIES / "template.txt"
     try:

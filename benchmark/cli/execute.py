@@ -143,15 +143,15 @@ def _from_here(keys: dict[str, Any], file: str | None) -> dict[str, Any]:
 
 def _check_metrics(metrics: list[str] | None) -> None:
     for metric in metrics or ():
-        from skewbench.scorers import named_metric
+        from skewbench.scores.scorers import named_metric
 
         named_metric(metric)
 
 
 def _size(keys: dict[str, Any]) -> Any:
-    from skewbench.matrix import Matrix
-    from skewbench.progress import Progress
-    from skewbench.running import as_experiment, split_keys
+    from skewbench.api.running import as_experiment, split_keys
+    from skewbench.coordinator.progress import Progress
+    from skewbench.matrix.matrix import Matrix
 
     own = {key: value for key, value in split_keys(keys)[1].items() if key not in ("experiment", "store")}
     matrix = Matrix(as_experiment(keys.get("experiment"), own)).checked()
@@ -186,7 +186,7 @@ def _finish(findings: Any, format: str) -> None:
 def _summarise(results: Any, metrics: list[str] | None, out: Path | None, format: str) -> None:
     from skewbench.analysis.summary import summary
     from skewbench.analysis.tables import Findings
-    from skewbench.results import USUAL_METRICS
+    from skewbench.api.results import USUAL_METRICS
 
     view = results.view(metrics, USUAL_METRICS, {})
     tables = {factor: summary(view.comparisons(factor)) for factor in view.varying or ["classifier"]}

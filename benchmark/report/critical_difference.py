@@ -3,9 +3,9 @@
 import numpy as np
 
 from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.friedman import cliques
+from skewbench.analysis.significance.friedman import cliques
+from skewbench.analysis.significance.wording import Options
 from skewbench.analysis.stats import stats
-from skewbench.analysis.wording import Options
 from skewbench.report.canvas import COLOURS, Plot, canvas
 from skewbench.report.text import for_figure
 

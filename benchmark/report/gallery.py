@@ -10,8 +10,8 @@ from skewbench.analysis.comparison import Comparison
 from skewbench.report import score_plots, store_plots
 from skewbench.report.canvas import COLOURS, Plot
 from skewbench.report.critical_difference import critical_difference
+from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, unknown
-from skewbench.view import View
 
 
 @dataclass

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from skewbench.analysis.aggregation import AGGREGATES
+from skewbench.scores.view import View
 from skewbench.storage.errors import counted, listed
 from skewbench.storage.results.keys import FACTORS
 from skewbench.tasks.splits import SCHEMES
-from skewbench.view import View
 
 PROTOCOLS = {
     "in-fold": "Imputation, encoding, balancing, feature selection and scaling were fitted on the "

@@ -12,18 +12,18 @@ from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
 from skewbench.analysis.compare import compare
+from skewbench.analysis.significance.wording import Options
 from skewbench.analysis.stats import stats
 from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings, titled
-from skewbench.analysis.wording import Options
 from skewbench.report.canvas import Plot
 from skewbench.report.gallery import FIGURES, Subject, drawn
 from skewbench.report.layout import LEAK, lay_out
 from skewbench.report.methods_text import methods_paragraph
 from skewbench.report.typesetting import html_table
-from skewbench.status import status
+from skewbench.scores.status import status
+from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, unknown
-from skewbench.view import View
 
 MOST_ROWS, MOST_FINDINGS, MOST_LEVELS, MOST_METHODS_FOR_PAIRS = 1000, 2, 12, 20
 ROWS_IN_SIGHT = 16

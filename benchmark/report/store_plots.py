@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from skewbench import reading
 from skewbench.analysis.aggregation import PIPELINE
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.curves import curves
 from skewbench.report.canvas import COLOURS, Plot, canvas, legend
 from skewbench.report.score_plots import best_first
 from skewbench.report.text import for_figure
-from skewbench.view import View
+from skewbench.scores import store_frames
+from skewbench.scores.view import View
 
 CURVES = {
     "roc": ("ROC curves", "false-alarm rate", "recall"),
@@ -26,7 +26,7 @@ MOST_FEATURES = 40
 def _cells(
     view: View, used: pd.DataFrame, columns: list[str], dataset: str | None = None
 ) -> Iterator[pd.DataFrame]:
-    for piece in reading.pieces(view.store, "results", columns, view.protocol, dataset):
+    for piece in store_frames.pieces(view.store, "results", columns, view.protocol, dataset):
         yield piece.merge(used[[*PIPELINE, "method"]], on=PIPELINE)
 
 

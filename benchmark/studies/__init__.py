@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from skewbench.analysis.tables import Findings
-from skewbench.auditing import note_failures, own_view
-from skewbench.experiment import Experiment
-from skewbench.progress import Progress
-from skewbench.running import default_store, run, split_keys
-from skewbench.scorers import named_metric
+from skewbench.api.auditing import note_failures, own_view
+from skewbench.api.running import default_store, run, split_keys
+from skewbench.coordinator.progress import Progress
+from skewbench.experiment.settings import Experiment
+from skewbench.scores.scorers import named_metric
 from skewbench.storage.errors import InputError, unknown
 from skewbench.tasks.plan import BALANCE_FIRST, IN_FOLD
 

@@ -6,13 +6,13 @@ import pandas as pd
 
 from skewbench.analysis.compare import compare
 from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.significance.wording import Options
 from skewbench.analysis.stats import stats
 from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings, titled
-from skewbench.analysis.wording import Options
 from skewbench.report.canvas import COLOURS, LEAK_STAMP, Plot, canvas, legend
 from skewbench.report.formats import Shown
-from skewbench.view import View
+from skewbench.scores.view import View
 
 TITLE = "Reproducing the CIR paper"
 METRICS = ("gmean", "accuracy", "precision", "recall", "f1", "specificity")

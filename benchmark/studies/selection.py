@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.significance.wording import Options
 from skewbench.analysis.stats import stats
 from skewbench.analysis.tables import Findings, titled
-from skewbench.analysis.wording import Options
 from skewbench.report.formats import Shown
 from skewbench.report.score_plots import grouped_bars
-from skewbench.view import View
+from skewbench.scores.view import View
 
 TITLE = "Reproducing the selection paper"
 METRICS = ("auc",)

@@ -20,7 +20,7 @@ import pandas as pd
 import psutil
 
 import skewbench
-from skewbench.matrix import Matrix
+from skewbench.matrix.matrix import Matrix
 from skewbench.storage.results.files import parquet_bytes
 from skewbench.storage.results.store import Store, partition_of
 
@@ -158,7 +158,7 @@ def cells(rounds):
 def coordinator(rounds):
     """Its own CPU time per task, the scheduler included: the slope between a small and a large run."""
     generated(100, 4).to_csv("tiny.csv", index=False)
-    program = "import sys, skewbench.scheduling as s, skewbench.cli as c; s.MOST_CELLS_PER_TASK = 1; c.main()"
+    program = "import sys, skewbench.coordinator.scheduling as s, skewbench.cli as c; s.MOST_CELLS_PER_TASK = 1; c.main()"
     words = study(["tiny.csv"], 10, ["none"], ["majority"])[len(CLI) :]
     busy = [
         timed([PYTHON, "-c", program, *words, "--repeats", repeats], fresh="store")[2]

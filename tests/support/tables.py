@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from skewbench import Experiment
-from skewbench.matrix import Matrix
+from skewbench.matrix.matrix import Matrix
 from skewbench.tasks.compute import Computer
 from skewbench.tasks.outcomes import as_part
 from skewbench.tasks.plan import Cell

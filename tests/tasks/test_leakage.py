@@ -9,7 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from skewbench import Experiment, InputError
-from skewbench.matrix import Matrix
+from skewbench.matrix.matrix import Matrix
 from skewbench.tasks.balancers import BALANCERS
 from skewbench.tasks.compute import Computer
 from skewbench.tasks.plan import Cell

@@ -8,11 +8,11 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from skewbench import Results, render
-from skewbench.analysis.catalogue import TESTS
 from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.distributions import holm, range_tail
+from skewbench.analysis.significance.catalogue import TESTS
+from skewbench.analysis.significance.distributions import holm, range_tail
+from skewbench.analysis.significance.wording import Options
 from skewbench.analysis.stats import stats as run_test
-from skewbench.analysis.wording import Options
 
 
 def table(values):

@@ -1,0 +1,1 @@
+"""The statistical tests. `catalogue.py` lists them by name."""

@@ -1,0 +1,56 @@
+"""Benavoli and others' Bayesian signed-rank test, with a region of practical equivalence."""
+
+import numpy as np
+
+from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.significance.wording import Options, Result
+from skewbench.storage.errors import counted
+
+SAMPLES = 20_000
+PRIOR = 0.5  # the weight of a pseudo-observation at zero
+MOST_METHODS_FOR_ALL_PAIRS = 12
+OUTCOMES = ["p_a_better", "p_equivalent", "p_b_better"]
+
+
+def bayes(comparison: Comparison, options: Options) -> Result:
+    a, b, pairs = comparison.pairs()
+    scope = ""
+    if options.control is not None or len(comparison.methods) > MOST_METHODS_FOR_ALL_PAIRS:
+        control = (
+            comparison.position(options.control)
+            if options.control
+            else comparison.merit.mean(axis=0).argmax()
+        )
+        chosen = (a == control) | (b == control)
+        a, b, pairs = a[chosen], b[chosen], pairs[chosen].copy()
+        scope = f" with {comparison.methods[control]}"
+    weights = (
+        np.random.default_rng(0)
+        .dirichlet([PRIOR] + [1.0] * len(comparison.scores), SAMPLES)
+        .astype(np.float32)
+    )
+    pairs[OUTCOMES] = [
+        _chances(comparison.merit[:, i] - comparison.merit[:, j], weights, options.rope) for i, j in zip(a, b)
+    ]
+    sure = pairs[OUTCOMES].to_numpy() > 1 - options.alpha
+    pairs["decision"] = np.select(list(sure.T), ["a is better", "equivalent", "b is better"], "undecided")
+    pairs["rope"] = options.rope
+    sentence = (
+        f"Of {counted(len(pairs), 'pair')}{scope}, {sure[:, [0, 2]].sum()} differ in "
+        f"{comparison.subject} by more than "
+        f"{options.rope:g} and {sure[:, 1].sum()} are practically equivalent, with a probability above "
+        f"{1 - options.alpha:.0%} (Bayesian signed-rank test). {(~sure.any(axis=1)).sum()} are undecided."
+    )
+    return sentence, {"bayes": pairs}
+
+
+def _chances(gains: np.ndarray, weights: np.ndarray, rope: float) -> np.ndarray:
+    halves = np.r_[0, gains] / 2
+    averages = (halves[:, None] + halves).round(12)
+    above, below = (
+        np.einsum("ij,ij->i", weights @ np.heaviside(side * averages - rope, 0.5).astype(np.float32), weights)
+        for side in (1, -1)
+    )
+    if not gains.any():
+        return np.array([0.0, 1.0, 0.0])
+    return np.bincount(np.argmax([above, 1 - above - below, below], axis=0), minlength=3) / len(weights)

@@ -1,0 +1,18 @@
+"""Cliff's delta for every pair."""
+
+from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.effects import cliffs_delta, magnitude
+from skewbench.analysis.significance.wording import Options, Result
+from skewbench.storage.errors import counted
+
+
+def cliff(comparison: Comparison, options: Options) -> Result:
+    a, b, pairs = comparison.pairs()
+    scores = comparison.scores.to_numpy(float)
+    pairs["cliffs_delta"] = [cliffs_delta(scores[:, i], scores[:, j]) for i, j in zip(a, b)]
+    pairs["effect"] = pairs["cliffs_delta"].map(magnitude)
+    sentence = (
+        f"Of {counted(len(pairs), 'pair')}, {(pairs['effect'] != 'negligible').sum()} differ in "
+        f"{comparison.subject} by more than a negligible Cliff's delta."
+    )
+    return sentence, {"cliff": pairs}

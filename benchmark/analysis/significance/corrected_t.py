@@ -1,0 +1,32 @@
+"""Nadeau and Bengio's corrected resampled t-test, for the folds of one data set."""
+
+from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.significance.anova import paired_t
+from skewbench.analysis.significance.wording import Options, Result, leader, p_value
+
+
+def corrected_t(comparison: Comparison, options: Options) -> Result:
+    if len(comparison.scores) > 1:
+        return "The corrected t-test is for one data set. Add --by dataset, or filter with --where.", {}
+    if comparison.folds is None or len(comparison.folds) < 2:
+        return (
+            (
+                f"One score per {comparison.factor} is too few to test {comparison.subject}. Use more "
+                "data sets, or cross-validation."
+            ),
+            {},
+        )
+    folds = comparison.folds.to_numpy(float)
+    pairs = paired_t(comparison, folds, options)
+    smallest = pairs["holm_p"].min()
+    verdict = "differ" if smallest < options.alpha else "show no significant difference"
+    where = "" if "dataset" in comparison.labels else f" on {comparison.scores.index[0]}"
+    sentence = (
+        f"The {len(comparison.methods)} {comparison.factor}s {verdict} in {comparison.subject}{where} "
+        f"(corrected resampled t-test on {len(folds)} folds with Holm's correction, smallest "
+        f"{p_value(smallest)})."
+    )
+    if smallest < options.alpha:
+        merit = folds.mean(axis=0) * (-1 if comparison.lower_is_better else 1)
+        sentence += " " + leader(comparison, pairs, merit, "mean over the folds", "the test")
+    return sentence, {"corrected_t": pairs}

@@ -1,0 +1,131 @@
+"""`skewbench.audit`: run both protocols, and measure what balancing before the split does."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from skewbench.analysis import leakage
+from skewbench.analysis.aggregation import PIPELINE
+from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.tables import Findings, labelled, titled
+from skewbench.api.results import Metrics, Results, as_list
+from skewbench.api.running import as_experiment, default_store, run, split_keys
+from skewbench.experiment.settings import Experiment
+from skewbench.report.formats import Shown
+from skewbench.scores.scorers import NamedMetric, named_metric
+from skewbench.scores.view import View
+from skewbench.storage.errors import listed
+from skewbench.tasks.plan import BALANCE_FIRST, IN_FOLD
+
+ALPHA = 0.05
+NOTES = [
+    "Inflation is how much better balance-first looks than in-fold, with its 95% confidence interval.",
+    "real_rows_only scores the balance-first models on real test rows alone. from_synthetic_rows is what the "
+    "synthetic test rows add to that. from_relatives is the rest: training on relatives of the test rows, "
+    "selecting features on them and, for an undersampler, the missing majority test rows.",
+]
+
+
+def note_failures(findings: Findings, runs: list[Results]) -> None:
+    for status in (results.outcome for results in runs):
+        if "failures" in status.tables:
+            earlier = [findings.tables["failures"]] if "failures" in findings.tables else []
+            findings.tables["failures"] = titled(
+                pd.concat([*earlier, status["failures"]]), "Failures", scoreless=True
+            )
+
+
+def audit(
+    experiment: Experiment | str | os.PathLike[str] | None = None,
+    store: str | os.PathLike[str] | None = None,
+    *,
+    metric: Metrics = None,
+    out: str | os.PathLike[str] | None = None,
+    **keys: Any,
+) -> Findings:
+    """Takes the arguments of `run`. Shuffled-label results go to the folder `shuffled` in the store."""
+    placement, keys = split_keys(keys)
+    resolved = as_experiment(experiment, keys)
+    store = os.fspath(store or default_store(resolved))
+    shuffled = f"{store.rstrip('/')}/shuffled"
+    plans = [
+        (resolved.replace(protocol=protocol, shuffle_labels=place == shuffled), place)
+        for place in (store, shuffled)
+        for protocol in (IN_FOLD, BALANCE_FIRST)
+    ]
+    metrics = [named_metric(one) for one in as_list(metric) or ("auc", "gmean", "mcc", "f1")]
+    runs = [run(plan, place, **placement) for plan, place in plans]
+    views = [own_view(results, metrics) for results in runs] + [
+        own_view(runs[1], metrics, real_rows_only=True)
+    ]
+    honest, leaky, chance_honest, chance_leaky, real = (view.comparisons("balancer") for view in views)
+
+    def table(title: str, parts: list[pd.DataFrame], notes: list[str]) -> pd.DataFrame:
+        named = [
+            labelled(part, {"metric": one.labels["metric"], "aggregate": "pooled"})
+            for part, one in zip(parts, honest)
+        ]
+        return titled(pd.concat(named), title, notes)
+
+    ranked = "pipeline" if len(resolved.balancers) == 1 else "balancer"
+    rankings = list(map(leakage.rankings, views[0].comparisons(ranked), views[1].comparisons(ranked)))
+    findings = Shown(notes=list(dict.fromkeys(note for one in honest + leaky for note in one.notes)))
+    findings.tables = {
+        "inflation": table(
+            "Inflation by balance-first",
+            [leakage.inflation(*three, ALPHA) for three in zip(honest, leaky, real)],
+            NOTES,
+        ),
+        "ranking": table("Ranking by mean score (1 is best)", rankings, []),
+        "shuffled": table(
+            "Scores on shuffled labels",
+            list(map(leakage.side_by_side, chance_honest, chance_leaky)),
+            ["Chance is an AUC of 0.5 and an MCC of 0."],
+        ),
+    }
+    findings.sentences = _sentences(findings, honest[0], ranked)
+    note_failures(findings, runs)
+    if out is not None:
+        from skewbench.report.page import write_study
+
+        write_study(f"Audit of {resolved.name}", findings, views[:2], Path(out))
+    return findings
+
+
+def own_view(results: Results, metrics: list[NamedMetric], *, real_rows_only: bool = False) -> View:
+    assert results.matrix
+    extent = results.matrix.extent()
+    where = {axis: extent[axis] for axis in PIPELINE}
+    return View(
+        results.store, metrics, protocol=extent["protocol"], where=where, real_rows_only=real_rows_only
+    )
+
+
+def _sentences(findings: Findings, first: Comparison, ranked: str) -> list[str]:
+    metric = first.labels["metric"]
+    sentences = []
+    for row in findings["inflation"].query("metric == @metric").itertuples():
+        if abs(row.inflation) > 1e-9:
+            interval = f" (95% CI {row.ci_low:+.3f} to {row.ci_high:+.3f})" if pd.notna(row.ci_low) else ""
+            sentences.append(
+                f"With {row.balancer}, {metric} is {row.in_fold:.3f} in-fold and "
+                f"{row.balance_first:.3f} under "
+                f"balance-first: an inflation of {row.inflation:+.3f}{interval}."
+            )
+    changed = findings["ranking"].groupby("metric", sort=False)["changed"].any()
+    verdict = (
+        f"changes for {listed(changed.index[changed])}"
+        if changed.any()
+        else "is the same under both protocols"
+    )
+    sentences.append(f"The ranking of {ranked}s {verdict}.")
+    if len(chance := findings["shuffled"].query("metric == @metric")):
+        scores = (
+            f"{row.balancer} {row.in_fold:.3f} and {row.balance_first:.3f}" for row in chance.itertuples()
+        )
+        sentences.append(
+            f"On shuffled labels, {metric} in-fold and under balance-first is: {listed(scores)}."
+        )
+    return sentences

@@ -1,0 +1,94 @@
+"""What skewbench has, and what is in a data set."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from skewbench.analysis.significance.catalogue import TESTS
+from skewbench.analysis.tables import titled
+from skewbench.experiment.entries import AXES
+from skewbench.experiment.toml_file import STUDIES, studies
+from skewbench.storage.datasets.catalogue import COLLECTIONS, members
+from skewbench.storage.errors import InputError, unknown
+from skewbench.tasks.metrics import METRICS
+from skewbench.tasks.splits import SCHEMES
+
+
+def methods(kind: str | None = None) -> pd.DataFrame:
+    """The built-in balancers, selectors, classifiers, metrics, schemes, tests and studies."""
+    tables: dict[str, dict[str, Any]] = {**AXES, "metric": METRICS, "scheme": SCHEMES, "test": TESTS}
+    rows = [
+        (axis, name, one.about + (" (lower is better)" if getattr(one, "lower_is_better", False) else ""))
+        for axis, table in tables.items()
+        for name, one in table.items()
+    ]
+    rows += [
+        ("study", name, (STUDIES / f"{name}.toml").read_text("utf-8").partition("\n")[0].strip("# ."))
+        for name in studies()
+    ]
+    table = pd.DataFrame(rows, columns=["kind", "name", "about"])
+    if kind is not None:
+        singular = {"studies": "study"}.get(kind, kind.removesuffix("s"))
+        if singular not in set(table["kind"]):
+            raise InputError(unknown("kind", kind, table["kind"].unique()))
+        table = table[table["kind"] == singular]
+    return titled(table, "Built-in names")
+
+
+def collections(name: str | None = None) -> pd.DataFrame:
+    """The public collections with their credits, or the members of one."""
+    if name is not None:
+        rows = [(one.name, str(one.on_disk() or "not downloaded")) for one in members(name)]
+        return titled(
+            pd.DataFrame(rows, columns=["dataset", "file"]),
+            name,
+            [COLLECTIONS[name.partition(":")[0]].credit],
+        )
+    return titled(
+        pd.DataFrame(
+            [
+                (
+                    name,
+                    len(members(name)),
+                    sum(bool(one.on_disk()) for one in members(name)),
+                    own.about,
+                    own.credit,
+                )
+                for name, own in COLLECTIONS.items()
+            ],
+            columns=["collection", "datasets", "on_disk", "about", "credit"],
+        ),
+        "Collections",
+    )
+
+
+def fetch(*names: str) -> list[Path]:
+    """Download what is lacking of these collections, and give every member's file."""
+    from skewbench.storage.datasets import download
+
+    wanted = [member for name in names for member in members(name)]
+    return [download.fetch(member) for member in wanted]
+
+
+def inspect(datasets: Any, **options: Any) -> pd.DataFrame:
+    """Size, imbalance and flaws of data sets, named and read as for an experiment."""
+    from skewbench.coordinator.progress import describe
+    from skewbench.experiment.settings import Experiment
+    from skewbench.storage.datasets import inspection
+    from skewbench.storage.datasets.loading import load
+
+    loaded = load(Experiment(datasets, **options).sources())
+    table = pd.DataFrame(map(inspection.inspect, loaded))
+    notes = [describe(one, previous) for previous, one in zip([None, *loaded], loaded)]
+    if table["duplicates"].any() or table["conflicts"].any():
+        notes.append(
+            "Rows with equal features leak across folds. --duplicates drop keeps the first of each label, "
+            "and --duplicates group keeps them in one fold. Conflicts are such rows whose labels disagree."
+        )
+    if table["near_perfect"].any():
+        notes.append(
+            f"A near-perfect feature alone has an AUC of {inspection.NEAR_PERFECT_AUC} or more. "
+            "If it is known only after the label is, leave it out with --ignore."
+        )
+    return titled(table, "Data sets", notes)

@@ -1,0 +1,1 @@
+"""One run, from missing cells to a merged store."""

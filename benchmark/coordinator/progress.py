@@ -1,0 +1,104 @@
+"""What a run tells the user, on stderr."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from skewbench.report.text import printable
+from skewbench.storage.errors import counted, listed
+
+if TYPE_CHECKING:
+    from skewbench.analysis.tables import Findings
+    from skewbench.matrix.matrix import Matrix
+    from skewbench.storage.datasets.dataset import Dataset
+    from skewbench.tasks.plan import Task
+
+LOG_SECONDS = 15
+MOST_CAUSES = 10
+
+
+class Progress:
+    def __init__(self, *, quiet: bool = False) -> None:
+        self.quiet = quiet
+        self.live: Any = None
+
+    def say(self, message: str) -> None:
+        if not self.quiet:
+            print(printable(message), file=sys.stderr, flush=True)
+
+    def describe(self, matrix: "Matrix") -> None:
+        previous = None
+        for dataset in matrix.datasets.values():
+            self.say(describe(dataset, previous))
+            previous = dataset
+        for note in matrix.notes:
+            self.say(note)
+
+    def conclude(self, status: "Findings") -> None:
+        for name, lead in (("warnings", "Warning"), ("failures", "Failed")):
+            rows = status.tables[name].to_numpy() if name in status.tables else []
+            for *_, cause, cells, datasets in rows[:MOST_CAUSES]:
+                self.say(f"{lead} in {counted(cells, 'cell')} ({datasets}): {cause}")
+            if len(rows) > MOST_CAUSES:
+                self.say(f"`skewbench status` lists {len(rows) - MOST_CAUSES} more {name}.")
+        self.say(status.sentences[0])
+
+    @contextmanager
+    def bar(self, tasks: Sequence["Task"]) -> Iterator[None]:
+        self.total_cost, self.total_cells = sum(task.cost for task in tasks), sum(map(_cells, tasks))
+        self.cost, self.cells = 0.0, 0
+        self.began = self.logged = time.monotonic()
+        if self.quiet or not sys.stderr.isatty():
+            yield
+        else:
+            from rich import progress
+            from rich.console import Console
+
+            columns = progress.BarColumn(), progress.TextColumn("{task.description}")
+            with progress.Progress(
+                *columns, console=Console(stderr=True), transient=True, refresh_per_second=2
+            ) as self.live:
+                self.live.add_task("starting workers", total=self.total_cost)
+                yield
+            self.live = None
+        self.say(f"Computed {counted(self.total_cells, 'cell')} in {time.monotonic() - self.began:.1f} s.")
+
+    def advance(self, task: "Task") -> None:
+        self.cost, self.cells = self.cost + task.cost, self.cells + _cells(task)
+        now = time.monotonic()
+        # By estimated cost and not by cells, because the long tasks come first.
+        minutes, seconds = divmod(round((now - self.began) * max(self.total_cost / self.cost - 1, 0)), 60)
+        text = f"{self.cells:,} of {self.total_cells:,} cells, about {minutes}:{seconds:02} left"
+        if self.live:
+            self.live.update(self.live.task_ids[0], completed=self.cost, description=text)
+        elif now - self.logged > LOG_SECONDS:
+            self.logged = now
+            self.say(text)
+
+
+def _cells(task: "Task") -> int:
+    return sum(len(pairs) for *_, pairs in task.training_sets)
+
+
+def describe(dataset: "Dataset", previous: "Dataset | None" = None) -> str:
+    """What was taken as the target, the positive class and the features."""
+    lead = (
+        f"{dataset.name}: {counted(len(dataset.y), 'row')}, {int(dataset.y.sum()):,} positive "
+        f"({dataset.target} {dataset.positive}), {counted(len(dataset.features), 'feature')}"
+    )
+    details = _details(dataset)
+    if previous and _details(previous) == details:
+        return f"{lead}, as above"
+    return "\n  ".join([f"{lead}: {details[0]}", *details[1:]])
+
+
+def _details(dataset: "Dataset") -> list[str]:
+    lines = [listed(dataset.features, 50)]
+    if dataset.categories:
+        lines.append(f"categorical: {listed(dataset.categories, 50)}")
+    if dataset.size_column:
+        lines.append(f"module size: {dataset.size_column}")
+    lines += [f"left out ({reason}): {listed(names, 50)}" for reason, names in dataset.left_out.items()]
+    return lines + list(dataset.notes)

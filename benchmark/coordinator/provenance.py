@@ -1,0 +1,42 @@
+"""The row that a run leaves in the store's `runs` table."""
+
+import json
+import platform
+import socket
+from datetime import UTC, datetime
+
+from skewbench.cluster.versions import differences, version_probe
+from skewbench.matrix.matrix import Matrix
+from skewbench.storage.results.writer import Writer
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class Provenance:
+    """Written at the start, so that a run which is killed is on record too."""
+
+    def __init__(self, matrix: Matrix, writer: Writer) -> None:
+        experiment, versions = matrix.experiment, version_probe()()
+        last = writer.store.small_table("runs").to_pylist()[-1:]
+        self.changed_versions = differences(json.loads(last[0]["versions"]), versions) if last else []
+        self.writer, self.hosts = writer, {socket.gethostname()}
+        self.row = {
+            "started": _now(),
+            "finished": "",
+            "experiment": json.dumps({"name": experiment.name, "matrix": matrix.extent(), **matrix.meanings}),
+            "data_hashes": json.dumps(
+                {name: dataset.fingerprint for name, dataset in matrix.datasets.items()}
+            ),
+            "versions": json.dumps(versions),
+            "engine": experiment.engine,
+            "seed": experiment.seed,
+            "protocol": experiment.protocol,
+            "platform": platform.platform(),
+            "hosts": sorted(self.hosts),
+        }
+        writer.record_run(self.row)
+
+    def finish(self) -> None:
+        self.writer.record_run(self.row | {"finished": _now(), "hosts": sorted(self.hosts)})

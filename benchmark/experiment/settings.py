@@ -1,0 +1,217 @@
+"""An experiment: which methods to try on which data, and how to validate them."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from skewbench.experiment.entries import Entry, method_entries, source_entries
+from skewbench.experiment.toml_file import explained, find_experiment, read_toml
+from skewbench.storage.datasets.source import ReadOptions, Source
+from skewbench.storage.errors import InputError, unknown
+from skewbench.tasks.metrics import METRICS
+from skewbench.tasks.plan import BALANCE_FIRST
+from skewbench.tasks.splits import SCHEMES
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from imblearn.pipeline import Pipeline
+
+Entries = list[Any]  # of Entry, which holds arbitrary estimators
+AtLeastOne = Annotated[int, Field(ge=1)]
+AtLeastTwo = Annotated[int, Field(ge=2)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Validation(_Section):
+    scheme: str = "kfold"
+    folds: AtLeastTwo = 10
+    repeats: AtLeastOne | None = None
+    test_size: Annotated[float, Field(gt=0, lt=1)] = 0.3
+    train_on: Literal["all-earlier", "previous"] = "all-earlier"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.scheme not in SCHEMES:
+            raise InputError(unknown("scheme", self.scheme, SCHEMES))
+        return self
+
+    @property
+    def n_folds(self) -> int:
+        return self.folds if SCHEMES[self.scheme].has_folds else 1
+
+    @property
+    def n_repeats(self) -> int:
+        return self.repeats or SCHEMES[self.scheme].repeats
+
+
+class Tuning(_Section):
+    search: Literal["grid", "random"] = "grid"
+    iterations: AtLeastOne = 10
+    folds: AtLeastTwo = 3
+    metric: str = "auc"
+    threshold_metric: str = "mcc"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name, kinds in (
+            (self.metric, ("counts", "scores", "probabilities")),
+            (self.threshold_metric, ("counts",)),
+        ):
+            if name not in (usable := [own for own, metric in METRICS.items() if metric.needs in kinds]):
+                raise InputError(unknown("tuning metric", name, usable))
+        return self
+
+
+class Queue(BaseModel):
+    """Keys beyond these go to dask-jobqueue."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+    kind: Literal["slurm", "pbs", "sge", "lsf"] | None = None
+    min_jobs: Annotated[int, Field(ge=0)] = 0
+    max_jobs: AtLeastOne = 4
+
+
+class Experiment(ReadOptions):
+    """Takes the keys of an experiment file, and `scheme`, `folds` or `repeats` as short forms."""
+
+    name: str = "experiment"
+    datasets: Annotated[list[Source], Field(min_length=1)]
+    balancers: Annotated[Entries, Field(min_length=1, validate_default=True)] = ["none"]
+    selectors: Annotated[Entries, Field(min_length=1, validate_default=True)] = ["none"]
+    classifiers: Annotated[Entries, Field(min_length=1, validate_default=True)] = [
+        "naive-bayes",
+        "logistic-regression",
+        "random-forest",
+    ]
+    preprocess: Entries = []
+    order: Literal["balance-select", "select-balance"] = "balance-select"
+    protocol: Literal["in-fold", "balance-first"] = "in-fold"
+    engine: Literal["compiled", "sklearn"] = "compiled"
+    seed: Annotated[int, Field(gt=-(2**63), lt=2**63)] = 0
+    shuffle_labels: bool = False
+    timeout: Annotated[float, Field(gt=0)] | None = None
+    validation: Validation = Validation()
+    tuning: Tuning = Tuning()
+    cluster: Queue = Queue()
+    file: Path | None = None  # relative paths start from its folder
+
+    def __init__(self, datasets: Any = None, **keys: Any) -> None:
+        keys = _overridden({}, keys | {"datasets": datasets})
+        if "datasets" not in keys and not keys.keys() - type(self).model_fields.keys():
+            raise InputError(
+                f"{keys.get('file') or 'The experiment'} names no data: give `datasets`, or --data."
+            )
+        if not keys.keys() & {"balancers", "selectors", "classifiers"}:
+            keys["balancers"] = ["none", "smote", "rus"]
+        try:
+            super().__init__(**keys)
+        except ValidationError as error:
+            raise explained(error, type(self), keys.get("file")) from None
+
+    @classmethod
+    def load(cls, source: str | os.PathLike[str], **overrides: Any) -> Self:
+        """Read a TOML file or a built-in study. Keyword arguments override its keys."""
+        file = find_experiment(source)
+        return cls(**_overridden({"name": file.stem} | read_toml(file) | {"file": file}, overrides))
+
+    def replace(self, **overrides: Any) -> Self:
+        return type(self)(
+            **_overridden({key: getattr(self, key) for key in self.model_fields_set}, overrides)
+        )
+
+    @field_validator("datasets", mode="before")
+    @classmethod
+    def _sources(cls, given: Any) -> list[Any]:
+        return source_entries(given)
+
+    @field_validator("balancers", "selectors", "classifiers", "preprocess", mode="before")
+    @classmethod
+    def _methods(cls, given: Any, info: Any) -> list[Entry]:
+        return method_entries(
+            {"preprocess": "preprocessor"}.get(info.field_name, info.field_name[:-1]), given
+        )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.protocol == BALANCE_FIRST:
+            grouped = any(source.group or source.duplicates == "group" for source in self.sources())
+            if grouped or self.validation.scheme not in ("kfold", "holdout", "bootstrap"):
+                raise InputError(
+                    "balance-first works with kfold, holdout and bootstrap, without groups: "
+                    "a synthetic row belongs to no group, release or project."
+                )
+            if any(entry.tune for entry in (*self.balancers, *self.selectors, *self.preprocess)):
+                raise InputError(
+                    "balance-first can tune only the classifier: the other steps run before any split."
+                )
+        return self
+
+    @property
+    def folder(self) -> Path:
+        return self.file.parent if self.file else Path()
+
+    def sources(self) -> list[Source]:
+        """The data sets, each with the experiment's own read options as its defaults."""
+        general = self.model_fields_set & ReadOptions.model_fields.keys()
+        return [
+            source.model_copy(update={key: getattr(self, key) for key in general - source.model_fields_set})
+            for source in self.datasets
+        ]
+
+    def dry_run(self) -> "pd.DataFrame":
+        """Check everything, run nothing, and give the matrix's size."""
+        from skewbench.matrix.matrix import Matrix
+
+        return Matrix(self).checked().size()
+
+    def pipeline(
+        self,
+        dataset: str | None = None,
+        balancer: str | None = None,
+        selector: str | None = None,
+        classifier: str | None = None,
+        *,
+        repeat: int = 0,
+        fold: int = 0,
+    ) -> "Pipeline":
+        """One cell's pipeline, unfitted and with that cell's seeds. An axis with one entry needs no name."""
+        from skewbench.matrix.matrix import Matrix
+
+        return Matrix(self).pipeline(dataset, balancer, selector, classifier, repeat, fold)
+
+
+def _overridden(keys: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    overrides = {key: value for key, value in overrides.items() if value is not None}
+    keys = keys | overrides
+    if short := {key: keys.pop(key) for key in Validation.model_fields if key in keys}:
+        keys["validation"] = _as_keys(keys.get("validation", {})) | short
+    validation = keys.get("validation")
+    if isinstance(validation, dict) and "group" in validation:  # a read option, but this is where people look
+        keys = (
+            {"group": validation["group"]}
+            | keys
+            | {"validation": {k: v for k, v in validation.items() if k != "group"}}
+        )
+    if (
+        "datasets" in keys
+        and "datasets" not in overrides
+        and (forced := overrides.keys() & ReadOptions.model_fields.keys())
+    ):
+        entries = map(_as_keys, source_entries(keys["datasets"]))
+        keys["datasets"] = [
+            {key: value for key, value in one.items() if key not in forced} for one in entries
+        ]
+    return keys
+
+
+def _as_keys(section: Any) -> dict[str, Any]:
+    if isinstance(section, BaseModel):
+        return {key: getattr(section, key) for key in section.model_fields_set}
+    if not isinstance(section, dict):
+        raise InputError(f"Expected a table of keys, not {section!r}.")
+    return section

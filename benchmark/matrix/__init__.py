@@ -1,0 +1,1 @@
+"""An experiment with its data loaded, and its methods resolved and fingerprinted."""

@@ -1,0 +1,1 @@
+"""From a store or a table of scores to a `Comparison`."""

@@ -1,0 +1,131 @@
+"""A process that imports the numeric libraries once, and forks children on request.
+
+A child is ready in milliseconds and never imports the user's `__main__`. It is forked from a process
+that has no threads, which makes forking safe. multiprocessing's fork server fails on both counts
+that matter here: it imports `__main__`, and Dask's daemonic workers may not use it.
+"""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
+
+import psutil
+
+ONE_THREAD = dict.fromkeys(
+    (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+        "NUMBA_NUM_THREADS",
+        "LOKY_MAX_CPU_COUNT",  # joblib and LightGBM count the cores through this
+    ),
+    "1",
+)
+
+
+class NurseryLost(ConnectionError):
+    pass
+
+
+class Child:
+    def __init__(self, connection: Connection, control: Connection) -> None:
+        self.connection, self.control = connection, control
+        self.process: psutil.Process | None = None
+
+    def started(self, wait: float = 0) -> bool:
+        if self.process is None and self.control.poll(wait):
+            pid = self._report()
+            try:
+                self.process = psutil.Process(pid)
+            except psutil.NoSuchProcess:
+                raise NurseryLost("a process ended as it started") from None
+        return self.process is not None
+
+    def ended(self) -> bool:
+        try:
+            return self.started() and self.control.poll()
+        except NurseryLost:
+            return True
+
+    def exit_code(self) -> int:
+        """Negative for a signal. It waits for the child to end."""
+        return self._report()
+
+    def _report(self) -> int:
+        try:
+            return int(self.control.recv())
+        except (EOFError, OSError):
+            raise NurseryLost("the process that starts workers has ended") from None
+
+    def close(self) -> None:
+        if self.process:
+            with suppress(psutil.Error):
+                self.process.kill()
+        self.control.close()
+        self.connection.close()
+
+
+class Nursery:
+    """The client's side. Children of a nursery may ask it for more, through `inherited`."""
+
+    inherited: "Nursery | None" = None
+
+    def __init__(self, requests: socket.socket, process: "subprocess.Popen[bytes] | None" = None) -> None:
+        self.requests, self.process = requests, process
+
+    @classmethod
+    def start(cls, *modules: str) -> "Nursery":
+        ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_DGRAM)
+        with theirs:
+            descriptors = [theirs.fileno(), ours.fileno()]
+            process = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "skewbench.cluster.isolation.forking",
+                    *map(str, descriptors),
+                    *modules,
+                ],
+                stdin=subprocess.PIPE,  # it ends when this closes, however its owner died
+                stdout=2,  # what a method prints must not mix with the results
+                pass_fds=descriptors,
+                env=os.environ | ONE_THREAD | {"JE_ARROW_MALLOC_CONF": "background_thread:false"},
+                start_new_session=True,  # Ctrl-C is for the coordinator alone
+            )
+        return cls(ours, process)
+
+    def alive(self) -> bool:
+        return self.process is None or self.process.poll() is None
+
+    def spawn(self, function: str, kernels: Sequence[str] = (), descriptors: Sequence[int] = ()) -> Child:
+        """Run `function(connection, *descriptors)` in a new child, with these kernels compiled."""
+        (connection, far_connection), (control, far_control) = Pipe(), Pipe()
+        with far_connection, far_control:
+            passed = [far_control.fileno(), far_connection.fileno(), *descriptors]
+            try:
+                socket.send_fds(self.requests, [json.dumps([function, kernels]).encode()], passed)
+            except OSError as error:
+                raise NurseryLost(str(error)) from error
+        return Child(connection, control)
+
+    def close(self) -> None:
+        if self.process is None:
+            return
+        family = []
+        with suppress(psutil.Error):
+            if self.alive():
+                (own := psutil.Process(self.process.pid)).suspend()  # so that it forks no more
+                family = own.children(recursive=True)
+        for member in family:
+            with suppress(psutil.Error):
+                member.kill()
+        self.process.kill()
+        self.process.communicate()
+        self.requests.close()
