@@ -12,7 +12,7 @@ lint: .venv/installed
 	.venv/bin/pip install --quiet --editable ".[ci]" --config-settings editable_mode=strict
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
-	.venv/bin/mypy -p skewbench
+	for platform in linux darwin win32; do .venv/bin/mypy --platform $$platform -p skewbench || exit; done
 	.venv/bin/lint-imports --no-cache
 
 # A strict install links each file, so it is repeated when a source folder gains one.

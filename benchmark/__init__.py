@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from skewbench.api.auditing import audit as audit
+    from skewbench.api.experiment import Experiment as Experiment
     from skewbench.api.listing import collections as collections
     from skewbench.api.listing import fetch as fetch
     from skewbench.api.listing import inspect as inspect
     from skewbench.api.listing import methods as methods
     from skewbench.api.results import Results as Results
     from skewbench.api.running import run as run
-    from skewbench.experiment.settings import Experiment as Experiment
     from skewbench.report.formats import render as render
     from skewbench.storage.errors import InputError as InputError
     from skewbench.storage.errors import RunError as RunError
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `--help` and a worker's start do not pay for all of them.
 _HOMES = {
     "CIR": "tasks.balancers.cir",
-    "Experiment": "experiment.settings",
+    "Experiment": "api.experiment",
     "InputError": "storage.errors",
     "Results": "api.results",
     "RunError": "storage.errors",

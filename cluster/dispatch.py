@@ -10,47 +10,74 @@ import queue
 import time
 import warnings
 from collections import Counter, deque
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from distributed import Future
 
+from skewbench.cluster.pool import Done, Event, News, Receipt
 from skewbench.cluster.roster import Roster
 from skewbench.cluster.shipping import Shipment
-from skewbench.cluster.worker import Receipt, dismiss, work
+from skewbench.cluster.site import Site, Workload
+from skewbench.cluster.worker import dismiss, work
 from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.errors import RunError
-from skewbench.tasks.outcomes import Outcome, as_part
+from skewbench.storage.privacy import host_label
+from skewbench.tasks.outcomes import Failure, Outcome, as_part
 from skewbench.tasks.plan import Task
 
 ROLL_CALL_SECONDS = 0.5
 PATIENCE_SECONDS = 2.0  # before saying that the run is waiting
 MOST_ATTEMPTS = 8
-Done = tuple[Task, Receipt]
+TASKS_IN_SIGHT = 4  # per thread; the rest are made only when their turn nears
 
 
-class Dispatcher:
+class DaskPool:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+
+    def check(self, packages: Iterable[str]) -> None:
+        self.roster = Roster(self.site, packages).checked()
+
+    def expected_threads(self) -> int:
+        return self.roster.expected_threads()
+
+    def events(
+        self, shipment: Shipment, datasets: Mapping[str, Dataset], tasks: Iterator[Task]
+    ) -> Generator[Event, None, None]:
+        return _Dispatcher(self.roster, shipment, datasets, tasks).events()
+
+
+class _Assignment(NamedTuple):
+    task: Task
+    worker: str
+
+
+class _Dispatcher:
     def __init__(
-        self, roster: Roster, shipment: Shipment, datasets: Mapping[str, Dataset], tasks: Sequence[Task]
+        self, roster: Roster, shipment: Shipment, datasets: Mapping[str, Dataset], tasks: Iterator[Task]
     ) -> None:
         self.roster, self.site, self.client = roster, roster.site, roster.client
-        self.shipment, self.datasets = shipment, datasets
-        self.pending = deque(tasks)
-        self.running: dict[Future, tuple[Task, str]] = {}
+        self.shipment, self.datasets, self.later = shipment, datasets, tasks
+        self.pending: deque[Task] = deque()
+        self.running: dict[Future, _Assignment] = {}
         self.finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
         self.shipped: dict[str, Future] = {}
-        self.uses = Counter(name for task in tasks for name in task.datasets)
+        self.uses: Counter[str] = Counter()  # of each data set, by the pending and running tasks
         self.attempts: Counter[Task] = Counter()
-        self.serial = itertools.count()
+        self.serial, self.n_done = itertools.count(), 0
         self.last_roll_call, self.last_staffed, self.told = 0.0, time.monotonic(), ""
 
-    def events(self) -> Generator[Done | str, None, None]:
+    def events(self) -> Generator[Event, None, None]:
         """A receipt for each task, and any news for the user."""
         try:
+            self._look_ahead()
             while self.pending or self.running:
                 try:
                     yield from self._roll_call()
                     self._submit()
+                    self._look_ahead()
                 except RunError:
                     raise
                 except Exception as error:  # a lost connection surfaces under many types
@@ -62,19 +89,28 @@ class Dispatcher:
         finally:
             self._clean_up()
 
+    def _look_ahead(self) -> None:
+        lacking = TASKS_IN_SIGHT * self.roster.expected_threads() - len(self.pending)
+        for task in itertools.islice(self.later, max(lacking, 0)):
+            self.pending.append(task)
+            self.uses.update(task.datasets)
+
+    def _workload(self) -> Workload:
+        busy = frozenset(one.worker for one in self.running.values())
+        return Workload(len(self.pending), len(self.running), self.n_done, busy)
+
     def _short_staffed(self) -> bool:
-        return not self.site.why_no_worker and len(self.roster.threads) < min(
-            self.site.capacity, self.site.demand
+        return self.site.is_local and len(self.roster.threads) < min(
+            self.site.capacity, self._workload().left
         )
 
-    def _roll_call(self) -> Iterator[Done | str]:
-        self.site.demand = len(self.pending) + len(self.running)
+    def _roll_call(self) -> Iterator[Event]:
         now = time.monotonic()
         if now - self.last_roll_call < ROLL_CALL_SECONDS and not self._short_staffed():
             return
         self.last_roll_call = now
-        self.site.upkeep()
-        yield from (f"{problem} It gets no tasks." for problem in self.roster.refresh())
+        self.site.upkeep(self._workload())
+        yield from (News(f"{problem} It gets no tasks.") for problem in self.roster.refresh())
         for future, (task, worker) in list(self.running.items()):
             if worker not in self.roster.threads:
                 del self.running[future]
@@ -88,7 +124,7 @@ class Dispatcher:
             and why != self.told
         ):
             self.told = why
-            yield f"Waiting for a worker: {why}."
+            yield News(f"Waiting for a worker: {why}.")
 
     def _submit(self) -> None:
         load = Counter(worker for _, worker in self.running.values())
@@ -113,7 +149,7 @@ class Dispatcher:
             workers=[worker],
             priority=-serial,
         )
-        self.running[future] = task, worker
+        self.running[future] = _Assignment(task, worker)
         future.add_done_callback(self.finished.put)
 
     def _ship(self, name: str, value: object) -> Future:
@@ -146,23 +182,22 @@ class Dispatcher:
         if self.attempts[task] < MOST_ATTEMPTS:
             self.pending.appendleft(task)
             return
-        failure = {
-            "status": "failed",
-            "error": f"the task failed {MOST_ATTEMPTS} times; the last time, {cause}",
-        }
-        part = as_part([Outcome(cell, failure) for cell in task.cells()], "", self.shipment.run)
-        yield self._done(task, Receipt(relayed=[part]))
+        failure = Failure("failed", f"the task failed {MOST_ATTEMPTS} times; the last time, {cause}")
+        host = host_label(self.shipment.host_secret)
+        part = as_part([Outcome.failed(cell, failure) for cell in task.cells()], host, self.shipment.run)
+        yield self._done(task, Receipt(host, [part]))
 
     def _done(self, task: Task, receipt: Receipt) -> Done:
         for name in task.datasets:
             self.uses[name] -= 1
             if not self.uses[name]:
                 self.shipped.pop(name).release()
-        return task, receipt
+        self.n_done += 1
+        return Done(task, receipt)
 
     def _clean_up(self) -> None:
         """Leave nothing on a cluster that goes on running."""
-        if self.site.why_no_worker and self.client.status == "running":
+        if not self.site.is_local and self.client.status == "running":
             with suppress(Exception):
                 self.client.cancel([*self.running, *self.shipped.values()])
                 self.client.run(dismiss, self.shipment.run, on_error="ignore", callback_timeout=1.5)

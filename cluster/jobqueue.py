@@ -2,57 +2,66 @@
 
 import inspect
 import logging
+import os
+import shlex
 import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 from typing import Any
 
-from distributed import Adaptive, Client
+import dask
+from distributed import Client, Security
 
+from skewbench.cluster.closed import ClosedScheduler, ClosedWorker
+from skewbench.cluster.jobs import QueueSite
 from skewbench.cluster.site import Site
-from skewbench.storage.errors import InputError, RunError, unknown
+from skewbench.storage.errors import InputError, unknown
 
 QUEUES = {"slurm": "SLURMCluster", "pbs": "PBSCluster", "sge": "SGECluster", "lsf": "LSFCluster"}
-
-
-class _ByDemand(Adaptive):
-    """Scales with the tasks left. The scheduler is shown only a few at a time, so it cannot tell."""
-
-    site: Site | None = None
-    threads = 1
-    failure: Exception | None = None
-
-    async def target(self) -> int:
-        return -(-self.site.demand // self.threads) if self.site else 0
-
-    async def scale_up(self, n: Any) -> None:
-        try:
-            await super().scale_up(n)
-            await self.cluster
-        except Exception as error:
-            self.failure = error
-
-
-class _QueueSite(Site):
-    adaptive: _ByDemand
-
-    def upkeep(self) -> None:
-        if self.adaptive.failure:
-            raise RunError(f"A job could not be submitted: {self.adaptive.failure}")
+WORKER_FLAGS = ["--no-dashboard", "--worker-class", f"{ClosedWorker.__module__}.{ClosedWorker.__name__}"]
 
 
 @contextmanager
 def queue_cluster(kind: str, min_jobs: int, max_jobs: int, options: dict[str, Any]) -> Iterator[Site]:
-    with _cluster(kind, options) as cluster, Client(cluster, set_as_default=False) as client:
-        job = cluster.job_cls(cluster.scheduler_address, **cluster._job_kwargs)
-        reason = f"its {kind.upper()} jobs are queued or starting. If this lasts, read the jobs' logs"
-        site = _QueueSite(client, reason, max_jobs * job.worker_cores)
-        site.adaptive = cluster.adapt(Adaptive=_ByDemand, minimum_jobs=min_jobs, maximum_jobs=max_jobs)
-        site.adaptive.site, site.adaptive.threads = site, job.worker_process_threads
-        yield site
+    factory = _factory(kind, options)
+    section = f"jobqueue.{options.get('config_name') or factory.job_cls.default_config_name()}"
+
+    def configured(key: str) -> Any:
+        return dask.config.get(f"{section}.{key}", None)
+
+    with ExitStack() as held:
+        shared = options.get("shared_temp_directory") or configured("shared-temp-directory") or os.curdir
+        certificate, key = held.enter_context(_throwaway_keys(shared))
+        security = _security(certificate, key)
+        scheduler = {**(configured("scheduler-options") or {}), **options.get("scheduler_options", {})}
+        flags = options.get("worker_extra_args", configured("worker-extra-args")) or []
+        closed = {
+            "security": security,
+            "protocol": "tls://",
+            "scheduler_cls": ClosedScheduler,
+            "scheduler_options": _over_tls(scheduler) | {"security": security},
+            "worker_extra_args": [*flags, *WORKER_FLAGS],
+        }
+        try:
+            cluster = held.enter_context(factory(**{"silence_logs": logging.CRITICAL} | options | closed))
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise InputError(f"[cluster]: {error}") from error
+        client = held.enter_context(Client(cluster, security=security, set_as_default=False))
+        # dask-jobqueue pastes these paths into a shell script as they are.
+        for_script = {"security": _security(shlex.quote(certificate), shlex.quote(key))}
+
+        def new_job(mark: str) -> Any:
+            name = f"{options.get('name', 'skewbench')}-{mark}"
+            return cluster.job_cls(
+                cluster.scheduler_address, name, **cluster.new_spec["options"] | for_script
+            )
+
+        yield held.enter_context(closing(QueueSite(client, kind, new_job, min_jobs, max_jobs)))
 
 
-def _cluster(kind: str, options: dict[str, Any]) -> Any:
+def _factory(kind: str, options: dict[str, Any]) -> Any:
     try:
         import dask_jobqueue
     except ImportError:
@@ -67,10 +76,39 @@ def _cluster(kind: str, options: dict[str, Any]) -> Any:
         raise InputError(
             f"[cluster]: `{submit}` is not on the PATH. Run this where {kind.upper()} jobs are submitted."
         )
-    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"} | options.get(
-        "scheduler_options", {}
-    )
+    return factory
+
+
+@contextmanager
+def _throwaway_keys(shared: str) -> Iterator[tuple[str, str]]:
+    """The files of a new certificate and its key, where the jobs can read them and no other user can."""
+    parent = os.path.abspath(os.path.expanduser(os.path.expandvars(shared)))
     try:
-        return factory(**{"silence_logs": logging.CRITICAL} | options | {"scheduler_options": scheduler})
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"[cluster]: {error}") from error
+        private = tempfile.TemporaryDirectory(prefix=".skewbench-keys-", dir=parent)
+    except OSError as error:
+        raise InputError(
+            f"[cluster]: cannot keep the jobs' keys in {parent}: {error.strerror}. "
+            "Set `shared_temp_directory` to a folder that the jobs see too."
+        ) from error
+    with private as folder:
+        made, files = Security.temporary(), (Path(folder, "certificate.pem"), Path(folder, "key.pem"))
+        for file, content in zip(files, (made.tls_worker_cert, made.tls_worker_key)):
+            file.touch(mode=0o600)
+            file.write_text(content)
+        yield str(files[0]), str(files[1])
+
+
+def _security(certificate: str, key: str) -> Security:
+    roles = ("client", "scheduler", "worker")
+    return Security(
+        require_encryption=True,
+        tls_ca_file=certificate,
+        **{f"tls_{role}_cert": certificate for role in roles},
+        **{f"tls_{role}_key": key for role in roles},
+    )
+
+
+def _over_tls(scheduler: dict[str, Any]) -> dict[str, Any]:
+    addresses = scheduler.keys() & {"host", "contact_address"}
+    changed = {name: scheduler[name].replace("tcp://", "tls://") for name in addresses if scheduler[name]}
+    return scheduler | changed | {"protocol": "tls://"}

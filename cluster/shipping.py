@@ -1,11 +1,13 @@
 """What travels to the workers."""
 
+import importlib
 import pickle
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-
-import cloudpickle
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 from skewbench.tasks.plan import Plan
 
@@ -13,44 +15,53 @@ from skewbench.tasks.plan import Plan
 @dataclass(frozen=True)
 class SourceFile:
     root: str  # the folder that imports start from
-    name: str  # the path below it
+    name: str  # the path below it, with forward slashes
     content: bytes
+
+    @property
+    def package(self) -> str:
+        return PurePosixPath(self.name).parts[0].removesuffix(".py")
+
+    def is_unchanged(self) -> bool:
+        try:
+            return Path(self.root, self.name).read_bytes() == self.content
+        except OSError:
+            return False
 
 
 @dataclass(frozen=True)
 class Shipment:
-    """A run's plan with the user's code that it needs. Only a sandbox unpacks it."""
+    """A run's plan with the user's code that it needs. Only a process that computes unpacks it."""
 
     run: str
     store: str
+    host_secret: str
     timeout: float | None
     kernels: tuple[str, ...]
     plan: bytes
     sources: tuple[SourceFile, ...]
 
-    @classmethod
-    def of(
-        cls, plan: Plan, sources: list[SourceFile], run: str, store: str, timeout: float | None
-    ) -> "Shipment":
-        return cls(run, store, timeout, tuple(plan.kernels()), cloudpickle.dumps(plan), tuple(sources))
-
-    def unpack(self, scratch: Path) -> Plan:
-        sys.dont_write_bytecode = True
+    @contextmanager
+    def unpacked(self, scratch: Path) -> Iterator[Plan]:
+        """The plan, on the code that was fingerprinted, whatever this process had imported before."""
         roots = list(dict.fromkeys(source.root for source in self.sources))
         # In its own folder a plug-in finds the files beside it, so that is better while it is unchanged.
-        if all(map(_unchanged, self.sources)):
-            sys.path[:0] = roots
-        else:
+        if not all(source.is_unchanged() for source in self.sources):
             for source in self.sources:
                 (scratch / source.name).parent.mkdir(parents=True, exist_ok=True)
                 (scratch / source.name).write_bytes(source.content)
-            sys.path[:0] = [str(scratch), *roots]
-        plan: Plan = pickle.loads(self.plan)
-        return plan
+            roots.insert(0, str(scratch))
+        earlier, path, no_bytecode = self._unimport(), sys.path.copy(), sys.dont_write_bytecode
+        sys.path[:0], sys.dont_write_bytecode = roots, True
+        importlib.invalidate_caches()
+        try:
+            yield pickle.loads(self.plan)
+        finally:
+            self._unimport()
+            sys.modules.update(earlier)
+            sys.path[:], sys.dont_write_bytecode = path, no_bytecode
 
-
-def _unchanged(source: SourceFile) -> bool:
-    try:
-        return Path(source.root, source.name).read_bytes() == source.content
-    except OSError:
-        return False
+    def _unimport(self) -> dict[str, Any]:
+        packages = {source.package for source in self.sources}
+        names = [name for name in list(sys.modules) if name.partition(".")[0] in packages]
+        return {name: sys.modules.pop(name) for name in names}

@@ -12,14 +12,27 @@ from skewbench.storage.errors import InputError
 CONNECT_SECONDS = 10
 
 
-@dataclass
-class Site:
-    client: Client
-    why_no_worker: str | None  # None where workers are sure to come
-    capacity: int = 0  # the threads to expect, where the scheduler does not have them all yet
-    demand: int = 0  # the tasks left, for a cluster that scales with them
+@dataclass(frozen=True)
+class Workload:
+    waiting: int = 0  # tasks not handed out, counted only until they would fill the site several times
+    running: int = 0
+    done: int = 0
+    busy: frozenset[str] = frozenset()  # the workers that have a task
 
-    def upkeep(self) -> None:
+    @property
+    def left(self) -> int:
+        return self.waiting + self.running
+
+
+class Site:
+    is_local = False  # its workers are sure to come, and run this very installation
+
+    def __init__(self, client: Client, why_no_worker: str = "", capacity: int = 0) -> None:
+        self.client, self.why_no_worker = client, why_no_worker
+        self.capacity = capacity  # the threads to expect, where the scheduler does not have them all yet
+        self.retired: set[str] = set()  # workers that were told to leave
+
+    def upkeep(self, workload: Workload) -> None:
         """Called about twice a second while a run lasts."""
 
 

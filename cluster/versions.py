@@ -1,12 +1,14 @@
 """Whether another process would compute the same numbers as this one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 LIBRARIES = ("skewbench", "numpy", "scipy", "scikit-learn", "imbalanced-learn", "numba", "pandas", "pyarrow")
+PATCHES_MAY_DIFFER = {"python", *LIBRARIES} - {"skewbench"}
 
 
-def version_probe() -> Callable[[], dict[str, str]]:
-    names = LIBRARIES
+def version_probe(packages: Iterable[str] = ()) -> Callable[[], dict[str, str]]:
+    """For skewbench's own libraries, and the `packages` that plug-ins bring."""
+    names = (*LIBRARIES, *packages)
 
     # Nested, so that it travels whole and runs where skewbench is not installed.
     def probe() -> dict[str, str]:
@@ -25,10 +27,8 @@ def version_probe() -> Callable[[], dict[str, str]]:
 
 
 def differences(ours: dict[str, str], theirs: dict[str, str]) -> list[str]:
-    """skewbench must be the same. For the libraries, a different patch release is let through."""
-
     def release(name: str, version: str) -> list[str]:
-        return version.split(".")[: None if name == "skewbench" else 2]
+        return version.split(".")[: 2 if name in PATCHES_MAY_DIFFER else None]
 
     return [
         f"{name} {theirs[name]} instead of {own}"

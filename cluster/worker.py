@@ -1,33 +1,27 @@
 """The function that a Dask worker runs for each task."""
 
 import pickle
-import socket
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 
 from distributed import get_worker
 from distributed.system import MEMORY_LIMIT
 
-from skewbench.cluster.isolation.nursery import Nursery
+from skewbench.cluster.isolation.child import Launcher
+from skewbench.cluster.isolation.launching import start_launcher
 from skewbench.cluster.isolation.sandbox import Sandbox
+from skewbench.cluster.pool import Receipt
 from skewbench.cluster.shipping import Shipment
+from skewbench.storage.privacy import host_label
 from skewbench.storage.results.files import Files
-from skewbench.storage.results.lock import claim_name
-from skewbench.storage.results.parts import Part
+from skewbench.storage.results.naming import claim_name
 from skewbench.tasks.outcomes import Outcome, as_part
 from skewbench.tasks.plan import Task
 
 SAVE_SECONDS = 2.0
 IDLE_SECONDS = 30.0
-
-
-@dataclass
-class Receipt:
-    host: str = field(default_factory=socket.gethostname)
-    relayed: list[Part] = field(default_factory=list)  # results that the coordinator must write
 
 
 class Crew:
@@ -38,23 +32,25 @@ class Crew:
 
     def __init__(self, shipment: Shipment) -> None:
         self.shipment = shipment
-        self.nursery = Nursery.inherited or Nursery.start()
+        self.launcher = Launcher.inherited or start_launcher()
         self.idle: list[Sandbox] = []
         self.busy = 0
         self.timer: threading.Timer | None = None
 
     @classmethod
     @contextmanager
-    def sandbox(cls, shipment: Shipment, memory_limit: int) -> Iterator[Sandbox]:
+    def sandbox(cls, shipment: Shipment, memory_limit: int, scratch: str) -> Iterator[Sandbox]:
         with cls.lock:
-            if shipment.run not in cls.at_work or not cls.at_work[shipment.run].nursery.alive():
+            if shipment.run not in cls.at_work or not cls.at_work[shipment.run].launcher.alive():
                 dismiss(shipment.run)
                 cls.at_work[shipment.run] = Crew(shipment)
             crew = cls.at_work[shipment.run]
             crew.busy += 1
             if crew.timer:
                 crew.timer.cancel()
-            sandbox = crew.idle.pop() if crew.idle else Sandbox(crew.nursery, shipment, memory_limit)
+            sandbox = (
+                crew.idle.pop() if crew.idle else Sandbox(crew.launcher, shipment, memory_limit, scratch)
+            )
         try:
             yield sandbox
             crew.idle.append(sandbox)
@@ -77,23 +73,25 @@ def dismiss(run: str) -> None:
                 crew.timer.cancel()
             for sandbox in crew.idle:
                 sandbox.close()
-            crew.nursery.close()
+            crew.launcher.close()
 
 
 def work(packed_shipment: bytes, task: Task, *payloads: bytes) -> Receipt:
     shipment: Shipment = pickle.loads(packed_shipment)
     worker = get_worker()
     state = worker.state.tasks[worker.get_current_task()]
-    receipt = Receipt()
+    receipt = Receipt(host_label(shipment.host_secret))
     held: list[Outcome] = []
     saved = time.monotonic()
-    with Crew.sandbox(shipment, int(worker.memory_manager.memory_limit or 0.9 * MEMORY_LIMIT)) as sandbox:
+    memory_limit = int(worker.memory_manager.memory_limit or 0.9 * MEMORY_LIMIT)
+    with Crew.sandbox(shipment, memory_limit, worker.local_directory) as sandbox:
         for outcomes in sandbox.compute(task, payloads, lambda: state.state in ("executing", "resumed")):
             held += outcomes
             # A long task saves as it goes, so that stopping it loses little.
             if held and time.monotonic() - saved > SAVE_SECONDS:
                 _save(shipment, held, receipt)
                 held, saved = [], time.monotonic()
+        receipt.printed = bool(sandbox.take_output())
     if held:
         _save(shipment, held, receipt)
     return receipt
@@ -104,9 +102,10 @@ def _save(shipment: Shipment, outcomes: list[Outcome], receipt: Receipt) -> None
     try:
         files = Files(shipment.store)
         # The coordinator's claim proves that this is its store, and no private folder of the same name.
-        if not receipt.relayed and files.exists(claim_name(shipment.run)):
+        if not receipt.cannot_write and files.exists(claim_name(shipment.run)):
             part.write(files, shipment.run)
             return
     except Exception:  # no driver, no key or no right to write: the coordinator has all three
         pass
-    receipt.relayed.append(part)
+    receipt.cannot_write = True
+    receipt.parts.append(part)

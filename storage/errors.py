@@ -5,7 +5,11 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input, found before any work started."""
+    """Bad input, found before any work started. `key` is the word at fault, if there is one to look up."""
+
+    def __init__(self, message: str, key: str | None = None) -> None:
+        super().__init__(message)
+        self.key = key
 
 
 class RunError(RuntimeError):

@@ -14,6 +14,7 @@ class Method:
     standardize: bool = False
     cost: float = 3.0  # about the milliseconds of a fit on 500 × 20 values, to size tasks
     compiled_cost: float = 3.0
+    revision: int = 1  # raised whenever its results change, so that a store never mixes old and new rows
 
 
 class Adjusted(UserWarning):

@@ -11,12 +11,17 @@ Array = np.ndarray
 
 
 class Counts(NamedTuple):
-    """Confusion counts as floats, for any number of folds at once."""
+    """Confusion counts: of one test set or, as arrays of floats, of any number at once."""
 
-    tp: Array
-    fp: Array
-    tn: Array
-    fn: Array
+    tp: Any
+    fp: Any
+    tn: Any
+    fn: Any
+
+    @classmethod
+    def of(cls, label: Array, predicted: Array) -> "Counts":
+        tn, fp, fn, tp = np.bincount(2 * label + predicted, minlength=4).tolist()
+        return cls(tp, fp, tn, fn)
 
 
 @dataclass(frozen=True)

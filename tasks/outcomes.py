@@ -1,21 +1,23 @@
 """What came of each cell, and its rows in the store."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
+from skewbench.storage.privacy import anonymous
 from skewbench.storage.results.keys import KEY, NAMES
+from skewbench.storage.results.naming import RESULTS
 from skewbench.storage.results.parts import Part
 from skewbench.tasks.metrics import METRICS, Counts
 from skewbench.tasks.plan import Cell
 
 KEY_TYPES = {name: pa.string() if name in NAMES else pa.int32() for name in KEY}
-RESULTS = pa.schema(
-    KEY_TYPES
-    | {"status": pa.string(), "error": pa.string()}
+RESULT_TYPES = (
+    {"status": pa.string(), "error": pa.string()}
     | dict.fromkeys(Counts._fields, pa.int64())
     | dict.fromkeys(METRICS, pa.float64())
     | dict.fromkeys(("n_train", "n_balanced", "n_test", "n_features"), pa.int64())
@@ -23,42 +25,74 @@ RESULTS = pa.schema(
     | dict.fromkeys(("balance_seconds", "select_seconds", "fit_seconds"), pa.float64())
     | dict.fromkeys(("warnings", "engine", "host", "run"), pa.string())
 )
-PER_ROW = {
-    "row": pa.int64(),
-    "label": pa.int8(),
-    "score": pa.float64(),
-    "predicted": pa.int8(),
-    "size": pa.float64(),
+# The columns, after the cell's key, of each table in `naming.DETAILS`.
+DETAIL_TYPES = {
+    "predictions": {
+        "row": pa.int64(),
+        "label": pa.int8(),
+        "score": pa.float64(),
+        "predicted": pa.int8(),
+        "size": pa.float64(),
+        "synthetic": pa.bool_(),
+    },
+    "tracebacks": {"traceback": pa.string()},
 }
+FREE_TEXT = ("error", "warnings", "tuned", "traceback")  # these may quote a path or a host
+Columns = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Failure:
+    status: str  # "failed" or "timeout"
+    error: str
+    traceback: str = ""
+
+
+class StepFailed(Exception):
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
 
 
 @dataclass(frozen=True)
 class Outcome:
     cell: Cell
-    values: dict[str, Any]  # by column of RESULTS
-    rows: dict[str, np.ndarray] = field(default_factory=dict)  # by column of PER_ROW; row -1 is synthetic
+    values: dict[str, Any]  # by column of the results
+    details: dict[str, Columns] = field(default_factory=dict)  # by table; NaN and a `row` of -1 are null
+
+    @classmethod
+    def failed(cls, cell: Cell, failure: Failure, values: Mapping[str, Any] | None = None) -> Self:
+        own = {**(values or {}), "status": failure.status, "error": failure.error}
+        rows = {"traceback": np.array([failure.traceback], dtype=object)}
+        return cls(cell, own, {"tracebacks": rows} if failure.traceback else {})
 
 
 def as_part(outcomes: Sequence[Outcome], host: str, run: str) -> Part:
     keys = pa.table(dict(zip(KEY, zip(*(outcome.cell for outcome in outcomes)))), pa.schema(KEY_TYPES))
     columns: dict[str, Any] = {
-        name: [outcome.values.get(name) for outcome in outcomes] for name in RESULTS.names
+        name: [outcome.values.get(name) for outcome in outcomes] for name in RESULT_TYPES
     }
     counts = Counts(*(np.array(columns[name], dtype=float) for name in Counts._fields))
     columns |= {name: metric.compute(counts) for name, metric in METRICS.items() if metric.needs == "counts"}
     columns |= {"host": [host] * len(outcomes), "run": [run] * len(outcomes)}
-    arrays = [
-        keys[f.name] if f.name in KEY else pa.array(columns[f.name], f.type, from_pandas=True)
-        for f in RESULTS
-    ]
+    tables = {RESULTS: _table(keys, columns, RESULT_TYPES, host)}
 
-    lengths = [len(outcome.rows.get("row", ())) for outcome in outcomes]
-    predictions = keys.take(np.repeat(np.arange(len(outcomes)), lengths))
-    for name, kind in PER_ROW.items():
-        pieces = [outcome.rows[name] for outcome in outcomes if outcome.rows]
-        values = np.concatenate(pieces) if pieces else np.empty(0, kind.to_pandas_dtype())
-        predictions = predictions.append_column(
-            name, pa.array(values, kind, mask=values < 0 if name == "row" else np.isnan(values))
+    for table, types in DETAIL_TYPES.items():
+        if held := {i: one.details[table] for i, one in enumerate(outcomes) if table in one.details}:
+            lengths = [len(next(iter(rows.values()))) for rows in held.values()]
+            joined = {name: np.concatenate([rows[name] for rows in held.values()]) for name in types}
+            tables[table] = _table(keys.take(np.repeat(list(held), lengths)), joined, types, host)
+    return Part.of(tables)
+
+
+def _table(keys: pa.Table, columns: Mapping[str, Any], types: Mapping[str, Any], host: str) -> pa.Table:
+    cleaned = cache(lambda text: text and anonymous(text, host))
+    arrays = [
+        pa.array(
+            list(map(cleaned, columns[name])) if name in FREE_TEXT else columns[name],
+            kind,
+            mask=columns[name] < 0 if name == "row" else None,
+            from_pandas=True,
         )
-    predictions = predictions.append_column("synthetic", predictions["row"].is_null())
-    return Part.of(pa.Table.from_arrays(arrays, schema=RESULTS), predictions)
+        for name, kind in types.items()
+    ]
+    return pa.table([*keys.columns, *arrays], [*KEY, *types])

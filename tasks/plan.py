@@ -1,10 +1,10 @@
 """What a worker is told: the methods, the cells, and the settings that all cells share."""
 
-import copy
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from skewbench.tasks.splits import Splitting
+from skewbench.tasks.recipe import Recipe
+from skewbench.tasks.schemes.scheme import Scheme
 
 IN_FOLD, BALANCE_FIRST = "in-fold", "balance-first"
 
@@ -19,68 +19,46 @@ class Cell(NamedTuple):
     fold: int
 
 
+class Fit(NamedTuple):
+    selector: str
+    classifier: str
+
+
+class TrainingSet(NamedTuple):
+    """The balanced rows of one fold, and what is to be fitted on them."""
+
+    repeat: int
+    fold: int
+    balancer: str
+    fits: tuple[Fit, ...]
+
+
 @dataclass(frozen=True)
 class Task:
-    """Training sets of one data set, each with the cells that share it."""
+    """Some training sets of one data set."""
 
-    datasets: tuple[str, ...]  # the tested one, then any that only train
+    dataset: str
+    trainers: tuple[str, ...]  # other data sets, where the scheme trains on them
     protocol: str
-    # Repeat, fold, balancer, and the (selector, classifier) pairs.
-    training_sets: tuple[tuple[int, int, str, tuple[tuple[str, str], ...]], ...]
+    training_sets: tuple[TrainingSet, ...]
     cost: float = 0.0
+
+    @property
+    def datasets(self) -> tuple[str, ...]:
+        return self.dataset, *self.trainers
+
+    @property
+    def n_cells(self) -> int:
+        return sum(len(one.fits) for one in self.training_sets)
 
     def cells(self) -> list[Cell]:
         return [
-            Cell(self.datasets[0], balancer, selector, classifier, self.protocol, repeat, fold)
-            for repeat, fold, balancer, pairs in self.training_sets
-            for selector, classifier in pairs
+            Cell(
+                self.dataset, one.balancer, fit.selector, fit.classifier, self.protocol, one.repeat, one.fold
+            )
+            for one in self.training_sets
+            for fit in one.fits
         ]
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """How to make one method's estimator."""
-
-    name: str
-    factory: Any = None  # a class, or an estimator to copy; None adds no step
-    params: dict[str, Any] = field(default_factory=dict)
-    takes_seed: bool = False
-    builtin: str | None = None
-    engine: str = "sklearn"
-    kernels: str | None = None
-    cost: float = 30.0
-    standardize: bool = False
-    tune: dict[str, list[Any]] = field(default_factory=dict)
-    tune_threshold: bool = False
-
-    def build(self, seed: int) -> Any:
-        params = {
-            name: value.build(seed) if isinstance(value, Recipe) else copy.deepcopy(value)
-            for name, value in self.params.items()
-        }
-        if (hasattr(self.factory, "fit") and not isinstance(self.factory, type)) or not callable(
-            self.factory
-        ):
-            from sklearn.base import clone
-
-            estimator = clone(self.factory, safe=False)
-            return _seeded(estimator.set_params(**params) if params else estimator, seed)
-        for value in params.values():
-            _seeded(value, seed)
-        return self.factory(**({"random_state": seed} if self.takes_seed else {}) | params)
-
-
-def _seeded(estimator: Any, seed: int) -> Any:
-    """Fill in each `random_state` that the user left open, at any depth."""
-    if hasattr(estimator, "get_params") and not isinstance(estimator, type):
-        own = estimator.get_params()
-        if open_seeds := [
-            name for name, value in own.items() if name.endswith("random_state") and value is None
-        ]:
-            estimator.set_params(**dict.fromkeys(open_seeds, seed))
-    elif getattr(estimator, "random_state", 0) is None:
-        estimator.random_state = seed
-    return estimator
 
 
 @dataclass(frozen=True)
@@ -99,7 +77,7 @@ class Plan:
     classifiers: dict[str, Recipe]
     preprocess: tuple[Recipe, ...]
     select_first: bool
-    splitting: Splitting
+    scheme: Scheme
     search: Search
     seed: int
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.datasets.dataset import Dataset, Role
 from skewbench.storage.datasets.raw import plain
 from skewbench.storage.errors import InputError, listed
 
@@ -41,4 +41,8 @@ def pooled(datasets: Sequence[Dataset]) -> Dataset:
             recoded = np.array([*map(levels.index, own), np.nan])
             block[:, column] = recoded[np.nan_to_num(block[:, column], nan=-1).astype(int)]
     X, y = np.ascontiguousarray(np.vstack(blocks)), np.concatenate([one.y for one in datasets])
-    return replace(tested, X=X, y=y, categories=categories, groups=None)
+    roles = {
+        role: np.concatenate([one.roles.get(role, np.full(len(one.y), np.nan)) for one in datasets])
+        for role in tested.roles.keys() - {Role.GROUP}  # each data set numbers its own groups
+    }
+    return replace(tested, X=X, y=y, categories=categories, roles=roles)

@@ -1,29 +1,29 @@
-"""Work that the methods of one task share, such as ranking the features of a training set."""
+"""Work that the methods of several cells share, such as ranking the features of a training set."""
 
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-_memo: ContextVar[tuple[object, dict[Hashable, Any]] | None] = ContextVar("memo", default=None)
 
 
-@contextmanager
-def sharing(X: object, memo: dict[Hashable, Any]) -> Iterator[None]:
-    """Within this, what is computed from the training set `X` is kept in `memo`."""
-    token = _memo.set((X, memo))
-    try:
-        yield
-    finally:
-        _memo.reset(token)
+class Memo:
+    """What was computed from one training set. The cache keeps it under the steps that made those rows."""
+
+    def __init__(self) -> None:
+        self.known: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self.known:
+            self.known[key] = compute()
+        result: T = self.known[key]
+        return result
 
 
-def shared(X: object, key: Hashable, compute: Callable[[], T]) -> T:
-    scope = _memo.get()
-    if scope is None or scope[0] is not X:
-        return compute()
-    if key not in scope[1]:
-        scope[1][key] = compute()
-    result: T = scope[1][key]
-    return result
+class SharesWork:
+    """Marks an estimator whose `fit` takes the `memo` of the very rows that it is given."""
+
+
+def fit_sharing(estimator: Any, X: Any, y: Any, memo: Memo | None, **keys: Any) -> None:
+    if memo is not None and isinstance(estimator, SharesWork):
+        keys["memo"] = memo
+    estimator.fit(X, y, **keys)

@@ -1,16 +1,16 @@
 """The rows of a cell as they pass through its steps."""
 
 from collections import defaultdict, deque
-from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from skewbench.storage.datasets.dataset import Features
+from skewbench.storage.datasets.dataset import Features, Role
 from skewbench.tasks.encoding import codes, take_rows
-from skewbench.tasks.splits import Split
+from skewbench.tasks.schemes.folds import Split
+from skewbench.tasks.sharing import Memo
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Stage:
     X: Features
     y: np.ndarray
     origin: np.ndarray | None  # before the split: each row's position in the data set, -1 if synthetic
-    groups: np.ndarray | None = None
+    roles: dict[Role, np.ndarray] = field(default_factory=dict)  # of the rows in X, until they are balanced
     X_test: Features = None
     y_test: np.ndarray | None = None
     origin_test: np.ndarray | None = None
@@ -26,33 +26,39 @@ class Stage:
     kept: np.ndarray | None = None  # the features that a selector kept
     seconds: dict[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
-    memo: dict[Hashable, Any] = field(default_factory=dict)  # what methods computed from X and y
+    memo: Memo = field(default_factory=Memo)
 
     def changed(self, **changes: Any) -> "Stage":
-        return replace(self, memo={}, **changes)
+        return replace(self, memo=Memo(), **changes)
 
     def split(self, split: Split) -> "Stage":
         assert self.origin is not None
         train, test = split
-        groups = None if self.groups is None else self.groups[train]
-        if groups is None and (train[1:] == train[:-1]).any():
-            groups = train  # a bootstrap's copies of a row must share an inner fold
+        roles = {role: values[train] for role, values in self.roles.items()}
+        if Role.GROUP not in roles and (train[1:] == train[:-1]).any():
+            roles[Role.GROUP] = train  # a bootstrap's copies of a row must share an inner fold
         return self.changed(
             X=take_rows(self.X, train),
             y=self.y[train],
             origin=None,
-            groups=groups,
+            roles=roles,
             X_test=take_rows(self.X, test),
             y_test=self.y[test],
             origin_test=self.origin[test],
             n_train=int((self.origin[train] >= 0).sum()),
         )
 
+    def transformed(self, fitted: Any) -> "Stage":
+        X_test = None if self.X_test is None else fitted.transform(self.X_test)
+        return self.changed(
+            X=fitted.transform(self.X), X_test=X_test, kept=getattr(fitted, "kept_", self.kept)
+        )
+
     def resampled(self, balancer: Any, X: Features, y: np.ndarray) -> "Stage":
         if self.origin is None:
-            return self.changed(X=X, y=y, groups=None)
+            return self.changed(X=X, y=y, roles={})
         sources = _sources(self, getattr(balancer.sampler_, "sample_indices_", None), X, y)
-        return self.changed(X=X, y=y, origin=np.where(sources < 0, -1, self.origin[sources]))
+        return self.changed(X=X, y=y, roles={}, origin=np.where(sources < 0, -1, self.origin[sources]))
 
 
 def _sources(before: Stage, indices: np.ndarray | None, X: Features, y: np.ndarray) -> np.ndarray:

@@ -12,9 +12,11 @@ from skewbench.storage.datasets.dataset import Dataset
 from skewbench.tasks.balancers import CLASS_WEIGHT
 from skewbench.tasks.balancers.balancer import Balancer
 from skewbench.tasks.balancers.class_weight import ClassWeighted
+from skewbench.tasks.caching import StepName
 from skewbench.tasks.classifiers.by_size import BySize
 from skewbench.tasks.encoding import Impute, OneHot, OnNumbers
-from skewbench.tasks.plan import BALANCE_FIRST, Cell, Plan, Recipe
+from skewbench.tasks.plan import BALANCE_FIRST, Cell, Plan
+from skewbench.tasks.recipe import Recipe
 from skewbench.tasks.seeds import seed_for
 from skewbench.tasks.selectors.selector import Selector
 from skewbench.tasks.tuning import Tuned
@@ -30,6 +32,10 @@ class Step:
     grid: dict[str, list[Any]] = field(default_factory=dict)
     likelier_wins: bool = False  # it is known to predict the class with the larger probability
 
+    @property
+    def label(self) -> StepName:
+        return StepName(self.role, self.name)
+
 
 def steps_of(plan: Plan, dataset: Dataset, cell: Cell) -> tuple[list[Step], list[Step]]:
     """The steps that come before the split, and those that come after it."""
@@ -42,10 +48,10 @@ def steps_of(plan: Plan, dataset: Dataset, cell: Cell) -> tuple[list[Step], list
     def step(role: str, recipe: Recipe, wrap: Callable[[Any], Any], inside: str) -> Step:
         fold = None if early and role != "classifier" else cell.fold
         seed = seed_for(plan.seed, cell.dataset, cell.repeat, fold, role, recipe.name)
-        grid = {f"{role}__{inside}{name}": values for name, values in recipe.tune.items()}
+        grid = {f"{role}__{inside}{name}": values for name, values in recipe.grid(seed).items()}
         likelier_wins = recipe.builtin is not None and not recipe.params
         return Step(
-            role, recipe.name, lambda: wrap(recipe.build(seed)), seed, not recipe.builtin, grid, likelier_wins
+            role, recipe.name, lambda: wrap(recipe.build(seed)), seed, recipe.foreign, grid, likelier_wins
         )
 
     first = [Step("impute", "", partial(Impute, dataset.features, tuple(dataset.categories)))]
@@ -87,7 +93,11 @@ def _tuned(plan: Plan, cell: Cell, steps: list[Step]) -> Step:
     threshold = plan.classifiers[cell.classifier].tune_threshold
     name = f"{cell.classifier} (tuned with {cell.balancer} and {cell.selector})"
     return Step(
-        "classifier", name, lambda: Tuned(as_pipeline(steps), grid, plan.search, threshold, seed), seed, True
+        "classifier",
+        name,
+        lambda: Tuned(as_pipeline(steps), grid, plan.search, plan.scheme, threshold, seed),
+        seed,
+        True,
     )
 
 

@@ -4,32 +4,42 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, ParameterGrid, RandomizedSearchCV
-from sklearn.utils.metaestimators import available_if
 
+from skewbench.storage.datasets.dataset import Role
 from skewbench.tasks.encoding import take_rows
 from skewbench.tasks.metrics import METRICS, Counts, Scored
 from skewbench.tasks.plan import Search
 from skewbench.tasks.predicting import classes_of, scores_of
-from skewbench.tasks.splits import inner_splits
+from skewbench.tasks.schemes.scheme import Rows, Scheme
+from skewbench.tasks.wrapping import Wrapping
 
 
-class Tuned(ClassifierMixin, BaseEstimator):
+class Tuned(Wrapping):
     """Chooses by cross-validation within the rows that it is fitted on, then refits on all of them."""
 
+    wraps = "pipeline"
+
     def __init__(
-        self, pipeline: Any, grid: dict[str, list[Any]], search: Search, threshold: bool, random_state: int
+        self,
+        pipeline: Any,
+        grid: dict[str, list[Any]],
+        search: Search,
+        scheme: Scheme,
+        threshold: bool,
+        random_state: int,
     ) -> None:
         self.pipeline = pipeline
         self.grid = grid
         self.search = search
+        self.scheme = scheme
         self.threshold = threshold
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: np.ndarray | None = None) -> "Tuned":
+    def fit(self, X: Any, y: Any, roles: dict[Role, np.ndarray] | None = None) -> "Tuned":
         self.classes_, y = np.unique(y, return_inverse=True)
-        folds = inner_splits(y, groups, self.search.folds, self.random_state)
+        folds = self.scheme.inner_splits(Rows(y, roles or {}), self.search.folds, self.random_state)
         params = self._best_params(X, y, folds) if self.grid else {}
         self.pipeline_ = clone(self.pipeline).set_params(**params)
         self.chosen_ = {f"{name.split('__')[0]}.{_own_name(name)}": value for name, value in params.items()}
@@ -52,8 +62,8 @@ class Tuned(ClassifierMixin, BaseEstimator):
     def _merit(self, model: Any, X: Any, y: np.ndarray) -> float:
         metric = METRICS[self.search.metric]
         if metric.needs == "counts":
-            tn, fp, fn, tp = np.bincount(2 * y + classes_of(model, X, None), minlength=4).astype(float)
-            value = np.nan_to_num(metric.compute(Counts(tp, fp, tn, fn)))
+            counts = Counts.of(y, classes_of(model, X, None))
+            value = np.nan_to_num(metric.compute(Counts(*map(float, counts))))
         else:
             scores, is_probability = scores_of(model, X)
             value = metric.of_scores(Scored(y, scores), is_probability)
@@ -80,14 +90,6 @@ class Tuned(ClassifierMixin, BaseEstimator):
         else:
             positive = self.pipeline_.predict(X)
         return np.asarray(self.classes_[np.asarray(positive).astype(int)])
-
-    @available_if(lambda self: hasattr(self.pipeline, "predict_proba"))
-    def predict_proba(self, X: Any) -> Any:
-        return self.pipeline_.predict_proba(X)
-
-    @available_if(lambda self: hasattr(self.pipeline, "decision_function"))
-    def decision_function(self, X: Any) -> Any:
-        return self.pipeline_.decision_function(X)
 
 
 def _own_name(path: str) -> str:

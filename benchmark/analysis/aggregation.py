@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from skewbench.storage.results.keys import FACTORS
+from skewbench.storage.results.keys import AXES
 from skewbench.tasks.metrics import METRICS, Counts
 
-PIPELINE = ["dataset", *FACTORS]
+PIPELINE = list(AXES)
 AGGREGATES = {
     "pooled": "Count-based metrics come from the counts summed over a repeat's folds, and the others "
     "are means over the folds where they are defined.",
@@ -58,3 +58,10 @@ def pipeline_scores(totals: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFram
             repeats[metric] = from_counts(totals, metric, whole_dataset=True)
     groups = repeats.groupby(PIPELINE, observed=True, sort=False)
     return groups[list(metrics)].mean().assign(done=groups["done"].sum()).reset_index()
+
+
+def fold_scores(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Folds × methods, on one data set. A method has no score where any of its pipelines has none."""
+    values = from_counts(cells, metric, whole_dataset=True) if is_counted(metric) else cells[metric]
+    groups = cells.assign(value=values).groupby(["repeat", "fold", "method"], observed=True)["value"]
+    return groups.mean().where(groups.count() == groups.size()).unstack()

@@ -1,69 +1,126 @@
 """A failed cell is never averaged away: methods are compared only on what all of them finished."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from skewbench.analysis.notes import Caveat
 from skewbench.storage.errors import counted, listed
 
 
-def joined(frame: pd.DataFrame, factors: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's combination of these factors as a number, and the combinations' names in order."""
+class Gap(IntEnum):
+    """Why a pipeline has no score on a data set. Where several hold, the highest is named."""
+
+    NONE = 0
+    NEVER_ASKED = 1
+    UNDEFINED = 2
+    UNFINISHED = 3
+
+    def cause(self, metric: str) -> str:
+        return {
+            Gap.NEVER_ASKED: "cells that no run asked for",
+            Gap.UNDEFINED: f"an undefined {metric}",
+            Gap.UNFINISHED: "failed or missing cells",
+        }[self]
+
+
+CAUSES = (Gap.UNFINISHED, Gap.UNDEFINED, Gap.NEVER_ASKED)
+
+
+class Levels(NamedTuple):
+    """The combinations of some factors."""
+
+    of_rows: np.ndarray  # each row's, as a position in `names`
+    names: np.ndarray
+
+
+class MethodScores(NamedTuple):
+    scores: pd.DataFrame  # data sets × methods
+    used: np.ndarray  # which rows of the pipelines went into it
+    notes: list[str]  # on the rest
+
+
+def levels(frame: pd.DataFrame, factors: Sequence[str]) -> Levels:
     if not factors:
-        return np.zeros(len(frame), int), np.array([""], dtype=object)
+        return Levels(np.zeros(len(frame), int), np.array([""], dtype=object))
     columns = [frame[factor].astype("category").array for factor in factors]
     shape = [len(column.categories) for column in columns]
     present, numbers = np.unique(
         np.ravel_multi_index([column.codes for column in columns], shape), return_inverse=True
     )
     parts = [column.categories[codes] for column, codes in zip(columns, np.unravel_index(present, shape))]
-    return numbers, np.array(["+".join(names) for names in zip(*parts)], dtype=object)
+    return Levels(numbers, np.array(["+".join(names) for names in zip(*parts)], dtype=object))
+
+
+class _Grid:
+    """Scores by data set, method and context, a context being one combination of the other factors."""
+
+    def __init__(self, pipelines: pd.DataFrame, metric: str, compared: Sequence[str], others: Sequence[str]):
+        self.metric, self.compared = metric, compared
+        self.datasets, self.methods, self.contexts = axes = [
+            levels(pipelines, factors) for factors in (["dataset"], compared, others)
+        ]
+        self.places = tuple(axis.of_rows for axis in axes)
+        self.values = np.full([len(axis.names) for axis in axes], np.nan)
+        self.values[self.places] = pipelines[metric]
+        self.gaps = np.full(self.values.shape, Gap.NEVER_ASKED, np.int8)
+        self.gaps[self.places] = np.select(
+            [~pipelines["complete"], pipelines[metric].isna()], [Gap.UNFINISHED, Gap.UNDEFINED], Gap.NONE
+        )
+        # A pipeline with no score anywhere is left out itself, or it would take every data set with it.
+        self.usable = (self.gaps == Gap.NONE).any(axis=0)
+        self.kept_methods = self.usable.any(axis=1)
+        self.kept_contexts = self.usable[self.kept_methods].all(axis=0) & self.kept_methods.any()
+        self.wanted = np.outer(self.kept_methods, self.kept_contexts)
+        self.worst_gaps = self.gaps[:, self.wanted].max(axis=1, initial=Gap.NONE)
+        self.kept_datasets = (self.worst_gaps == Gap.NONE) & self.wanted.any()
+
+    def means(self) -> pd.DataFrame:
+        chosen = self.values[np.ix_(self.kept_datasets, self.kept_methods, self.kept_contexts)]
+        return pd.DataFrame(
+            chosen.sum(axis=2) / max(self.kept_contexts.sum(), 1),
+            self.datasets.names[self.kept_datasets],
+            self.methods.names[self.kept_methods],
+        )
+
+    def used(self) -> np.ndarray:
+        dataset, method, context = self.places
+        return np.asarray(self.kept_datasets[dataset] & self.wanted[method, context])
+
+    def left_out(self) -> Iterator[str]:
+        for gap in (Gap.UNFINISHED, Gap.UNDEFINED):
+            lost = np.argwhere(~self.usable & (self.gaps.max(axis=0) == gap))
+            parts = [(self.methods.names[method], self.contexts.names[context]) for method, context in lost]
+            if names := ["+".join(filter(None, pair)) for pair in parts]:
+                yield f"Left out, for {gap.cause(self.metric)} on every data set: {listed(names, 12)}."
+        partial = self.usable.any(axis=0) & ~self.kept_contexts
+        unasked = (self.gaps == Gap.NEVER_ASKED).all(axis=0)[self.kept_methods].any(axis=0)
+        for contexts, lack in ((partial & ~unasked, "has a score"), (partial & unasked, "was asked to run")):
+            if len(names := list(self.contexts.names[contexts])):
+                method = " or ".join(self.compared)
+                yield f"Left out, as not every {method} {lack} with them: {listed(names, 12)}."
+        for gap in CAUSES:
+            if gone := list(self.datasets.names[self.worst_gaps == gap]):
+                count = counted(len(gone), "data set")
+                yield f"{count} left out, for {gap.cause(self.metric)}: {listed(gone, 40)}."
+
+    def way_out(self) -> Iterator[str]:
+        unasked = self.gaps[:, self.kept_methods] == Gap.NEVER_ASKED
+        if unasked.any():
+            example = f"dataset={self.datasets.names[unasked.any(axis=(1, 2)).argmax()]}"
+            yield (
+                "The store's runs asked for different methods or data sets. Pick a part with --where, "
+                f"as in --where {shlex.quote(example)}, or run the rest."
+            )
 
 
 def method_scores(
     pipelines: pd.DataFrame, metric: str, compared: Sequence[str], others: Sequence[str]
-) -> tuple[pd.DataFrame, np.ndarray, list[str]]:
-    """Data sets × methods, each score a mean over the same combinations of the other factors.
-
-    Also gives which rows of `pipelines` went into it, and notes on the rest.
-    """
-    index, (datasets, methods, contexts) = zip(
-        *(joined(pipelines, axis) for axis in (["dataset"], compared, others))
-    )
-    shape = len(datasets), len(methods), len(contexts)
-    values, planned, complete = np.full(shape, np.nan), np.zeros(shape, bool), np.zeros(shape, bool)
-    planned[index], complete[index] = True, pipelines["complete"]
-    values[index] = pipelines[metric].where(pipelines["complete"])
-    notes = []
-
-    def why(unfinished: bool) -> str:
-        return "failed or missing cells" if unfinished else f"an undefined {metric}"
-
-    # A pipeline with no score anywhere is left out itself; otherwise it would take every data set with it.
-    usable = ~np.isnan(values).all(axis=0)
-    for unfinished in (True, False):
-        lost = planned.any(axis=0) & ~usable & (complete.any(axis=0) != unfinished)
-        if names := ["+".join(filter(None, (methods[m], contexts[c]))) for m, c in np.argwhere(lost)]:
-            notes.append(f"Left out, for {why(unfinished)} on every data set: {listed(names, 12)}.")
-    kept_methods = usable.any(axis=1)
-    kept_contexts = usable[kept_methods].all(axis=0) & kept_methods.any()
-    if len(partial := contexts[usable.any(axis=0) & ~kept_contexts]):
-        notes.append(
-            f"Left out, as not every {' or '.join(compared)} has a score with them: {listed(partial, 12)}."
-        )
-
-    wanted = np.outer(kept_methods, kept_contexts)
-    kept_datasets = ~np.isnan(values[:, wanted]).any(axis=1) & wanted.any()
-    for unfinished in (True, False):
-        if wanted.any() and len(
-            gone := datasets[~kept_datasets & (complete[:, wanted].all(axis=1) != unfinished)]
-        ):
-            notes.append(
-                f"{counted(len(gone), 'data set')} left out, for {why(unfinished)}: {listed(gone, 40)}."
-            )
-    chosen = values[np.ix_(kept_datasets, kept_methods, kept_contexts)]
-    scores = pd.DataFrame(
-        chosen.sum(axis=2) / max(kept_contexts.sum(), 1), datasets[kept_datasets], methods[kept_methods]
-    )
-    return scores, kept_datasets[index[0]] & wanted[index[1:]], notes
+) -> MethodScores:
+    """Each method's score on a data set is a mean over the same combinations of the other factors."""
+    grid = _Grid(pipelines, metric, compared, others)
+    return MethodScores(grid.means(), grid.used(), list(map(Caveat, [*grid.left_out(), *grid.way_out()])))

@@ -1,38 +1,38 @@
 """ROC, precision-recall and calibration curves, averaged over pipelines and data sets."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from skewbench.analysis.aggregation import PIPELINE
-from skewbench.analysis.rescoring import row_groups
+from skewbench.analysis.rescoring import Predictions
 from skewbench.tasks.metrics import Scored, probability_bins
 
 GRID = np.linspace(0, 1, 101)
 
 
-def curves(predictions: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """Points `x`, `y` per `curve` and `method`. Each frame needs `method` and `probabilities` columns."""
+class MethodRows(NamedTuple):
+    method: str
+    rows: Predictions
+    are_probabilities: bool
+
+
+def curves(tested: Iterable[MethodRows]) -> pd.DataFrame:
+    """Points `x`, `y` per `curve` and `method`."""
     lines: dict[tuple[str, str], list[np.ndarray]] = {}
     bins: dict[str, np.ndarray] = {}
-    for frame in predictions:
-        label, score = frame["label"].to_numpy(np.int64), frame["score"].to_numpy()
-        keys, groups = row_groups(frame, [*PIPELINE, "method", "probabilities"])
-        for method, is_probability, rows in zip(keys["method"], keys["probabilities"], groups):
-            true, false = Scored(label[rows], score[rows]).curve
-            if not (true[-1] and false[-1]):
-                continue
-            recall = true / true[-1]
-            lines.setdefault(("roc", method), []).append(np.interp(GRID, false / false[-1], recall))
-            reached = np.searchsorted(recall, np.maximum(GRID, 1e-9))
-            lines.setdefault(("precision-recall", method), []).append(true[reached] / (true + false)[reached])
-            if is_probability:
-                sums = [
-                    np.bincount(probability_bins(score[rows]), weights, 10)
-                    for weights in (None, score[rows], label[rows])
-                ]
-                bins[method] = bins.get(method, 0) + np.array(sums) / len(rows)
+    for method, (label, score, *_), are_probabilities in tested:
+        true, false = Scored(label.astype(np.int64), score).curve
+        if not (true[-1] and false[-1]):
+            continue
+        recall = true / true[-1]
+        lines.setdefault(("roc", method), []).append(np.interp(GRID, false / false[-1], recall))
+        reached = np.searchsorted(recall, np.maximum(GRID, 1e-9))
+        lines.setdefault(("precision-recall", method), []).append(true[reached] / (true + false)[reached])
+        if are_probabilities:
+            sums = [np.bincount(probability_bins(score), weights, 10) for weights in (None, score, label)]
+            bins[method] = bins.get(method, 0) + np.array(sums) / len(label)
     parts = [
         pd.DataFrame({"curve": kind, "method": method, "x": GRID, "y": np.mean(ys, axis=0)})
         for (kind, method), ys in lines.items()

@@ -1,6 +1,7 @@
 """Metrics from stored predictions, with no refit."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,47 +9,65 @@ import pandas as pd
 from skewbench.analysis.aggregation import PIPELINE
 from skewbench.tasks.metrics import Counts
 
-# Labels, scores, predicted classes, sizes, and whether the scores are probabilities.
-Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray | None, bool], float]
+
+class Predictions(NamedTuple):
+    """The test rows of one cell, or of one repeat's cells together."""
+
+    label: np.ndarray
+    score: np.ndarray
+    predicted: np.ndarray
+    size: np.ndarray  # NaN where it is unknown
+
+    @property
+    def known_sizes(self) -> np.ndarray | None:
+        return None if np.isnan(self.size).any() else self.size
 
 
-def row_groups(frame: pd.DataFrame, keys: Sequence[str]) -> tuple[pd.DataFrame, Iterator[np.ndarray]]:
-    """The distinct keys, and the positions of the rows that have each."""
-    number = frame.groupby(list(keys), observed=True, sort=False).ngroup().to_numpy()
-    order = np.argsort(number, kind="stable")
-    starts = np.flatnonzero(np.diff(number[order], prepend=-1))
-    rows = (order[start:end] for start, end in zip(starts, [*starts[1:], len(order)]))
-    return frame.iloc[order[starts]][list(keys)].reset_index(drop=True), rows
+class Tested(NamedTuple):
+    cells: list[int]  # positions in a table of cells
+    rows: Predictions
+
+
+Scorer = Callable[[Predictions, bool], float]  # it is also told whether the scores are probabilities
+
+
+def by_repeat(cells: pd.DataFrame, tested: Iterable[Tested]) -> Iterator[Tested]:
+    """The folds of each pipeline's repeat together, as soon as the last has come."""
+    groups = cells.groupby([*PIPELINE, "repeat"], observed=True, sort=False).ngroup().to_numpy()
+    sizes, folds = np.bincount(groups), cells["fold"].to_numpy()
+    waiting: dict[int, list[Tested]] = {}
+    for one in tested:
+        group = groups[one.cells[0]]
+        # A copy, or each waiting fold would keep the whole piece that it was read from.
+        waiting.setdefault(group, []).append(Tested(one.cells, Predictions(*map(np.copy, one.rows))))
+        if len(waiting[group]) == sizes[group]:
+            parts = sorted(waiting.pop(group), key=lambda part: folds[part.cells[0]])
+            columns = zip(*(part.rows for part in parts))
+            yield Tested([part.cells[0] for part in parts], Predictions(*map(np.concatenate, columns)))
 
 
 def rescore(
-    cells: pd.DataFrame, predictions: pd.DataFrame, scorers: Mapping[str, Scorer], *, pool_folds: bool
+    cells: pd.DataFrame, tested: Iterable[Tested], scorers: Mapping[str, Scorer], *, pool_folds: bool
 ) -> pd.DataFrame:
-    """The cells with their counts and these metrics taken from the predictions given."""
-    cell_keys = [*PIPELINE, "repeat", "fold"]
-    label, predicted = predictions["label"].to_numpy(np.int64), predictions["predicted"].to_numpy(np.int64)
-    kinds = {"tp": 3, "fp": 1, "tn": 0, "fn": 2}
-    marks = predictions[cell_keys].assign(
-        **{name: 2 * label + predicted == kinds[name] for name in Counts._fields}
-    )
-    counts = marks.groupby(cell_keys, observed=True, sort=False).sum().reset_index()
-    cells = cells.drop(columns=[*Counts._fields, *scorers], errors="ignore").merge(
-        counts, how="left", on=cell_keys
-    )
+    """The cells with their counts and these metrics taken from the predictions given.
 
-    keys = cell_keys[:-1] if pool_folds else cell_keys
-    scored, groups = row_groups(predictions, keys)
-    kind = cells.groupby(keys, observed=True)["probabilities"].any()
-    are_probabilities = scored.merge(kind.reset_index(), how="left", on=keys)["probabilities"].eq(True)
-    score, size = predictions["score"].to_numpy(), predictions["size"].to_numpy()
-    values = []
-    for rows, is_probability in zip(groups, are_probabilities):
-        sizes = None if np.isnan(size[rows]).any() else size[rows]
-        values.append(
-            [
-                one(label[rows], score[rows], predicted[rows], sizes, is_probability)
-                for one in scorers.values()
-            ]
-        )
-    scored[list(scorers)] = np.array(values, dtype=float).reshape(len(scored), len(scorers))
-    return cells.merge(scored, how="left", on=keys)
+    A cell with no predictions counts as unfinished.
+    """
+    counts = np.full((len(cells), len(Counts._fields)), np.nan)
+    values = np.full((len(cells), len(scorers)), np.nan)
+    are_probabilities = cells["probabilities"].to_numpy()
+
+    def counting() -> Iterator[Tested]:
+        for one in tested:
+            counts[one.cells[0]] = Counts.of(one.rows.label, one.rows.predicted)
+            yield one
+
+    for positions, rows in by_repeat(cells, counting()) if pool_folds else counting():
+        if len(rows.label):
+            wide = rows._replace(label=rows.label.astype(np.int64), predicted=rows.predicted.astype(np.int64))
+            values[positions] = [scorer(wide, are_probabilities[positions[0]]) for scorer in scorers.values()]
+    return cells.assign(
+        **dict(zip(Counts._fields, counts.T)),
+        **dict(zip(scorers, values.T)),
+        status=cells["status"].where(~np.isnan(counts[:, 0])),
+    )

@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 
 from skewbench.analysis import leakage
-from skewbench.analysis.aggregation import PIPELINE
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.tables import Findings, labelled, titled
+from skewbench.api.experiment import Experiment
 from skewbench.api.results import Metrics, Results, as_list
-from skewbench.api.running import as_experiment, default_store, run, split_keys
-from skewbench.experiment.settings import Experiment
+from skewbench.api.running import RunOptions, as_experiment, default_store, runner
 from skewbench.report.formats import Shown
-from skewbench.scores.scorers import NamedMetric, named_metric
+from skewbench.report.outputs import check_output
+from skewbench.scores.scorers import named_metric
 from skewbench.scores.view import View
 from skewbench.storage.errors import listed
 from skewbench.tasks.plan import BALANCE_FIRST, IN_FOLD
@@ -45,21 +45,36 @@ def audit(
     out: str | os.PathLike[str] | None = None,
     **keys: Any,
 ) -> Findings:
-    """Takes the arguments of `run`. Shuffled-label results go to the folder `shuffled` in the store."""
-    placement, keys = split_keys(keys)
-    resolved = as_experiment(experiment, keys)
-    store = os.fspath(store or default_store(resolved))
-    shuffled = f"{store.rstrip('/')}/shuffled"
-    plans = [
-        (resolved.replace(protocol=protocol, shuffle_labels=place == shuffled), place)
-        for place in (store, shuffled)
-        for protocol in (IN_FOLD, BALANCE_FIRST)
-    ]
-    metrics = [named_metric(one) for one in as_list(metric) or ("auc", "gmean", "mcc", "f1")]
-    runs = [run(plan, place, **placement) for plan, place in plans]
-    views = [own_view(results, metrics) for results in runs] + [
-        own_view(runs[1], metrics, real_rows_only=True)
-    ]
+    """Run both protocols, on real and on shuffled labels, and measure what balancing first inflates.
+
+    Parameters
+    ----------
+    experiment : Experiment, path or str, optional
+        As for `run`.
+    store : path or URL, optional
+        As for `run`. Shuffled-label results go to the store `shuffled` inside it.
+    metric : str, callable or list, optional
+        By default AUC, G-mean, MCC and F1.
+    out : path, optional
+        A file for an HTML report.
+    **keys
+        The other parameters of `run`.
+    """
+    options, keys = RunOptions.split(keys)
+    with runner(options) as active:
+        resolved = as_experiment(experiment, keys)
+        store = os.fspath(store or default_store(resolved))
+        metrics = [named_metric(one) for one in as_list(metric) or ("auc", "gmean", "mcc", "f1")]
+        if out is not None:
+            check_output(Path(out), "html", store)
+        runs = []
+        for place, shuffled in ((store, False), (f"{store.rstrip('/')}/shuffled", True)):
+            both = [
+                resolved.replace(protocol=one, shuffle_labels=shuffled) for one in (IN_FOLD, BALANCE_FIRST)
+            ]
+            runs += active.run(both, place)
+    views = [View(results.store, metrics) for results in runs]
+    views.append(View(runs[1].store, metrics, real_rows_only=True))
     honest, leaky, chance_honest, chance_leaky, real = (view.comparisons("balancer") for view in views)
 
     def table(title: str, parts: list[pd.DataFrame], notes: list[str]) -> pd.DataFrame:
@@ -92,15 +107,6 @@ def audit(
 
         write_study(f"Audit of {resolved.name}", findings, views[:2], Path(out))
     return findings
-
-
-def own_view(results: Results, metrics: list[NamedMetric], *, real_rows_only: bool = False) -> View:
-    assert results.matrix
-    extent = results.matrix.extent()
-    where = {axis: extent[axis] for axis in PIPELINE}
-    return View(
-        results.store, metrics, protocol=extent["protocol"], where=where, real_rows_only=real_rows_only
-    )
 
 
 def _sentences(findings: Findings, first: Comparison, ranked: str) -> list[str]:

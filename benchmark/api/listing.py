@@ -12,11 +12,17 @@ from skewbench.experiment.toml_file import STUDIES, studies
 from skewbench.storage.datasets.catalogue import COLLECTIONS, members
 from skewbench.storage.errors import InputError, unknown
 from skewbench.tasks.metrics import METRICS
-from skewbench.tasks.splits import SCHEMES
+from skewbench.tasks.schemes import SCHEMES
 
 
 def methods(kind: str | None = None) -> pd.DataFrame:
-    """The built-in balancers, selectors, classifiers, metrics, schemes, tests and studies."""
+    """The built-in names, each with a few words.
+
+    Parameters
+    ----------
+    kind : str, optional
+        Only the balancers, selectors, classifiers, preprocessors, metrics, schemes, tests or studies.
+    """
     tables: dict[str, dict[str, Any]] = {**AXES, "metric": METRICS, "scheme": SCHEMES, "test": TESTS}
     rows = [
         (axis, name, one.about + (" (lower is better)" if getattr(one, "lower_is_better", False) else ""))
@@ -37,7 +43,13 @@ def methods(kind: str | None = None) -> pd.DataFrame:
 
 
 def collections(name: str | None = None) -> pd.DataFrame:
-    """The public collections with their credits, or the members of one."""
+    """The public collections, with their credits.
+
+    Parameters
+    ----------
+    name : str, optional
+        List the members of this one instead.
+    """
     if name is not None:
         rows = [(one.name, str(one.on_disk() or "not downloaded")) for one in members(name)]
         return titled(
@@ -64,7 +76,13 @@ def collections(name: str | None = None) -> pd.DataFrame:
 
 
 def fetch(*names: str) -> list[Path]:
-    """Download what is lacking of these collections, and give every member's file."""
+    """Download what is lacking of some collections, and give every member's file.
+
+    Parameters
+    ----------
+    *names : str
+        Collections such as "promise", or members such as "nasa:CM1".
+    """
     from skewbench.storage.datasets import download
 
     wanted = [member for name in names for member in members(name)]
@@ -72,13 +90,23 @@ def fetch(*names: str) -> list[Path]:
 
 
 def inspect(datasets: Any, **options: Any) -> pd.DataFrame:
-    """Size, imbalance and flaws of data sets, named and read as for an experiment."""
+    """Size, imbalance and flaws of data sets.
+
+    Parameters
+    ----------
+    datasets : str, path, DataFrame, dict or list
+        As for `Experiment`.
+    **options
+        `target` and `positive` name the column to predict and its class of interest. `ignore`, `keep` and
+        `categorical` take columns. `size` and `group` name the columns with those roles. `duplicates` is
+        "keep", "drop" or "group". `decimal`, `encoding` and `sheet` are for files that do not tell.
+    """
     from skewbench.coordinator.progress import describe
-    from skewbench.experiment.settings import Experiment
+    from skewbench.experiment.specification import Specification
     from skewbench.storage.datasets import inspection
     from skewbench.storage.datasets.loading import load
 
-    loaded = load(Experiment(datasets, **options).sources())
+    loaded = load(Specification(datasets, **options).sources())
     table = pd.DataFrame(map(inspection.inspect, loaded))
     notes = [describe(one, previous) for previous, one in zip([None, *loaded], loaded)]
     if table["duplicates"].any() or table["conflicts"].any():

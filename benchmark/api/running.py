@@ -1,22 +1,42 @@
-"""`skewbench.run`: choose where tasks run, then coordinate them."""
+"""`skewbench.run`. Its heavy imports come late, so that the workers can start on theirs first."""
 
 import os
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
-from skewbench.cluster.isolation.nursery import Nursery
+from skewbench.api.placement import Placement
 from skewbench.storage.errors import InputError
 
 if TYPE_CHECKING:
+    from skewbench.api.experiment import Experiment
     from skewbench.api.results import Results
-    from skewbench.cluster.site import Site
-    from skewbench.experiment.settings import Experiment
+    from skewbench.experiment.specification import Specification
+
+Location = str | os.PathLike[str]
 
 
-def as_experiment(
-    experiment: "Experiment | str | os.PathLike[str] | None", keys: dict[str, Any]
-) -> "Experiment":
-    from skewbench.experiment.settings import Experiment
+@dataclass(frozen=True)
+class RunOptions:
+    """The keywords that say how to run. All others are the experiment's."""
+
+    workers: int | None = None
+    scheduler: Any = None
+    client: Any = None
+    cluster: str | None = None
+    replace: bool = False
+    recompute: str | Sequence[str] = ()
+    quiet: bool = False
+
+    @classmethod
+    def split(cls, keys: dict[str, Any]) -> tuple["RunOptions", dict[str, Any]]:
+        own = {field.name: keys[field.name] for field in fields(cls) if field.name in keys}
+        return cls(**own), {key: value for key, value in keys.items() if key not in own}
+
+
+def as_experiment(experiment: "Experiment | Location | None", keys: dict[str, Any]) -> "Experiment":
+    from skewbench.api.experiment import Experiment
 
     if experiment is None:
         return Experiment(**keys)
@@ -27,78 +47,89 @@ def as_experiment(
     return Experiment.load(experiment, **keys)
 
 
-def split_keys(keys: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The keywords that say how to run, and those that are the experiment's."""
-    own: dict[str, Any] = {
-        key: keys[key]
-        for key in ("workers", "scheduler", "client", "cluster", "replace", "quiet")
-        if key in keys
-    }
-    return own, {key: value for key, value in keys.items() if key not in own}
-
-
-def default_store(experiment: "Experiment") -> str:
+def default_store(experiment: "Specification") -> str:
     return os.path.join("stores", experiment.name)
 
 
+@dataclass(frozen=True)
+class Runner:
+    """Runs the experiments of one command, on the same workers."""
+
+    options: RunOptions
+    placement: Placement
+
+    def run(self, experiments: Sequence["Specification"], store: Location) -> list["Results"]:
+        """Together they may replace what any one of them would recompute."""
+        from skewbench.api.results import Results
+        from skewbench.coordinator.adoption import Redo, named_methods
+        from skewbench.coordinator.coordinate import coordinate
+        from skewbench.coordinator.progress import Progress
+        from skewbench.matrix.matrix import Matrix
+        from skewbench.storage.results.store import Store
+
+        matrices = [Matrix(self.placement.with_queue(experiment)) for experiment in experiments]
+        names = self.options.recompute
+        redo = Redo(
+            self.options.replace, named_methods([names] if isinstance(names, str) else names, matrices)
+        )
+        progress, results = Progress(quiet=self.options.quiet, live=self.options.workers != 0), []
+        for turn, matrix in enumerate(matrices):
+            coordinate(
+                matrices[turn:],
+                Store(store),
+                lambda: self.placement.pool(matrices[0].experiment),
+                progress,
+                Redo() if turn else redo,
+            )
+            results.append(Results(store, matrix))
+            progress.conclude(results[-1].outcome)
+        return results
+
+
+@contextmanager
+def runner(options: RunOptions) -> Iterator[Runner]:
+    with Placement(options.workers, options.scheduler, options.client, options.cluster) as placement:
+        yield Runner(options, placement)
+
+
 def run(
-    experiment: "Experiment | str | os.PathLike[str] | None" = None,
-    store: "str | os.PathLike[str] | None" = None,
+    experiment: "Experiment | Location | None" = None,
+    store: Location | None = None,
     *,
     workers: int | None = None,
     scheduler: Any = None,
     client: Any = None,
     cluster: str | None = None,
     replace: bool = False,
+    recompute: str | Sequence[str] = (),
     quiet: bool = False,
     **keys: Any,
 ) -> "Results":
-    """Compute the cells that `store` lacks, and return its results.
+    """Compute the cells that the store lacks, and return the results of this experiment alone.
 
-    `experiment` is an `Experiment`, a TOML file or a built-in study, and further keywords override
-    its keys. Tasks run on `workers` local processes, on the cluster of a `scheduler` (an address or a
-    scheduler file) or a Dask `client`, or on a `cluster` of batch jobs.
+    Parameters
+    ----------
+    experiment : Experiment, path or str, optional
+        An experiment, a TOML file or a built-in study. Without one, `keys` make the experiment.
+    store : path or URL, optional
+        Where the results go. By default `stores/` and the experiment's name.
+    workers : int, optional
+        Local worker processes, by default one per core. 0 computes in this process, for debugging.
+    scheduler : str or path, optional
+        The address or scheduler file of a running Dask cluster.
+    client : distributed.Client, optional
+        The client of a running Dask cluster.
+    cluster : {"slurm", "pbs", "sge", "lsf"}, optional
+        Submit batch jobs, as the experiment's `cluster` table describes them.
+    replace : bool
+        Recompute the stored cells whose data, method or settings have changed.
+    recompute : str or list of str
+        Methods whose stored cells are recomputed, changed or not.
+    quiet : bool
+        Print nothing.
+    **keys
+        Any parameter of `Experiment`, such as `datasets`, `balancers` or `folds`. They override its own.
     """
-    remote = client or (os.fspath(scheduler) if isinstance(scheduler, os.PathLike) else scheduler)
-    if sum(place is not None for place in (workers, scheduler, client, cluster)) > 1:
-        raise InputError("Give only one of workers, scheduler, client and cluster.")
-    if workers is not None and workers < 1:
-        raise InputError(f"workers must be at least 1, not {workers}.")
-
-    with ExitStack() as stack:
-        if remote is None and cluster is None:
-            # First of all, so that the workers' imports overlap the coordinator's.
-            nursery = Nursery.start("skewbench.cluster.local", "skewbench.cluster.worker")
-            stack.callback(nursery.close)
-
-        from skewbench.api.results import Results
-        from skewbench.coordinator.coordinate import coordinate
-        from skewbench.coordinator.progress import Progress
-        from skewbench.matrix.matrix import Matrix
-        from skewbench.storage.results.store import Store
-
+    with runner(RunOptions(workers, scheduler, client, cluster, replace, recompute, quiet)) as active:
         resolved = as_experiment(experiment, keys)
-        queue = resolved.cluster
-        if cluster:
-            queue = resolved.replace(cluster=queue.model_dump() | {"kind": cluster}).cluster
-
-        def open_site() -> "AbstractContextManager[Site]":
-            if remote is not None:
-                from skewbench.cluster.site import existing_cluster
-
-                return existing_cluster(remote)
-            if queue.kind and workers is None:
-                from skewbench.cluster.jobqueue import queue_cluster
-
-                return queue_cluster(queue.kind, queue.min_jobs, queue.max_jobs, queue.model_extra or {})
-            from skewbench.cluster.local import local_cluster
-
-            return local_cluster(nursery, workers)
-
-        store = store or default_store(resolved)
-        matrix = Matrix(resolved)
-        progress = Progress(quiet=quiet)
-        coordinate(matrix, Store(store), open_site, progress, replace=replace)
-    results = Results(store, matrix)
-    progress.conclude(results.outcome)
-    return results
+        return active.run([resolved], store or default_store(resolved))[0]

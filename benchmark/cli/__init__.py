@@ -8,7 +8,7 @@ import sys
 import typer
 
 from skewbench.cli import analyse, data, execute
-from skewbench.report.text import printable
+from skewbench.report.text import tell
 from skewbench.storage.errors import InputError, RunError
 
 PLAIN = {"rich_markup_mode": None, "no_args_is_help": True, "pretty_exceptions_enable": False}
@@ -69,7 +69,7 @@ def main() -> None:
     try:
         app()
     except (InputError, RunError) as error:
-        print(printable(str(error)), file=sys.stderr)
+        tell(str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)
     finally:
         gc.freeze()  # spares the interpreter's exit a pass over them

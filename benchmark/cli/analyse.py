@@ -3,20 +3,23 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Context, Exit, Option
 
 import skewbench
 from skewbench.analysis.significance.catalogue import TESTS
 from skewbench.cli import options as o
-from skewbench.cli.options import FormatName, scope_of, show, tell
-from skewbench.storage.errors import InputError
+from skewbench.cli.options import FormatName, scope_of, show
+from skewbench.report.outputs import check_output, figure_kind
+from skewbench.report.text import tell
 
 
 def status(store: o.StoreArgument, format: o.Format = FormatName.table) -> None:
-    """Done, failed and missing cells, with causes."""
+    """Done, failed and missing cells, with causes and tracebacks, and faults of the store's files."""
     results = skewbench.Results(store)
     results.store.verify()
-    show(results.status(), format)
+    show(findings := results.status(), format)
+    if "faults" in findings.tables:
+        raise Exit(1)
 
 
 def summary(
@@ -122,20 +125,16 @@ def figure(
     lower_is_better: o.Lower = False,
 ) -> None:
     """Write one of the report's figures."""
-    if (ending := out.suffix.lower()[1:]) not in ("pdf", "svg", "png"):
-        raise InputError(f"{out}: a figure is a .pdf, .svg or .png file.")
+    check_output(out, figure_kind(out))
     drawn = skewbench.Results(store).figure(
         **{key: value for key, value in scope_of(context.params).items() if key != "out"}
     )
-    try:
-        out.write_bytes(drawn.encoded(ending))
-    except OSError as error:
-        raise InputError(f"Cannot write the figure: {error}") from error
+    drawn.write(out)
     tell(f"Wrote {out}. {drawn.caption}")
 
 
 def query(
     store: o.StoreArgument, sql: Annotated[str, Argument(metavar="SQL")], format: o.Format = FormatName.table
 ) -> None:
-    """Run one SELECT on the tables results, predictions, datasets and runs."""
+    """Run one SELECT on the tables results, predictions, tracebacks, datasets and runs."""
     show(skewbench.Results(store).query(sql), format)

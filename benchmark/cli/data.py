@@ -8,7 +8,8 @@ from typer import Argument, Context, Option
 
 import skewbench
 from skewbench.cli import options as o
-from skewbench.cli.options import FormatName, show, tell
+from skewbench.cli.options import FormatName, show
+from skewbench.report.text import tell
 from skewbench.storage.errors import InputError
 
 

@@ -1,6 +1,7 @@
 """The commands that compute."""
 
 import glob
+import logging
 import os
 import shlex
 import signal
@@ -14,7 +15,9 @@ from typer import Argument, Context, Exit, Option
 
 import skewbench
 from skewbench.cli import options as o
-from skewbench.cli.options import FormatName, show, tell
+from skewbench.cli.options import FormatName, show
+from skewbench.report.outputs import check_output
+from skewbench.report.text import tell
 from skewbench.storage.errors import RunError
 from skewbench.tasks.balancers import BALANCERS
 from skewbench.tasks.classifiers import CLASSIFIERS
@@ -36,12 +39,17 @@ Folds = Annotated[int | None, Option(help="Default: 10.")]
 Repeats = Annotated[int | None, Option(help="Default: 1, and 100 for the bootstrap.")]
 Seed = Annotated[int | None, Option(help="Default: 0.")]
 Engine = Annotated[str | None, Option(help="For trees: compiled (the default) or sklearn.")]
-Workers = Annotated[int | None, Option(help="Local processes. Default: one per core.")]
+Workers = Annotated[
+    int | None, Option(help="Local processes. Default: one per core. 0 computes in this one, for debugging.")
+]
 Scheduler = Annotated[
     str | None,
     Option("--scheduler", "--scheduler-file", metavar="ADDRESS", help="A Dask scheduler's address or file."),
 ]
 Replace = Annotated[bool, Option("--replace", help="Recompute cells whose data or method has changed.")]
+Recompute = Annotated[
+    list[str] | None, Option(metavar="METHOD", help="Recompute this method's cells, changed or not.")
+]
 Out = Annotated[Path | None, Option(help="The HTML report. Default: report.html in the store.")]
 
 
@@ -91,11 +99,17 @@ def experiment_command(
         bool, Option("--dry-run", help="Check everything and print the matrix's size.")
     ] = False,
     replace: Replace = False,
+    recompute: Recompute = None,
     metric: o.Metrics = None,
     out: Annotated[Path | None, Option(help="Also write an HTML report to this file.")] = None,
     format: o.Format = FormatName.table,
 ) -> None:
     keys = _from_here(o.given(context.params, "dry_run", "metric", "out", "format"), experiment)
+    if out is not None:
+        check_output(out, "html", store)
+    if workers == 0:
+        logging.disable(logging.NOTSET)  # a method's own logs are wanted, and there is no Dask
+        logging.getLogger("skewbench").disabled = True
     if dry_run:
         show(_size(keys), format)
     elif context.info_name == "audit":
@@ -120,6 +134,7 @@ def reproduce(
     workers: Workers = None,
     scheduler: Scheduler = None,
     replace: Replace = False,
+    recompute: Recompute = None,
     format: o.Format = FormatName.table,
 ) -> None:
     """Run a paper's study under both protocols, and print our tables beside the published ones."""
@@ -149,11 +164,13 @@ def _check_metrics(metrics: list[str] | None) -> None:
 
 
 def _size(keys: dict[str, Any]) -> Any:
-    from skewbench.api.running import as_experiment, split_keys
+    from skewbench.api.running import RunOptions, as_experiment
     from skewbench.coordinator.progress import Progress
     from skewbench.matrix.matrix import Matrix
 
-    own = {key: value for key, value in split_keys(keys)[1].items() if key not in ("experiment", "store")}
+    own = {
+        key: value for key, value in RunOptions.split(keys)[1].items() if key not in ("experiment", "store")
+    }
     matrix = Matrix(as_experiment(keys.get("experiment"), own)).checked()
     Progress().describe(matrix)
     table = matrix.size()
@@ -194,6 +211,8 @@ def _summarise(results: Any, metrics: list[str] | None, out: Path | None, format
     if out:
         tell(f"Wrote {results.report(out, metrics)}.")
     store = shlex.quote(results.store.location)
+    if results.store.within(None).manifest().matrices != (results.store.extent,):
+        tell(f"{store} also holds other runs' cells. The commands below take them all, or a part by --where.")
     tell(f"Next: skewbench stats {store}, or skewbench report {store}")
     if "failures" in results.outcome.tables:
         raise Exit(1)

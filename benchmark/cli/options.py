@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from skewbench.report.text import printable
+from skewbench.report.text import tell
 from skewbench.storage.errors import InputError
 
 
@@ -67,10 +67,6 @@ def scope_of(params: dict[str, Any]) -> dict[str, Any]:
             kind = "exclude" if axis.endswith("!") else "where"
             scope.setdefault(kind, {}).setdefault(axis.rstrip("! "), []).append(name.strip())
     return scope
-
-
-def tell(message: str) -> None:
-    print(printable(message), file=sys.stderr)
 
 
 def show(result: Any, format: str) -> None:

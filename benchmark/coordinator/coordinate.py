@@ -2,71 +2,86 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import cache
-from typing import TYPE_CHECKING
 
-from skewbench.coordinator.adoption import adopt, is_known
+from skewbench.cluster.pool import News, Pool
+from skewbench.cluster.shipping import Shipment
+from skewbench.coordinator.adoption import Redo, adopt, is_known
 from skewbench.coordinator.progress import Progress
 from skewbench.coordinator.provenance import Provenance
-from skewbench.coordinator.scheduling import into_tasks, missing
+from skewbench.coordinator.scheduling import Lacking, Schedule, missing
 from skewbench.matrix.matrix import Matrix
 from skewbench.storage.errors import RunError, counted
-from skewbench.storage.results.store import Store, partition_of
+from skewbench.storage.privacy import host_secret
+from skewbench.storage.results.naming import SET_ASIDE, partition_of
+from skewbench.storage.results.store import Store
 from skewbench.storage.results.writer import Writer
 from skewbench.tasks.kernels import uncompiled
-from skewbench.tasks.plan import Task
 
-if TYPE_CHECKING:
-    from skewbench.cluster.roster import Roster
-    from skewbench.cluster.site import Site
-
-OpenSite = Callable[[], AbstractContextManager["Site"]]
 GRACE_SECONDS = 0.7  # for merging after Ctrl-C; what is left is merged by the next run
+MOST_UNMERGED_CELLS = 500_000  # a merge holds the key of each
 
 
 def coordinate(
-    matrix: Matrix, store: Store, open_site: OpenSite, progress: Progress, *, replace: bool
+    matrices: Sequence[Matrix], store: Store, open_pool: Callable[[], Pool], progress: Progress, redo: Redo
 ) -> None:
-    with ExitStack() as held:
+    """Run the first matrix. The others are those that the same command runs next, on the same store."""
+    matrix = matrices[0]
 
-        @cache
-        def checked_workers() -> "Roster":
-            from skewbench.cluster.roster import Roster
+    @cache
+    def checked_pool() -> Pool:
+        packages = [name for one in matrices for name in one.checked().fingerprints.packages]
+        (pool := open_pool()).check(packages)
+        return pool
 
-            matrix.checked()
-            return Roster(held.enter_context(open_site())).checked()
+    # Anything new is checked before the store is touched. A finished study needs no check and no cluster.
+    if redo.names or not all(is_known(one.meanings, store) for one in matrices):
+        checked_pool()
+    progress.describe(matrix)
+    with _writing(store) as writer:
+        _recover(writer, progress)
+        for note in adopt(writer, matrices, redo):
+            progress.say(note)
+        _record_datasets(matrix, writer)
+        lacking = missing(matrix, store)
+        cells, total = sum(int(own.sum()) for own in lacking.values()), matrix.extent.n_cells
+        progress.say(
+            f"{counted(total, 'cell')}: {total - cells:,} in {store.location}, {cells:,} to compute."
+        )
+        if lacking:
+            _compute(matrix, lacking, writer, checked_pool(), progress)
 
-        # Anything new is checked before the store is touched. A finished study needs no check and no cluster.
-        if not is_known(matrix.meanings, store):
-            checked_workers()
-        progress.describe(matrix)
+
+@contextmanager
+def _writing(store: Store) -> Iterator[Writer]:
+    with Writer(store) as writer:
         try:
-            writer = held.enter_context(Writer(store))
-            for name in writer.recover():
-                progress.say(
-                    f"{store.location}/{name} is damaged. It is set aside, and its cells are recomputed."
-                )
-            adopt(writer, matrix.meanings, matrix.extent(), replace=replace)
-            writer.record_datasets([dataset.description() for dataset in matrix.datasets.values()])
-            pending = missing(matrix, store)
-            cells = sum(len(pairs) for sets in pending.values() for *_, pairs in sets)
-            stored = f"{matrix.n_cells - cells:,} in {store.location}"
-            progress.say(f"{counted(matrix.n_cells, 'cell')}: {stored}, {cells:,} to compute.")
-            if pending:
-                roster = checked_workers()
-                _compute(
-                    matrix, into_tasks(matrix, pending, roster.expected_threads()), writer, roster, progress
-                )
+            yield writer
         except OSError as error:
+            with suppress(OSError):
+                writer.lock.check()  # it knows a better cause, if the store is gone
             raise RunError(f"{store.location}: cannot write the store: {error}") from error
 
 
-def _compute(matrix: Matrix, tasks: list[Task], writer: Writer, roster: "Roster", progress: Progress) -> None:
-    from skewbench.cluster.dispatch import Dispatcher
-    from skewbench.cluster.shipping import Shipment
+def _recover(writer: Writer, progress: Progress) -> None:
+    set_aside, place = writer.recover(), writer.store.location
+    for name in set_aside.damaged:
+        progress.say(f"{place}/{name} is damaged. It is set aside, and its cells are recomputed.")
+    for name in set_aside.copies:
+        progress.say(
+            f"{place}/{name} is a stray copy, whose rows would count twice. It is now in {SET_ASIDE}/."
+        )
 
+
+def _record_datasets(matrix: Matrix, writer: Writer) -> None:
+    # One that only trains here must not take the place of an earlier one that has results.
+    earlier = set(writer.manifest.names("dataset")) - set(matrix.extent.dataset)
+    writer.record_datasets([one.description() for one in matrix.datasets.values() if one.name not in earlier])
+
+
+def _compute(matrix: Matrix, lacking: Lacking, writer: Writer, pool: Pool, progress: Progress) -> None:
     provenance = Provenance(matrix, writer)
     if changed := provenance.changed_versions:
         progress.say(
@@ -74,32 +89,26 @@ def _compute(matrix: Matrix, tasks: list[Task], writer: Writer, roster: "Roster"
         )
     if uncompiled(matrix.plan.kernels()):
         progress.say("Compiling the engine. This takes some seconds, once per machine.")
-    sources = list(matrix.describer.files.values())
-    shipment = Shipment.of(matrix.plan, sources, writer.run, writer.files.url, matrix.experiment.timeout)
-    left = Counter(task.datasets[0] for task in tasks)
-    relaying: set[str] = set()
+    schedule = Schedule(matrix, lacking, pool.expected_threads())
+    left = Counter({name: int(own.sum()) for name, own in lacking.items()})
+    unmerged: Counter[str] = Counter()
+    events = pool.events(_shipment(matrix, writer), matrix.datasets, schedule.tasks())
     try:
-        with (
-            progress.bar(tasks),
-            closing(Dispatcher(roster, shipment, matrix.datasets, tasks).events()) as events,
-        ):
+        with progress.bar(schedule.cost, left.total()), closing(events):
             for event in events:
-                if isinstance(event, str):
-                    progress.say(event)
+                if isinstance(event, News):
+                    progress.say(event.message)
                     continue
-                task, receipt = event
-                if receipt.relayed and receipt.host not in relaying:
-                    relaying.add(receipt.host)
-                    progress.say(
-                        f"Results from {receipt.host} go through this process: it cannot write the store."
-                    )
-                for part in receipt.relayed:
-                    part.write(writer.files, writer.run)
-                provenance.hosts.add(receipt.host)
-                progress.advance(task)
-                left[task.datasets[0]] -= 1
-                if not left[task.datasets[0]]:
-                    writer.merge(partition_of(task.datasets[0], task.protocol))
+                for part in event.receipt.parts:
+                    writer.add(part)
+                provenance.hosts.add(event.receipt.host)
+                progress.advance(event)
+                dataset, cells = event.task.dataset, event.task.n_cells
+                left[dataset] -= cells
+                unmerged[dataset] += cells
+                if not left[dataset] or unmerged[dataset] > MOST_UNMERGED_CELLS:
+                    writer.merge(partition_of(dataset, event.task.protocol))
+                    unmerged[dataset] = 0
     except (KeyboardInterrupt, RunError):
         with suppress(OSError, RunError):
             writer.merge(deadline=time.monotonic() + GRACE_SECONDS)
@@ -107,3 +116,15 @@ def _compute(matrix: Matrix, tasks: list[Task], writer: Writer, roster: "Roster"
     writer.merge()
     writer.sweep()
     provenance.finish()
+
+
+def _shipment(matrix: Matrix, writer: Writer) -> Shipment:
+    return Shipment(
+        run=writer.run,
+        store=writer.files.url,
+        host_secret=host_secret(),
+        timeout=matrix.experiment.timeout,
+        kernels=tuple(matrix.plan.kernels()),
+        plan=matrix.packed_plan,
+        sources=matrix.fingerprints.sources,
+    )

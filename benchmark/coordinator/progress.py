@@ -2,33 +2,38 @@
 
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from skewbench.report.text import printable
+from skewbench.analysis.tables import Findings
+from skewbench.cluster.pool import Done
+from skewbench.matrix.matrix import Matrix
+from skewbench.report.text import tell
+from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.errors import counted, listed
-
-if TYPE_CHECKING:
-    from skewbench.analysis.tables import Findings
-    from skewbench.matrix.matrix import Matrix
-    from skewbench.storage.datasets.dataset import Dataset
-    from skewbench.tasks.plan import Task
 
 LOG_SECONDS = 15
 MOST_CAUSES = 10
 
 
 class Progress:
-    def __init__(self, *, quiet: bool = False) -> None:
-        self.quiet = quiet
+    def __init__(self, *, quiet: bool = False, live: bool = True) -> None:
+        """A `live` bar takes over the terminal, which a debugger needs for itself."""
+        self.quiet, self.may_draw = quiet, live and not quiet and sys.stderr.isatty()
+        self.said: set[str] = set()
         self.live: Any = None
 
     def say(self, message: str) -> None:
         if not self.quiet:
-            print(printable(message), file=sys.stderr, flush=True)
+            tell(message)
 
-    def describe(self, matrix: "Matrix") -> None:
+    def say_once(self, message: str) -> None:
+        if message not in self.said:
+            self.said.add(message)
+            self.say(message)
+
+    def describe(self, matrix: Matrix) -> None:
         previous = None
         for dataset in matrix.datasets.values():
             self.say(describe(dataset, previous))
@@ -36,21 +41,25 @@ class Progress:
         for note in matrix.notes:
             self.say(note)
 
-    def conclude(self, status: "Findings") -> None:
-        for name, lead in (("warnings", "Warning"), ("failures", "Failed")):
-            rows = status.tables[name].to_numpy() if name in status.tables else []
-            for *_, cause, cells, datasets in rows[:MOST_CAUSES]:
+    def conclude(self, status: Findings) -> None:
+        for name, column, lead in (("warnings", "warning", "Warning"), ("failures", "error", "Failed")):
+            rows = status[name][[column, "cells", "datasets"]].to_numpy() if name in status.tables else []
+            for cause, cells, datasets in rows[:MOST_CAUSES]:
                 self.say(f"{lead} in {counted(cells, 'cell')} ({datasets}): {cause}")
             if len(rows) > MOST_CAUSES:
                 self.say(f"`skewbench status` lists {len(rows) - MOST_CAUSES} more {name}.")
+        if "failures" in status.tables:
+            self.say(
+                "`skewbench status` shows the tracebacks. With --workers 0, a debugger reaches the methods."
+            )
         self.say(status.sentences[0])
 
     @contextmanager
-    def bar(self, tasks: Sequence["Task"]) -> Iterator[None]:
-        self.total_cost, self.total_cells = sum(task.cost for task in tasks), sum(map(_cells, tasks))
+    def bar(self, cost: float, cells: int) -> Iterator[None]:
+        self.total_cost, self.total_cells = cost, cells
         self.cost, self.cells = 0.0, 0
         self.began = self.logged = time.monotonic()
-        if self.quiet or not sys.stderr.isatty():
+        if not self.may_draw:
             yield
         else:
             from rich import progress
@@ -65,8 +74,14 @@ class Progress:
             self.live = None
         self.say(f"Computed {counted(self.total_cells, 'cell')} in {time.monotonic() - self.began:.1f} s.")
 
-    def advance(self, task: "Task") -> None:
-        self.cost, self.cells = self.cost + task.cost, self.cells + _cells(task)
+    def advance(self, done: Done) -> None:
+        if done.receipt.cannot_write:
+            self.say_once(
+                f"Results from {done.receipt.host} go through this process: it cannot write the store."
+            )
+        if done.receipt.printed:
+            self.say_once("What the methods print is not shown. With --workers 0, it is.")
+        self.cost, self.cells = self.cost + done.task.cost, self.cells + done.task.n_cells
         now = time.monotonic()
         # By estimated cost and not by cells, because the long tasks come first.
         minutes, seconds = divmod(round((now - self.began) * max(self.total_cost / self.cost - 1, 0)), 60)
@@ -78,11 +93,7 @@ class Progress:
             self.say(text)
 
 
-def _cells(task: "Task") -> int:
-    return sum(len(pairs) for *_, pairs in task.training_sets)
-
-
-def describe(dataset: "Dataset", previous: "Dataset | None" = None) -> str:
+def describe(dataset: Dataset, previous: Dataset | None = None) -> str:
     """What was taken as the target, the positive class and the features."""
     lead = (
         f"{dataset.name}: {counted(len(dataset.y), 'row')}, {int(dataset.y.sum()):,} positive "
@@ -94,7 +105,7 @@ def describe(dataset: "Dataset", previous: "Dataset | None" = None) -> str:
     return "\n  ".join([f"{lead}: {details[0]}", *details[1:]])
 
 
-def _details(dataset: "Dataset") -> list[str]:
+def _details(dataset: Dataset) -> list[str]:
     lines = [listed(dataset.features, 50)]
     if dataset.categories:
         lines.append(f"categorical: {listed(dataset.categories, 50)}")

@@ -2,11 +2,12 @@
 
 import json
 import platform
-import socket
 from datetime import UTC, datetime
 
 from skewbench.cluster.versions import differences, version_probe
 from skewbench.matrix.matrix import Matrix
+from skewbench.storage.privacy import host_label, host_secret
+from skewbench.storage.results.manifest import by_axis
 from skewbench.storage.results.writer import Writer
 
 
@@ -18,14 +19,16 @@ class Provenance:
     """Written at the start, so that a run which is killed is on record too."""
 
     def __init__(self, matrix: Matrix, writer: Writer) -> None:
-        experiment, versions = matrix.experiment, version_probe()()
+        experiment, versions = matrix.experiment, version_probe()() | matrix.fingerprints.packages
         last = writer.store.small_table("runs").to_pylist()[-1:]
         self.changed_versions = differences(json.loads(last[0]["versions"]), versions) if last else []
-        self.writer, self.hosts = writer, {socket.gethostname()}
+        self.writer, self.hosts = writer, {host_label(host_secret())}
         self.row = {
             "started": _now(),
             "finished": "",
-            "experiment": json.dumps({"name": experiment.name, "matrix": matrix.extent(), **matrix.meanings}),
+            "experiment": json.dumps(
+                {"name": experiment.name, "matrix": matrix.extent.to_json(), **by_axis(matrix.meanings)}
+            ),
             "data_hashes": json.dumps(
                 {name: dataset.fingerprint for name, dataset in matrix.datasets.items()}
             ),

@@ -50,7 +50,7 @@ def method_entries(axis: str, given: Any) -> list[Entry]:
     entries = [entry for one in _as_list(given) for entry in _variants(axis, one)]
     for name, count in Counter(entry.name for entry in entries).items():
         if count > 1:
-            raise InputError(f'{count} {axis}s are named "{name}". Give each its own `name`.')
+            raise InputError(f'{count} {axis}s are named "{name}". Give each its own `name`.', name)
     return entries
 
 
@@ -64,7 +64,9 @@ def _variants(axis: str, given: Any) -> list[Entry]:
     keys = _keys(axis, given)
     use = keys.pop("use")
     if isinstance(use, str) and ":" not in use and use not in AXES[axis]:
-        raise InputError(f"{unknown(axis, use, AXES[axis])} A class of your own is named as module:Class.")
+        raise InputError(
+            f"{unknown(axis, use, AXES[axis])} A class of your own is named as module:Class.", use
+        )
     own_name = (
         use.rpartition(":")[2] if isinstance(use, str) else getattr(use, "__name__", type(use).__name__)
     )
@@ -74,7 +76,7 @@ def _variants(axis: str, given: Any) -> list[Entry]:
     settings = _settings(axis, name, use, keys)
     varied = {key: value for key, value in keys.items() if _expands(key, value)}
     if empty := [key for key, values in varied.items() if not values]:
-        raise InputError(f'{axis} "{name}": the list for `{empty[0]}` is empty.')
+        raise InputError(f'{axis} "{name}": the list for `{empty[0]}` is empty.', empty[0])
     variants = [dict(zip(varied, values)) for values in itertools.product(*varied.values())]
     return [
         Entry(
@@ -102,7 +104,7 @@ def _keys(axis: str, given: Any) -> dict[str, Any]:
             return {"use": call[1].strip(), **tomllib.loads(f"all = {{{call[2]}}}")["all"]}
         except tomllib.TOMLDecodeError:
             raise InputError(
-                f'{axis} "{given}": write parameters as in name(k=10, weights="distance").'
+                f'{axis} "{given}": write parameters as in name(k=10, weights="distance").', given
             ) from None
     if isinstance(given, int | float):
         raise InputError(f"{given!r} is no {axis}.")
@@ -116,7 +118,7 @@ def _settings(axis: str, name: str, use: Any, keys: dict[str, Any]) -> dict[str,
         isinstance(v, list | tuple | range) and len(v) for v in tune.values()
     ):
         raise InputError(
-            f'{axis} "{name}": `tune` takes lists of values, as in tune = {{ max_depth = [3, 5] }}.'
+            f'{axis} "{name}": `tune` takes lists of values, as in tune = {{ max_depth = [3, 5] }}.', name
         )
     settings: dict[str, Any] = {
         "tune": _params(axis, {key: list(values) for key, values in tune.items()}, lists=True)
@@ -126,7 +128,7 @@ def _settings(axis: str, name: str, use: Any, keys: dict[str, Any]) -> dict[str,
         for key, default in (("standardize", bool(method and method.standardize)), ("tune_threshold", False)):
             settings[key] = keys.pop(key, default)
             if not isinstance(settings[key], bool):
-                raise InputError(f'{axis} "{name}": `{key}` is true or false, not {settings[key]!r}.')
+                raise InputError(f'{axis} "{name}": `{key}` is true or false, not {settings[key]!r}.', key)
     return settings
 
 

@@ -44,7 +44,7 @@ def read_toml(file: Path) -> dict[str, Any]:
         raise InputError(f"{file}: this is not valid TOML: {error}.{hint}") from None
 
 
-def located(file: Path | None, message: str, *needles: str) -> str:
+def located(file: Path | None, message: str, *needles: str | None) -> str:
     """The message, led by the file and by the first line of it that holds a needle."""
     if file is None:
         return message
@@ -64,14 +64,14 @@ def explained(error: ValidationError, model: type[BaseModel], file: Path | None)
     for problem in problems:
         keys = [key for key in problem["loc"] if isinstance(key, str)]
         context = problem.get("ctx", {})
-        needles = keys[-1:]
+        needles: list[str | None] = [*keys[-1:]]
         if problem["type"] == "extra_forbidden":
             message = _unknown_key(model, keys)
         elif problem["type"] == "literal_error":
             message = unknown(keys[-1], str(problem["input"]), re.findall(r"'(.*?)'", context["expected"]))
         elif "error" in context:
             message = str(context["error"])
-            needles = re.findall(r'"(.*?)"', message)[:1] or needles
+            needles = [getattr(context["error"], "key", None), *needles]
         else:
             message = f"`{'.'.join(keys)}`: {problem['msg']}, not {str(problem['input'])[:60]!r}."
         messages.append(located(file, message, *needles))

@@ -2,48 +2,61 @@
 
 import hashlib
 import inspect
+import io
 import re
 import sys
 from collections.abc import Mapping
-from functools import partial
+from contextlib import suppress
+from enum import Enum
+from functools import cache, partial
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from skewbench.cluster.shipping import SourceFile
-from skewbench.experiment.entries import Entry
-from skewbench.matrix.plugins import import_object, source_files
+from skewbench.experiment.entries import AXES, Entry
+from skewbench.matrix.dependencies import Dependencies
+from skewbench.matrix.plugins import import_object
+from skewbench.storage.errors import InputError
+from skewbench.storage.results.manifest import Meaning
+from skewbench.tasks.method import Method
+
+OWN_KEYS = ("use", "source", "revision", "packages")
 
 
 def digest(content: object) -> str:
-    return hashlib.sha256(content if isinstance(content, bytes) else repr(content).encode()).hexdigest()[:12]
+    return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
 
 
 class Describer:
-    """Describes values, and gathers the user's source files that they depend on."""
+    """Describes values, and gathers the user's files and the packages that they depend on."""
 
-    def __init__(self, folder: Any) -> None:
+    def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.files: dict[str, SourceFile] = {}
+        self.packages: set[str] = set()
         self.open: set[int] = set()
+        self._dependencies_of = cache(lambda module: Dependencies().add_module_of(module))
 
-    def entry(self, entry: Entry) -> dict[str, Any]:
+    def entry(self, entry: Entry) -> Meaning:
         used = entry.use
         if isinstance(used, str) and not entry.method:
             used = import_object(used, self.folder)
         described = self.value(used)
         meaning = described if isinstance(described, dict) else {"use": described}
-        meaning |= {name: self.value(value) for name, value in entry.params.items()}
         settings = {
             "standardize": entry.standardize,
             "tune": self.value(entry.tune),
             "tune_threshold": entry.tune_threshold,
         }
+        meaning |= _revision(entry.method) | self._parameters(entry.params)
         return meaning | {name: value for name, value in settings.items() if value}
 
     def value(self, value: Any) -> Any:
-        if value is None or isinstance(value, str | int):
+        if value is None or (isinstance(value, str | int) and not isinstance(value, Enum)):
             return value
         if isinstance(value, float | np.generic):
             value = value.item() if isinstance(value, np.generic) else value
@@ -59,34 +72,57 @@ class Describer:
     def _compound(self, value: Any) -> Any:
         if isinstance(value, Entry):
             return self.entry(value)
+        if _is_code(value):
+            return self._code(value)
+        kind = self.value(type(value))
+        kind = kind if isinstance(kind, dict) else {"use": kind, "source": kind}
+        is_users = "source" in kind
+        if (content := self._content(value)) is not None:
+            return kind | {"content": content} if is_users else content
+        if hasattr(value, "get_params"):
+            return kind | self._parameters(value.get_params(deep=False))
+        if is_users or (hasattr(value, "__dict__") and type(value).__repr__ is object.__repr__):
+            return kind | self._parameters(_state(value))
+        # A library's object says what it is, but may hold a user's code.
+        text = re.sub(r" at 0x\w+", "", repr(value))
+        held = [one for one in map(self.value, _code_in(value)) if "source" in one]
+        return {"use": text, "source": digest(held)} if held else text
+
+    def _content(self, value: Any) -> Any:
+        """What a container holds, or None for anything else."""
         if isinstance(value, Mapping):
             return {str(key): self.value(one) for key, one in value.items()}
         if isinstance(value, list | tuple | range):
             return [self.value(one) for one in value]
         if isinstance(value, set | frozenset):
             return sorted(map(repr, self.value(list(value))))
+        if isinstance(value, Enum):
+            return value.value if isinstance(value, str | int) else repr(value)
         if isinstance(value, np.random.RandomState):
             return digest(self.value(value.get_state()))
-        if hasattr(value, "__array__") and not isinstance(value, type):
+        if isinstance(value, np.random.Generator):
+            return digest(self.value(value.bit_generator.state))
+        if hasattr(value, "__array__"):
             return digest(np.asarray(value).tolist())
         if isinstance(value, partial):
             return self.value([value.func, value.args, value.keywords])
-        if inspect.isclass(value) or inspect.isfunction(value) or inspect.ismodule(value):
-            return self._code(value)
-        if hasattr(value, "get_params"):
-            return self._code(type(value)) | self.value(value.get_params(deep=False))
-        if hasattr(value, "__dict__") and type(value).__repr__ is object.__repr__:
-            return self._code(type(value)) | self.value(
-                {k: v for k, v in vars(value).items() if not k.endswith("_")}
-            )
-        return re.sub(r" at 0x\w+", "", repr(value))
+        if inspect.ismethod(value):
+            return self.value([value.__self__, value.__func__])
+        return None
 
-    def _code(self, code: Any) -> dict[str, Any]:
+    def _parameters(self, parameters: Mapping[str, Any]) -> Meaning:
+        return {
+            f"parameter {name}" if name in OWN_KEYS else name: self.value(value)
+            for name, value in parameters.items()
+        }
+
+    def _code(self, code: Any) -> Meaning:
         module = getattr(code, "__module__", None) or code.__name__
-        described = {"use": f"{module}:{getattr(code, '__qualname__', '')}"}
-        if files := source_files(code):
-            self.files |= {file.name: file for file in files}
-            described["source"] = digest(sorted((file.name, file.content) for file in files))
+        path = f"{module}:{getattr(code, '__qualname__', '')}"
+        described = {"use": path} | _revision(_built_ins().get(path))
+        files = self._depend_on(self._dependencies_of(sys.modules.get(module)))
+        if files:
+            described["source"] = digest(files)
         made_at_run_time = inspect.isfunction(code) and code.__closure__ and files
         if not inspect.ismodule(code) and (
             module == "__main__" or module not in sys.modules or made_at_run_time
@@ -95,22 +131,82 @@ class Describer:
             described["source"] = digest([described.get("source"), self._definition(code)])
         return described
 
+    def _depend_on(self, found: Dependencies) -> list[tuple[str, bytes]]:
+        self.packages |= found.packages
+        for helper in list(found.files.values())[1:]:
+            if (other := self.files.get(helper.name, helper)).content != helper.content:
+                raise InputError(
+                    f"The methods import two files named {helper.name}, from {other.root} and "
+                    f"{helper.root}. Python can hold only one: rename the other."
+                )
+        self.files |= found.files
+        return sorted((file.name, file.content) for file in found.files.values())
+
     def _definition(self, code: Any) -> Any:
         if inspect.isclass(code):
             own = {
                 name: getattr(one, "__func__", getattr(one, "fget", one)) for name, one in vars(code).items()
             }
             kept = {
-                k: v
-                for k, v in own.items()
-                if inspect.isfunction(v) or not (k.startswith(("__", "_abc", "_skl")) or "request" in k)
+                name: one
+                for name, one in own.items()
+                if inspect.isfunction(one)
+                or not (name.startswith(("__", "_abc", "_skl")) or "request" in name)
             }
             return self.value([code.__bases__, dict(sorted(kept.items()))])
         used = {name: code.__globals__[name] for name in _names(code.__code__) if name in code.__globals__}
         closure = [cell.cell_contents for cell in code.__closure__ or ()]
-        return self.value(
-            [_instructions(code.__code__), code.__defaults__, code.__kwdefaults__, closure, used]
-        )
+        parts = [_instructions(code.__code__), code.__defaults__, code.__kwdefaults__, closure, used]
+        imported = self._depend_on(Dependencies().add_imports(code.__code__))
+        return self.value([*parts, digest(imported)] if imported else parts)
+
+
+def _revision(method: Method | None) -> Meaning:
+    return {"revision": method.revision} if method and method.revision > 1 else {}
+
+
+def _built_ins() -> dict[str | None, Method]:
+    """skewbench's own classes, which a user may also pass as objects."""
+    return {
+        path: method
+        for table in AXES.values()
+        for method in table.values()
+        for path in (method.path, method.compiled)
+        if path and path.startswith("skewbench.")
+    }
+
+
+def _is_code(value: Any) -> bool:
+    return inspect.isclass(value) or inspect.isfunction(value) or inspect.ismodule(value)
+
+
+def _state(value: Any) -> dict[str, Any]:
+    """Its attributes, less those that fitting added, which by custom end in an underscore."""
+    state: Any = object.__getstate__(value) or {}
+    if isinstance(state, tuple):  # it has slots
+        state = (state[0] or {}) | state[1]
+    given = getattr(getattr(type(value).__init__, "__code__", None), "co_varnames", ())
+    return {
+        name: one
+        for name, one in state.items()
+        if not name.endswith("_") or name in given or name == "__wrapped__"
+    }
+
+
+def _code_in(value: Any) -> list[Any]:
+    """The classes, functions and modules that sending this value to a worker would involve."""
+    found = []
+
+    class Finder(cloudpickle.Pickler):
+        def persistent_id(self, held: Any) -> int | None:
+            if _is_code(code := held if _is_code(held) else getattr(held, "__wrapped__", None)):
+                found.append(code)
+                return len(found)
+            return None
+
+    with suppress(Exception):  # what cannot be sent is refused later, with its cause
+        Finder(io.BytesIO()).dump(value)
+    return found
 
 
 def _instructions(code: CodeType) -> list[Any]:

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from skewbench.experiment.entries import ALIASES, Entry
 from skewbench.matrix.plugins import import_object
 from skewbench.storage.errors import InputError, unknown
-from skewbench.tasks.plan import Recipe
+from skewbench.tasks.recipe import Recipe, is_instance
 
 NEEDS = {
     "balancer": ("fit_resample",),
@@ -22,16 +22,16 @@ NEEDS = {
 
 
 def recipe_of(entry: Entry, engine: str, folder: Path) -> Recipe:
-    params = {
-        name: recipe_of(value, "sklearn", folder) if isinstance(value, Entry) else value
-        for name, value in entry.params.items()
-    }
+    def resolved(value: Any) -> Any:
+        return recipe_of(value, "sklearn", folder) if isinstance(value, Entry) else value
+
+    params = {name: resolved(value) for name, value in entry.params.items()}
     recipe = Recipe(
         entry.name,
         entry.use,
         params,
         standardize=entry.standardize,
-        tune=entry.tune,
+        tune={name: list(map(resolved, values)) for name, values in entry.tune.items()},
         tune_threshold=entry.tune_threshold,
     )
     if method := entry.method:
@@ -80,14 +80,14 @@ def _checked(entry: Entry, recipe: Recipe) -> Recipe:
         if name.partition("__")[0] not in names and not takes_any:
             extra = ["name", "tune", *ALIASES.get(entry.axis, {})]
             extra += ["standardize", "tune_threshold"] if entry.axis == "classifier" else []
-            raise InputError(f"{label}: {unknown('parameter', name, [*names, *extra])}")
+            raise InputError(f"{label}: {unknown('parameter', name, [*names, *extra])}", name)
     if recipe.factory is None:
         return recipe
     recipe = replace(recipe, takes_seed="random_state" in names)
     try:
         estimator = recipe.build(0)
         _validate(estimator)
-        for name, values in recipe.tune.items():
+        for name, values in recipe.grid(0).items():
             for value in values:
                 _validate(recipe.build(0).set_params(**{name: value}))
     except Exception as error:
@@ -103,7 +103,7 @@ def _parameters(factory: Any) -> tuple[set[str], bool]:
     """The names that a factory takes, and whether it takes any others."""
     if factory is None:
         return set(), False
-    if not callable(factory) or (hasattr(factory, "fit") and not isinstance(factory, type)):
+    if is_instance(factory):
         return set(factory.get_params()) if hasattr(factory, "get_params") else set(), False
     parameters = inspect.signature(factory).parameters.values()
     names = {one.name for one in parameters if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)}

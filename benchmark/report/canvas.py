@@ -9,12 +9,17 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from skewbench.report.outputs import MAKER, figure_kind, write_output
 from skewbench.report.text import for_figure
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999"]
 LEAK_STAMP = "balance-first protocol: balanced before splitting, so scores are inflated"
-EXPORTS = ("pdf", "svg", "png")
+METADATA: dict[str, dict[str, str | None]] = {
+    "svg": {"Creator": MAKER, "Date": None},
+    "pdf": {"Creator": MAKER, "CreationDate": None},
+    "png": {"Software": MAKER},
+}
 
 
 class Plot(Figure):
@@ -33,14 +38,12 @@ class Plot(Figure):
             warnings.catch_warnings(),
         ):
             warnings.filterwarnings("ignore", "Glyph")
-            undated = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}.get(kind)
             dots = min(150, 6000 / max(self.get_size_inches()))
-            self.savefig(buffer, format=kind, bbox_inches="tight", dpi=dots, metadata=undated)
+            self.savefig(buffer, format=kind, bbox_inches="tight", dpi=dots, metadata=METADATA[kind])
         return buffer.getvalue()
 
-    def export(self, stem: Path) -> None:
-        for kind in EXPORTS:
-            stem.with_name(f"{stem.name}.{kind}").write_bytes(self.encoded(kind))
+    def write(self, path: Path) -> None:
+        write_output(path, kind := figure_kind(path), self.encoded(kind))
 
 
 def canvas(width: float, height: float, title: str, protocol: str | None) -> tuple[Plot, Any]:
@@ -63,3 +66,10 @@ def legend(axes: Any, handles: Iterable[Any], names: Iterable[str]) -> None:
         frameon=False,
         fontsize=9,
     )
+
+
+def colour_bar(figure: Plot, axes: Any, image: Any) -> None:
+    """At the top right, and of one size however large the figure is."""
+    width, height = figure.get_size_inches()
+    length = min(1, 2.5 / height)
+    figure.colorbar(image, cax=axes.inset_axes((1 + 0.1 / width, 1 - length, 0.15 / width, length)))

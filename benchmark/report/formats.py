@@ -40,7 +40,14 @@ class Shown(Findings):
 
 
 def render(result: Findings | pd.DataFrame, format: str = "table") -> str:
-    """Any table or findings of skewbench's as table, csv, json, markdown, latex or html."""
+    """A result as text.
+
+    Parameters
+    ----------
+    result : DataFrame or findings
+        Whatever an analysis returned.
+    format : {"table", "csv", "json", "markdown", "latex", "html"}
+    """
     shown = Shown.of(result)
     if format in FOR_PROGRAMS:
         return FOR_PROGRAMS[format](shown)

@@ -31,10 +31,10 @@ def _bars(subject: Subject) -> Plot:
     comparison, view = subject.comparison, subject.view
     methods, cut = score_plots.best_first(comparison, len(COLOURS))
     means, by = comparison.scores, "data set"
-    if view and (others := [one for one in view.varying if one not in view.axes(comparison.factor)[1]]):
+    if view and (others := view.others(view.axes(comparison.factor)[1])):
         by = others[-1]
-        used = view.used(metric := comparison.labels["metric"], view.axes(comparison.factor)[1])
-        means = used.groupby([by, "method"], observed=True)[metric].mean().unstack()
+        groups = view.used(comparison).groupby([by, "method"], observed=True)
+        means = groups[comparison.labels["metric"]].mean().unstack()
     figure = score_plots.grouped_bars(
         means[methods], f"Mean {comparison.subject} by {by}", comparison.labels.get("protocol")
     )

@@ -8,7 +8,7 @@ from skewbench.analysis.aggregation import AGGREGATES
 from skewbench.scores.view import View
 from skewbench.storage.errors import counted, listed
 from skewbench.storage.results.keys import FACTORS
-from skewbench.tasks.splits import SCHEMES
+from skewbench.storage.results.manifest import by_axis
 
 PROTOCOLS = {
     "in-fold": "Imputation, encoding, balancing, feature selection and scaling were fitted on the "
@@ -19,28 +19,22 @@ PROTOCOLS = {
 
 
 def methods_paragraph(view: View, alpha: float) -> str:
-    meanings, pipelines = view.manifest["meanings"], view.pipelines
-    settings = meanings["experiment"]["settings"]
+    meanings, settings, pipelines = by_axis(view.manifest.meanings), view.manifest.settings, view.pipelines
     axes = [
         f"{counted(len(names), factor)} ({listed(_with_settings(names, meanings[factor]), 30)})"
         for factor in FACTORS
         if (names := list(pipelines[factor].unique())) != ["none"]
     ]
     datasets = pipelines["dataset"].unique()
-    scheme = SCHEMES[settings["scheme"]].about.replace("k-fold", f"{settings['folds']}-fold")
-    if settings["test_size"]:
-        scheme += f" of {settings['test_size']:.0%}"
+    repeats = counted(int(pipelines["repeats"].max()), "repeat")
     sentences = [
         f"We evaluated {' × '.join(axes)} on {counted(len(datasets), 'data set')} ({listed(datasets, 50)}).",
-        (
-            f"Validation was by {scheme}, with {counted(int(pipelines['repeats'].max()), 'repeat')} and "
-            f"seed {settings['seed']}."
-        ),
+        f"Validation was by {view.scheme.in_words()}, with {repeats} and seed {settings.seed}.",
         PROTOCOLS[view.protocol],
     ]
-    if steps := [str(step["use"]) for step in settings["preprocess"]]:
+    if steps := [str(step["use"]) for step in settings.preprocess]:
         sentences.append(f"Features were preprocessed by {listed(steps)}.")
-    if settings["order"] == "select-balance":
+    if settings.order == "select-balance":
         sentences.append("Features were selected before balancing.")
     if len(datasets) > 1:
         tests = (

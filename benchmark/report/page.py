@@ -12,6 +12,8 @@ from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
 from skewbench.analysis.compare import compare
+from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.notes import Caveat, Concern
 from skewbench.analysis.significance.wording import Options
 from skewbench.analysis.stats import stats
 from skewbench.analysis.summary import summary
@@ -20,6 +22,7 @@ from skewbench.report.canvas import Plot
 from skewbench.report.gallery import FIGURES, Subject, drawn
 from skewbench.report.layout import LEAK, lay_out
 from skewbench.report.methods_text import methods_paragraph
+from skewbench.report.outputs import FIGURE_KINDS, check_output, figure_kind, write_output
 from skewbench.report.typesetting import html_table
 from skewbench.scores.status import status
 from skewbench.scores.view import View
@@ -54,27 +57,25 @@ def write_report(
 ) -> Path:
     free = [one for one in view.varying if one != by]
     factors = [factor] if factor else [*free, "pipeline"] if len(free) > 1 else [view.axes(None, by)[0]]
-    names = [name for one in factors for name in view.comparisons(one, by, list(view.metrics)[:1])[0].methods]
+    first_metric = list(view.metrics)[:1]
+    overall = {one: Subject(view.comparisons(one, None, first_metric)[0], view, alpha) for one in factors}
+    compared = {one: view.comparisons(one, by) for one in factors}
+    names = [name for comparisons in compared.values() for name in comparisons[0].methods]
     if baseline is not None and baseline not in names:
         raise InputError(unknown("baseline", baseline, names))
-    sections = [_factor_section(view, one, by, baseline, alpha) for one in factors]
+    sections = [_factor_section(compared[one], overall[one], by, baseline) for one in factors]
     lead = Section(
         "Findings", [sentence for section in sections for sentence in section.sentences[:MOST_FINDINGS]]
     )
+    notes = dict.fromkeys(note for one in sections for note in one.tables[0].attrs["notes"])
     lead.sentences += [
-        note
-        for note in dict.fromkeys(n for one in sections for n in one.tables[0].attrs["notes"])
-        if re.search("[Ll]eft out|partial|shuffled", note)
+        note for note in notes if isinstance(note, Caveat) and note.concern != Concern.PROTOCOL
     ]
 
     extra = Section("Curves and cost")
-    primary = list(view.metrics)[:1]
-    first, last = (
-        Subject(view.comparisons(one, None, primary)[0], view, alpha) for one in (factors[0], factors[-1])
-    )
     for kind in FIGURES:
         if kind not in PER_FACTOR:
-            extra.draw(kind, kind, last if kind == "cost" else first)
+            extra.draw(kind, kind, overall[factors[-1 if kind == "cost" else 0]])
     sections = [
         lead,
         *(replace(one, sentences=one.sentences[MOST_FINDINGS:]) for one in sections),
@@ -102,8 +103,11 @@ def write_study(title: str, findings: Findings, views: Sequence[View], out: Path
     return _write(title, sections + _closing(views, 0.05), False, out, None)
 
 
-def _factor_section(view: View, factor: str, by: str | None, baseline: str | None, alpha: float) -> Section:
-    comparisons = view.comparisons(factor, by)
+def _factor_section(
+    comparisons: list[Comparison], overall: Subject, by: str | None, baseline: str | None
+) -> Section:
+    view, factor, alpha = overall.view, overall.comparison.factor, overall.alpha
+    assert view
     primary = comparisons[:: len(view.metrics)]
     tested = stats(comparisons, None, Options(alpha))
     # With levels, only the first metric is put in words; the tables have the rest.
@@ -124,7 +128,6 @@ def _factor_section(view: View, factor: str, by: str | None, baseline: str | Non
             "critical-difference",
             Subject(comparison, view, alpha),
         )
-    overall = Subject(view.comparisons(factor, None, list(view.metrics)[:1])[0], view, alpha)
     for kind in PER_FACTOR:
         section.draw(f"{factor}-{kind}", kind, overall)
     return section
@@ -133,9 +136,8 @@ def _factor_section(view: View, factor: str, by: str | None, baseline: str | Non
 def _closing(views: Sequence[View], alpha: float) -> list[Section]:
     state = status(views[0].store)
     described = views[0].store.small_table("datasets").to_pandas()
-    datasets = described.assign(features=described["features"].map(len))[
-        ["dataset", "rows", "positives", "features", "target", "positive"]
-    ]
+    datasets = described.reindex(columns=["dataset", "rows", "positives", "features", "target", "positive"])
+    datasets["features"] = datasets["features"].map(len)
     return [
         Section(
             "Failures", state.sentences, [table for name, table in state.tables.items() if name != "cells"]
@@ -180,13 +182,16 @@ def _write(title: str, sections: list[Section], leaky: bool, out: Path, folder: 
     page = templates.get_template("page.html").render(
         title=title, sections=sections, warning=LEAK if leaky else "", table=_table, image=_image
     )
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(page, encoding="utf-8")
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
-            for name, figure in (pair for section in sections for pair in section.figures.items()):
-                figure.export(folder / name)
-    except OSError as error:
-        raise InputError(f"Cannot write the report: {error}") from error
+    figures = {
+        folder / f"{name}.{kind}": figure
+        for section in sections
+        for name, figure in section.figures.items()
+        for kind in FIGURE_KINDS
+        if folder
+    }
+    for path in figures:
+        check_output(path, figure_kind(path))
+    write_output(out, "html", page.encode())
+    for path, figure in figures.items():
+        figure.write(path)
     return out

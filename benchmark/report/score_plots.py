@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from skewbench.analysis.comparison import Comparison
-from skewbench.report.canvas import COLOURS, Plot, canvas, legend
+from skewbench.report.canvas import COLOURS, Plot, canvas, colour_bar, legend
 from skewbench.report.text import for_figure
 
 MOST_BOXES, MOST_COLUMNS, MOST_BAR_GROUPS = 30, 40, 24
@@ -44,10 +44,7 @@ def heat_map(comparison: Comparison) -> Plot:
         fontsize=8,
     )
     axes.set_yticks(range(len(scores)), list(map(for_figure, scores.index)), fontsize=8)
-    figure.colorbar(
-        image,
-        cax=axes.inset_axes((1 + 0.1 / width, 1 - min(1, 2.5 / height), 0.15 / width, min(1, 2.5 / height))),
-    )
+    colour_bar(figure, axes, image)
     if annotated:
         for (row, column), value in np.ndenumerate(scores.to_numpy()):
             bright = (image.norm(value) > 0.55) != comparison.lower_is_better

@@ -7,11 +7,13 @@ import pandas as pd
 
 from skewbench.analysis.aggregation import PIPELINE
 from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.curves import curves
-from skewbench.report.canvas import COLOURS, Plot, canvas, legend
+from skewbench.analysis.curves import MethodRows, curves
+from skewbench.analysis.rescoring import by_repeat
+from skewbench.report.canvas import COLOURS, Plot, canvas, colour_bar, legend
 from skewbench.report.score_plots import best_first
 from skewbench.report.text import for_figure
 from skewbench.scores import store_frames
+from skewbench.scores.predictions import tested
 from skewbench.scores.view import View
 
 CURVES = {
@@ -23,27 +25,23 @@ SECONDS = ["balance_seconds", "select_seconds", "fit_seconds"]
 MOST_FEATURES = 40
 
 
-def _cells(
-    view: View, used: pd.DataFrame, columns: list[str], dataset: str | None = None
-) -> Iterator[pd.DataFrame]:
-    for piece in store_frames.pieces(view.store, "results", columns, view.protocol, dataset):
+def _cells(view: View, used: pd.DataFrame, columns: list[str]) -> Iterator[pd.DataFrame]:
+    for piece in store_frames.pieces(view.store, columns, view.protocol):
         yield piece.merge(used[[*PIPELINE, "method"]], on=PIPELINE)
 
 
 def curve_points(view: View, comparison: Comparison) -> pd.DataFrame:
-    used = view.used(comparison.labels["metric"], view.axes(comparison.factor)[1])
+    used = view.used(comparison)
     used = used[used["method"].isin(best_first(comparison, len(COLOURS))[0])]
 
-    def frames() -> Iterator[pd.DataFrame]:
+    def first_repeats() -> Iterator[MethodRows]:
         for dataset in comparison.scores.index:
-            if (predictions := view.predictions(dataset, repeat=0)) is not None:
-                cells = pd.concat(_cells(view, used, ["brier"], dataset)).drop_duplicates(PIPELINE)
-                kinds = cells.assign(probabilities=cells["brier"].notna())[
-                    [*PIPELINE, "method", "probabilities"]
-                ]
-                yield predictions.merge(kinds, on=PIPELINE)
+            if (cells := view.cells_of(dataset)) is not None:
+                cells = cells[cells["repeat"] == 0].merge(used[[*PIPELINE, "method"]], on=PIPELINE)
+                for (first, *_), rows in by_repeat(cells, tested(view.store, view.protocol, cells)):
+                    yield MethodRows(cells["method"][first], rows, cells["probabilities"][first])
 
-    return curves(frames())
+    return curves(first_repeats())
 
 
 def curve_plot(points: pd.DataFrame, kind: str, comparison: Comparison) -> Plot | None:
@@ -97,17 +95,14 @@ def kept_features(view: View) -> Plot | None:
         rotation_mode="anchor",
     )
     axes.set_yticks(range(len(shown)), list(map(for_figure, shown.index)), fontsize=8)
-    figure.colorbar(
-        image,
-        cax=axes.inset_axes((1 + 0.1 / width, 1 - min(1, 2.5 / height), 0.15 / width, min(1, 2.5 / height))),
-    )
+    colour_bar(figure, axes, image)
     cut = f" The {len(shown)} most kept of {len(shares)} are shown." if len(shown) < len(shares) else ""
     figure.caption = "Over the data sets that have the feature." + cut
     return figure
 
 
 def cost_plot(view: View, comparison: Comparison) -> Plot:
-    used = view.used(comparison.labels["metric"], view.axes(comparison.factor)[1])
+    used = view.used(comparison)
     sums = [
         piece[SECONDS].sum(axis=1).groupby(piece["method"]).agg(["sum", "size"])
         for piece in _cells(view, used, SECONDS)

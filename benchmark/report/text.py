@@ -1,6 +1,7 @@
 """Keeping a user's text as text, in each kind of output."""
 
 import re
+import sys
 
 LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
@@ -24,6 +25,10 @@ LATEX = {
 def printable(text: str) -> str:
     """Without the control characters that would steer a terminal."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 def one_line(text: str) -> str:

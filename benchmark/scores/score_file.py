@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.notes import Caveat
 from skewbench.scores.filters import Filter, filtered, matching
 from skewbench.storage.datasets import cells
 from skewbench.storage.datasets.assemble import read_columns
@@ -64,7 +65,7 @@ def comparison_of(
     scores = scores.loc[filtered(pd.DataFrame({"dataset": scores.index}), *conditions)["dataset"]]
     gaps = scores.index[scores.isna().any(axis=1)]
     notes = (
-        (f"{counted(len(gaps), 'data set')} left out, for a missing score: {listed(gaps, 40)}.",)
+        (Caveat(f"{counted(len(gaps), 'data set')} left out, for a missing score: {listed(gaps, 40)}."),)
         if len(gaps)
         else ()
     )

@@ -1,5 +1,6 @@
 """Metrics by name or import path, as functions of stored predictions."""
 
+import copy
 import inspect
 import warnings
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from skewbench.analysis.rescoring import Scorer
+from skewbench.analysis.rescoring import Predictions, Scorer
 from skewbench.storage.errors import InputError, unknown
 from skewbench.tasks.metrics import METRICS, Scored
 
@@ -32,12 +33,11 @@ def named_metric(given: str | Callable[..., float]) -> NamedMetric:
                 f"{unknown('metric', given, METRICS)} A function of your own is named as module:function."
             )
         metric = METRICS[name]
-        return NamedMetric(
-            name,
-            metric.lower_is_better,
-            lambda y, score, _, size, kind: metric.of_scores(Scored(y, score, size), kind),
-            True,
-        )
+
+        def scorer(rows: Predictions, are_probabilities: bool) -> float:
+            return metric.of_scores(Scored(rows.label, rows.score, rows.known_sizes), are_probabilities)
+
+        return NamedMetric(name, metric.lower_is_better, scorer, True)
     if isinstance(given, str):
         from skewbench.matrix.plugins import import_object
 
@@ -53,22 +53,17 @@ def _users_metric(function: Any) -> NamedMetric:
     # scikit-learn's older log_loss and its like call their probabilities y_pred.
     takes_classes = parameters[1] in TAKES_CLASSES and name not in ("log_loss", "d2_log_loss_score")
 
-    def scorer(
-        y: np.ndarray, score: np.ndarray, predicted: np.ndarray, size: np.ndarray | None, _: bool
-    ) -> float:
-        if "size" in parameters and size is None:
+    def scorer(rows: Predictions, _: bool) -> float:
+        sizes = {"size": rows.known_sizes} if "size" in parameters else {}
+        if any(value is None for value in sizes.values()):
             return np.nan
         try:
             with warnings.catch_warnings(action="ignore"):
-                return float(
-                    function(
-                        y,
-                        predicted if takes_classes else score,
-                        **({"size": size} if "size" in parameters else {}),
-                    )
-                )
+                # Copies, since a function that sorts its input must not change what the next one gets.
+                answers = rows.predicted if takes_classes else rows.score
+                return float(function(rows.label.copy(), answers.copy(), **copy.deepcopy(sizes)))
         except Exception as error:
-            if y.min() == y.max():
+            if rows.label.min() == rows.label.max():
                 return np.nan
             raise InputError(f'metric "{name}" failed: {type(error).__name__}: {error}') from error
 

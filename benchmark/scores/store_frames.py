@@ -8,28 +8,32 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from skewbench.analysis.aggregation import PIPELINE
+from skewbench.analysis.notes import Caveat, Concern
 from skewbench.storage.errors import InputError, unknown
 from skewbench.storage.results.files import coalesced
-from skewbench.storage.results.store import Store, partition_of
+from skewbench.storage.results.manifest import Manifest
+from skewbench.storage.results.naming import RESULTS, partition_of
+from skewbench.storage.results.store import Store
 from skewbench.tasks.plan import BALANCE_FIRST, IN_FOLD
 
 
-def choose_protocol(manifest: dict[str, Any], wanted: str | None) -> tuple[str, list[str]]:
+def choose_protocol(manifest: Manifest, wanted: str | None) -> tuple[str, list[str]]:
     """One protocol, for no analysis pools the two, and a note if the store holds the other too."""
-    held = {matrix["protocol"] for matrix in manifest["matrices"]}
+    held = manifest.protocols
     if wanted is not None and wanted not in held:
         raise InputError(unknown("protocol in this store", wanted, held))
-    both = wanted is None and len(held) > 1
-    notes = (
-        ["These are the in-fold results. --protocol balance-first shows the store's others."] if both else []
-    )
-    return wanted or (BALANCE_FIRST if held == {BALANCE_FIRST} else IN_FOLD), notes
+    notes: list[str] = []
+    if wanted is None and len(held) > 1:
+        text = "These are the in-fold results. --protocol balance-first shows the store's others."
+        notes.append(Caveat(text, Concern.PROTOCOL))
+    return wanted or (BALANCE_FIRST if held == [BALANCE_FIRST] else IN_FOLD), notes
 
 
 def pieces(
-    store: Store, table: str, columns: Sequence[str], protocol: str, dataset: str | None = None
+    store: Store, columns: Sequence[str], protocol: str, dataset: str | None = None
 ) -> Iterator[pd.DataFrame]:
-    for piece in coalesced(store.scan(table, columns, dataset and partition_of(dataset, protocol))):
+    """These columns of the results, with the names as categories."""
+    for piece in coalesced(store.scan(RESULTS, columns, dataset and partition_of(dataset, protocol))):
         if len(own := piece.filter(pc.equal(piece["protocol"], protocol))):
             if "status" in own.column_names:
                 own = own.set_column(
@@ -79,16 +83,15 @@ def whole_table(store: Store, table: str) -> pd.DataFrame:
     return frame.sort_values(["protocol", *PIPELINE, "repeat", "fold"], kind="stable", ignore_index=True)
 
 
-def planned(manifest: dict[str, Any], protocol: str) -> list[pd.DataFrame]:
-    """Each pipeline and data set that some run asked for, with its number of repeats."""
-    return [
-        pd.MultiIndex.from_product([pd.Categorical(matrix[axis]) for axis in PIPELINE], names=PIPELINE)
+def asked_for(
+    manifest: Manifest, protocol: str, more: Sequence[pd.DataFrame] = (), order: dict[str, Any] | None = None
+) -> pd.DataFrame:
+    """Each pipeline and data set that some run asked for, or `more` holds, with its number of `repeats`."""
+    matrices = [
+        pd.MultiIndex.from_product([pd.Categorical(extent.names(axis)) for axis in PIPELINE], names=PIPELINE)
         .to_frame(index=False)
-        .assign(repeats=matrix["repeats"])
-        for matrix in manifest["matrices"]
-        if matrix["protocol"] == protocol
+        .assign(repeats=extent.repeats)
+        for extent in manifest.matrices
+        if extent.protocol == protocol
     ]
-
-
-def folds_per_repeat(manifest: dict[str, Any]) -> int:
-    return int(manifest["meanings"]["experiment"]["settings"]["folds"])
+    return stacked([*more, *matrices], order).groupby(PIPELINE, observed=True)["repeats"].max().reset_index()

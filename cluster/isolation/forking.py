@@ -14,8 +14,11 @@ from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from typing import Any, NoReturn
 
+from skewbench.cluster.isolation.child import Launcher
 from skewbench.cluster.isolation.nursery import Nursery
 from skewbench.tasks.kernels import warm
+
+assert sys.platform == "linux"
 
 
 def serve(requests: socket.socket) -> None:
@@ -34,15 +37,14 @@ def serve(requests: socket.socket) -> None:
             controls.pop(pid).close()
         _reap(controls)
         if requests in ready:
-            message, (control, *descriptors), _, _ = socket.recv_fds(requests, 4096, 8)
+            message, (control, connection), _, _ = socket.recv_fds(requests, 4096, 8)
             function, kernels = json.loads(message)
             warm(set(kernels) - warmed)
             warmed.update(kernels)
             gc.freeze()  # a child's collector would otherwise copy every page that it scans
             if (pid := os.fork()) == 0:
-                _become_child(function, descriptors, lifeline, [held, control, requests, *controls.values()])
-            for descriptor in descriptors:
-                os.close(descriptor)
+                _become_child(function, connection, lifeline, [held, control, requests, *controls.values()])
+            os.close(connection)
             controls[pid] = Connection(control)
             with suppress(OSError):
                 controls[pid].send(pid)
@@ -66,7 +68,7 @@ def _reap(controls: dict[int, Connection]) -> None:
                     control.send(os.waitstatus_to_exitcode(ended[1]))
 
 
-def _become_child(function: str, descriptors: list[int], lifeline: int, foreign: list[Any]) -> NoReturn:
+def _become_child(function: str, connection: int, lifeline: int, foreign: list[Any]) -> NoReturn:
     try:
         os.setpgid(0, 0)
         signal.set_wakeup_fd(-1)
@@ -76,7 +78,7 @@ def _become_child(function: str, descriptors: list[int], lifeline: int, foreign:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         gc.enable()
         threading.Thread(target=_end_with_nursery, args=[lifeline], daemon=True).start()
-        pkgutil.resolve_name(function)(Connection(descriptors[0]), *descriptors[1:])
+        pkgutil.resolve_name(function)(Connection(connection))
     except (EOFError, ConnectionError):
         pass
     except BaseException:
@@ -93,7 +95,7 @@ def _end_with_nursery(lifeline: int) -> None:
 if __name__ == "__main__":
     gc.disable()
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-    Nursery.inherited = Nursery(socket.socket(fileno=int(sys.argv[2])))
+    Launcher.inherited = Nursery(socket.socket(fileno=int(sys.argv[2])))
     for module in ("skewbench.cluster.isolation.sandboxed", *sys.argv[3:]):
         import_module(module)
     serve(socket.socket(fileno=int(sys.argv[1])))

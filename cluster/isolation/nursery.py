@@ -1,4 +1,4 @@
-"""A process that imports the numeric libraries once, and forks children on request.
+"""Linux's fast launcher: a process that imports the numeric libraries once, and forks on request.
 
 A child is ready in milliseconds and never imports the user's `__main__`. It is forked from a process
 that has no threads, which makes forking safe. multiprocessing's fork server fails on both counts
@@ -16,27 +16,15 @@ from multiprocessing.connection import Connection, Pipe
 
 import psutil
 
-ONE_THREAD = dict.fromkeys(
-    (
-        "OMP_NUM_THREADS",
-        "OPENBLAS_NUM_THREADS",
-        "MKL_NUM_THREADS",
-        "VECLIB_MAXIMUM_THREADS",
-        "NUMBA_NUM_THREADS",
-        "LOKY_MAX_CPU_COUNT",  # joblib and LightGBM count the cores through this
-    ),
-    "1",
-)
+from skewbench.cluster.isolation.child import ONE_THREAD, Child, Launcher, LauncherLost, kill_descendants
+
+assert sys.platform == "linux"
 
 
-class NurseryLost(ConnectionError):
-    pass
-
-
-class Child:
+class _Forked(Child):
     def __init__(self, connection: Connection, control: Connection) -> None:
-        self.connection, self.control = connection, control
-        self.process: psutil.Process | None = None
+        self.channel = self.connection = connection
+        self.control = control
 
     def started(self, wait: float = 0) -> bool:
         if self.process is None and self.control.poll(wait):
@@ -44,24 +32,23 @@ class Child:
             try:
                 self.process = psutil.Process(pid)
             except psutil.NoSuchProcess:
-                raise NurseryLost("a process ended as it started") from None
+                raise LauncherLost("a process ended as it started") from None
         return self.process is not None
 
     def ended(self) -> bool:
         try:
             return self.started() and self.control.poll()
-        except NurseryLost:
+        except LauncherLost:
             return True
 
     def exit_code(self) -> int:
-        """Negative for a signal. It waits for the child to end."""
         return self._report()
 
     def _report(self) -> int:
         try:
             return int(self.control.recv())
         except (EOFError, OSError):
-            raise NurseryLost("the process that starts workers has ended") from None
+            raise LauncherLost("the process that starts workers has ended") from None
 
     def close(self) -> None:
         if self.process:
@@ -71,10 +58,8 @@ class Child:
         self.connection.close()
 
 
-class Nursery:
-    """The client's side. Children of a nursery may ask it for more, through `inherited`."""
-
-    inherited: "Nursery | None" = None
+class Nursery(Launcher):
+    """The client's side."""
 
     def __init__(self, requests: socket.socket, process: "subprocess.Popen[bytes] | None" = None) -> None:
         self.requests, self.process = requests, process
@@ -89,7 +74,7 @@ class Nursery:
                     sys.executable,
                     "-P",
                     "-m",
-                    "skewbench.cluster.isolation.forking",
+                    f"{__package__}.forking",
                     *map(str, descriptors),
                     *modules,
                 ],
@@ -104,28 +89,23 @@ class Nursery:
     def alive(self) -> bool:
         return self.process is None or self.process.poll() is None
 
-    def spawn(self, function: str, kernels: Sequence[str] = (), descriptors: Sequence[int] = ()) -> Child:
-        """Run `function(connection, *descriptors)` in a new child, with these kernels compiled."""
+    def spawn(self, function: str, kernels: Sequence[str] = ()) -> Child:
         (connection, far_connection), (control, far_control) = Pipe(), Pipe()
         with far_connection, far_control:
-            passed = [far_control.fileno(), far_connection.fileno(), *descriptors]
+            passed = [far_control.fileno(), far_connection.fileno()]
             try:
                 socket.send_fds(self.requests, [json.dumps([function, kernels]).encode()], passed)
             except OSError as error:
-                raise NurseryLost(str(error)) from error
-        return Child(connection, control)
+                raise LauncherLost(str(error)) from error
+        return _Forked(connection, control)
 
     def close(self) -> None:
         if self.process is None:
             return
-        family = []
         with suppress(psutil.Error):
             if self.alive():
                 (own := psutil.Process(self.process.pid)).suspend()  # so that it forks no more
-                family = own.children(recursive=True)
-        for member in family:
-            with suppress(psutil.Error):
-                member.kill()
+                kill_descendants(own)
         self.process.kill()
         self.process.communicate()
         self.requests.close()

@@ -1,26 +1,30 @@
 """Supervising a child process, so that a crash or a hang costs only the cells that caused it."""
 
-import mmap
+import os
 import shutil
 import signal
-import struct
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import psutil
 
-from skewbench.cluster.isolation.nursery import Child, Nursery
+from skewbench.cluster.isolation.board import Board
+from skewbench.cluster.isolation.child import Child, Launcher
+from skewbench.cluster.isolation.messages import OUTPUT, Order, Setup
 from skewbench.cluster.shipping import Shipment
-from skewbench.tasks.outcomes import Outcome
+from skewbench.tasks.outcomes import Failure, Outcome
 from skewbench.tasks.plan import Task
 
-BOARD = struct.Struct("qd")  # the running step, and when it began
 POLL_SECONDS = 0.1
 TRIES_AFTER_A_KILL = 3  # a kill may come from outside, so it takes several to blame a step
+KILLS = (9, 15)  # SIGKILL, which Windows has no name for, and SIGTERM
+WINDOWS_CRASHES_FROM = 0xC0000000
+LAST_WORDS_BYTES = 4000
 
 
 class Cancelled(Exception):
@@ -28,29 +32,32 @@ class Cancelled(Exception):
 
 
 class _Stopped(Exception):
-    def __init__(self, step: int, status: str, cause: str, tries: int = 1) -> None:
-        self.step, self.verdict, self.tries = step, (status, cause), tries
+    def __init__(self, step: int, failure: Failure, tries: int = 1) -> None:
+        self.step, self.failure, self.tries = step, failure, tries
 
 
 class Sandbox:
-    def __init__(self, nursery: Nursery, shipment: Shipment, memory_limit: int) -> None:
-        self.nursery, self.shipment, self.memory_limit = nursery, shipment, memory_limit
+    def __init__(self, launcher: Launcher, shipment: Shipment, memory_limit: int, scratch: str) -> None:
+        self.launcher, self.shipment, self.memory_limit = launcher, shipment, memory_limit
         self.child: Child | None = None
         self.holds: tuple[str, ...] = ()
-        self.scratch = tempfile.mkdtemp(prefix="skewbench-") if shipment.sources else ""
+        self.folder = Path(tempfile.mkdtemp(prefix="sandbox-", dir=scratch))
+        (self.folder / OUTPUT).touch()
+        self.board = Board(self.folder)
+        self.posting, self.posted_at = self.board.read(), time.monotonic()
 
     def compute(
         self, task: Task, payloads: Sequence[bytes], wanted: Callable[[], bool]
     ) -> Iterator[list[Outcome]]:
         """The task's outcomes as they come, and an empty list now and then while none does."""
         remaining = task.cells()
-        verdicts: dict[int, tuple[str, str]] = {}
+        condemned: dict[int, Failure] = {}
         stops: Counter[int] = Counter()
         while remaining:
             try:
                 if self.child is None:
                     self._start(wanted)
-                self._send((remaining, verdicts, () if self.holds == task.datasets else payloads))
+                self._send(Order(remaining, condemned, () if self.holds == task.datasets else payloads))
                 self.holds = task.datasets
                 while remaining:
                     outcomes = self._receive(wanted)
@@ -60,59 +67,72 @@ class Sandbox:
                 self._end_child()
                 stops[stop.step] += 1
                 if stop.step and stops[stop.step] >= stop.tries:
-                    verdicts[stop.step] = stop.verdict
+                    condemned[stop.step] = stop.failure
                 elif stops[stop.step] >= TRIES_AFTER_A_KILL:
-                    yield [Outcome(cell, dict(zip(("status", "error"), stop.verdict))) for cell in remaining]
+                    yield [Outcome.failed(cell, stop.failure) for cell in remaining]
                     return
 
+    def take_output(self) -> str:
+        """The end of what was printed since the last call."""
+        with (self.folder / OUTPUT).open("r+b") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - LAST_WORDS_BYTES, 0))
+            if text := file.read():
+                file.truncate(0)
+        return text.decode(errors="replace").strip()
+
     def _start(self, wanted: Callable[[], bool]) -> None:
-        with tempfile.TemporaryFile() as file:
-            file.truncate(BOARD.size)
-            self.board = mmap.mmap(file.fileno(), BOARD.size)
-            self.child = self.nursery.spawn(
-                f"{__package__}.sandboxed:serve", self.shipment.kernels, [file.fileno()]
-            )
+        self.board.post(0)
+        self.child = self.launcher.spawn(f"{__package__}.sandboxed:serve", self.shipment.kernels)
         while not self.child.started(POLL_SECONDS):
             if not wanted():
                 raise Cancelled
-        self._send((self.shipment, self.scratch))
+        self._send(Setup(self.shipment, self.folder))
         while (problem := self._receive(wanted)) == []:
             pass
         if problem:
-            raise _Stopped(0, "failed", problem)
+            raise _Stopped(0, Failure("failed", problem))
 
     def _send(self, message: object) -> None:
         assert self.child
         with suppress(OSError):  # if the child has died, the next receive says how
-            self.child.connection.send(message)
+            self.child.channel.send(message)
 
     def _receive(self, wanted: Callable[[], bool]) -> Any:
-        assert self.child and self.child.process
+        assert self.child
         if not wanted():
             raise Cancelled
         try:
-            if self.child.connection.poll(POLL_SECONDS):
-                return self.child.connection.recv()
+            if self.child.channel.poll(POLL_SECONDS):
+                return self.child.channel.recv()
+            if self.child.process is None or self.child.ended():
+                raise EOFError
             memory = self.child.process.memory_info().rss
         except (EOFError, OSError, psutil.NoSuchProcess):
             raise self._obituary(self.child.exit_code()) from None
-        step, began = BOARD.unpack_from(self.board)
-        if step and self.shipment.timeout and time.monotonic() - began > self.shipment.timeout:
-            raise _Stopped(step, "timeout", f"stopped after {self.shipment.timeout:g} s")
-        if memory > self.memory_limit:
-            raise _Stopped(
-                step, "failed", f"stopped for using more than {self.memory_limit / 2**30:.1f} GiB of memory"
-            )
+        self._check_limits(memory)
         return []
 
+    def _check_limits(self, memory: int) -> None:
+        # Timed here, since two processes need not share a clock.
+        if (posting := self.board.read()) != self.posting:
+            self.posting, self.posted_at = posting, time.monotonic()
+        timeout = self.shipment.timeout
+        if posting.step and timeout and time.monotonic() - self.posted_at > timeout:
+            raise _Stopped(posting.step, Failure("timeout", f"stopped after {timeout:g} s"))
+        if memory > self.memory_limit:
+            cause = f"stopped for using more than {self.memory_limit / 2**30:.1f} GiB of memory"
+            raise _Stopped(posting.step, Failure("failed", cause))
+
     def _obituary(self, code: int) -> _Stopped:
-        step = BOARD.unpack_from(self.board)[0]
-        if -code in (signal.SIGKILL, signal.SIGTERM):
-            return _Stopped(
-                step, "failed", "its process was killed, most likely for lack of memory", TRIES_AFTER_A_KILL
-            )
-        how = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
-        return _Stopped(step, "failed", f"its process {how}")
+        step = self.board.read().step
+        if -code in KILLS:
+            killed = Failure("failed", "its process was killed, most likely for lack of memory")
+            return _Stopped(step, killed, TRIES_AFTER_A_KILL)
+        if code < 0 or code >= WINDOWS_CRASHES_FROM:
+            how = f"crashed ({signal.strsignal(-code) if code < 0 else hex(code)})"
+        else:
+            how = f"exited with status {code}"
+        return _Stopped(step, Failure("failed", f"its process {how}", self.take_output()))
 
     def _end_child(self) -> None:
         if self.child:
@@ -121,5 +141,5 @@ class Sandbox:
 
     def close(self) -> None:
         self._end_child()
-        if self.scratch:
-            shutil.rmtree(self.scratch, ignore_errors=True)
+        self.board.close()
+        shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,45 +1,61 @@
 """Inside a sandbox: compute cells, and post each step where the supervisor can see it."""
 
-import mmap
+import faulthandler
+import os
 import pickle
+import sys
 import time
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from skewbench.cluster.isolation.sandbox import BOARD
-from skewbench.tasks.compute import Computer, Verdict
+from skewbench.cluster.isolation.board import Board
+from skewbench.cluster.isolation.child import Channel
+from skewbench.cluster.isolation.messages import OUTPUT, Order, Setup
+from skewbench.tasks.caching import StepKey
+from skewbench.tasks.outcomes import Failure
+from skewbench.tasks.plan import Plan
+from skewbench.tasks.walking import Computer
 
 FLUSH_SECONDS = 0.25
 
 
-def serve(connection: Connection, board_descriptor: int) -> None:
+def serve(channel: Channel) -> None:
     with suppress(OSError):  # if memory runs out, Linux then kills this process before the worker
         Path("/proc/self/oom_score_adj").write_text("1000")
-    board = mmap.mmap(board_descriptor, BOARD.size)
-    verdicts: dict[int, Verdict] = {}
+    setup: Setup = channel.recv()
+    _divert_output(setup.folder / OUTPUT)
+    with ExitStack() as held:
+        try:
+            plan = held.enter_context(setup.shipment.unpacked(setup.folder / "code"))
+        except Exception as error:
+            channel.send(f"the worker cannot load the methods: {type(error).__name__}: {error}")
+            return
+        channel.send(None)
+        _take_orders(channel, plan, Board(setup.folder))
 
-    def announce(path: object) -> Verdict | None:
-        # Shared memory, because a message for each step would cost as much as a small fit.
-        if (step := hash(path)) not in verdicts:
-            BOARD.pack_into(board, 0, step, time.monotonic())
-        return verdicts.get(step)
 
-    shipment, scratch = connection.recv()
-    try:
-        plan = shipment.unpack(Path(scratch))
-    except Exception as error:
-        connection.send(f"the worker cannot load the methods: {type(error).__name__}: {error}")
-        return
-    connection.send(None)
+def _divert_output(file: Path) -> None:
+    descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    for stream in (1, 2):
+        os.dup2(descriptor, stream)
+    sys.stdout = sys.stderr  # which is written line by line
+    faulthandler.enable(all_threads=False)
+
+
+def _take_orders(channel: Channel, plan: Plan, board: Board) -> None:
+    def announce(key: StepKey) -> Failure | None:
+        if (step := key.number()) not in order.condemned:
+            board.post(step)
+        return order.condemned.get(step)
+
     while True:
-        cells, verdicts, payloads = connection.recv()
-        if payloads:
-            computer = Computer(plan, [pickle.loads(payload) for payload in payloads], announce)
+        order: Order = channel.recv()
+        if order.datasets:
+            computer = Computer(plan, [pickle.loads(one) for one in order.datasets], announce)
         held, flushed = [], time.monotonic()
-        for count, outcome in enumerate(computer.outcomes(cells), 1):
-            BOARD.pack_into(board, 0, 0, 0)
+        for count, outcome in enumerate(computer.outcomes(order.cells), 1):
+            board.post(0)
             held.append(outcome)
-            if count == len(cells) or time.monotonic() - flushed > FLUSH_SECONDS:
-                connection.send(held)
+            if count == len(order.cells) or time.monotonic() - flushed > FLUSH_SECONDS:
+                channel.send(held)
                 held, flushed = [], time.monotonic()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from skewbench.storage.datasets import cells, roles
-from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.datasets.dataset import Dataset, Role
 from skewbench.storage.datasets.labels import find_labels
 from skewbench.storage.datasets.raw import RawTable, plain
 from skewbench.storage.datasets.source import ReadOptions
@@ -34,6 +34,7 @@ def assemble(name: str, table: RawTable, options: ReadOptions, *, curated: bool 
     left_out = _by_reason(table, reasons)
     _check_features(table, features, left_out)
     size_column, size = _sizes(table, features, values, levels, options)
+    per_row = {Role.SIZE: size, Role.GROUP: _groups(table, options.group)}
     dataset = Dataset(
         name=name,
         X=_matrix([values[i] for i in features]),
@@ -41,9 +42,8 @@ def assemble(name: str, table: RawTable, options: ReadOptions, *, curated: bool 
         features=tuple(table.header[i] for i in features),
         rows=np.arange(len(labels.y)),
         categories={table.header[i]: tuple(levels[i]) for i in features if i in levels},
-        size=size,
+        roles={role: values for role, values in per_row.items() if values is not None},
         size_column=size_column,
-        groups=_groups(table, options.group),
         source=table.origin,
         target=table.header[labels.column],
         positive=labels.positive,
@@ -169,7 +169,7 @@ def _settle_duplicates(dataset: Dataset, options: ReadOptions) -> Dataset:
     if options.duplicates == "group":
         if dataset.groups is not None:
             raise InputError(f'{dataset.source}: give either a group column or duplicates = "group".')
-        return replace(dataset, groups=patterns)
+        return replace(dataset, roles=dataset.roles | {Role.GROUP: patterns})
     repeated = pd.Series(2 * patterns + dataset.y).duplicated().to_numpy()
     note = f"{counted(int(repeated.sum()), 'duplicate row')} dropped"
     return replace(dataset.take(np.flatnonzero(~repeated)), notes=(*dataset.notes, note))

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,13 @@ import numpy as np
 import pandas as pd
 
 Features = Any  # an array, or a DataFrame where some features are categorical
+
+
+class Role(StrEnum):
+    """What a column can tell about a row, apart from being a feature or the label."""
+
+    SIZE = "size"
+    GROUP = "group"
 
 
 @dataclass(frozen=True)
@@ -19,10 +27,10 @@ class Dataset:
     features: tuple[str, ...]
     rows: np.ndarray  # each row's position among the source's data rows
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    size: np.ndarray | None = None
-    groups: np.ndarray | None = None
+    roles: dict[Role, np.ndarray] = field(default_factory=dict)  # one value per row
     size_column: str | None = None
-    source: str = ""
+    source: str = ""  # for messages
+    file_name: str = ""  # for the store, which shows no folder
     target: str = ""
     positive: str = ""
     left_out: dict[str, list[str]] = field(default_factory=dict)  # reason -> columns
@@ -31,11 +39,21 @@ class Dataset:
     version: str | None = None
     from_collection: bool = False
 
+    @property
+    def size(self) -> np.ndarray | None:
+        return self.roles.get(Role.SIZE)
+
+    @property
+    def groups(self) -> np.ndarray | None:
+        return self.roles.get(Role.GROUP)
+
     @cached_property
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr((self.features, self.categories, self.size_column)).encode())
         for array in (self.X.T, self.y, self.rows, self.size, self.groups):
             digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
+        for role in sorted(self.roles.keys() - {Role.SIZE, Role.GROUP}):
+            digest.update(role.encode() + self.roles[role].tobytes())
         return digest.hexdigest()
 
     @cached_property
@@ -55,8 +73,8 @@ class Dataset:
         return np.asarray(pd.factorize(hashes)[0])
 
     def take(self, positions: np.ndarray) -> "Dataset":
-        per_row = {name: getattr(self, name) for name in ("X", "y", "rows", "size", "groups")}
-        return replace(self, **{name: v[positions] for name, v in per_row.items() if v is not None})
+        roles = {role: values[positions] for role, values in self.roles.items()}
+        return replace(self, X=self.X[positions], y=self.y[positions], rows=self.rows[positions], roles=roles)
 
     def description(self) -> dict[str, Any]:
         return {
@@ -67,6 +85,6 @@ class Dataset:
             "positive": self.positive,
             "features": list(self.features),
             "size_column": self.size_column or "",
-            "source": self.source,
+            "source": self.file_name or self.source,
             "fingerprint": self.fingerprint,
         }

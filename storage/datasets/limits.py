@@ -2,15 +2,19 @@
 
 import gzip
 import mmap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
+from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.errors import InputError
 
 MOST_BYTES = 2 * 2**30
 LARGE_BYTES = 2**23
 MOST_COLUMNS = 100_000
 MOST_VALUES = 250_000_000
+MANY_LEVELS = 100
+MOST_SPARSE_INDICATORS = 20_000_000  # values that categories with many levels may become
 
 
 def check_bytes(origin: object, size: int) -> None:
@@ -25,6 +29,24 @@ def check_shape(origin: object, rows: int, columns: int) -> None:
         raise InputError(
             f"{origin}: {rows:,} rows × {columns:,} columns are more than the limit of {MOST_VALUES:,} "
             "values."
+        )
+
+
+def check_indicators(datasets: Sequence[Dataset]) -> None:
+    """Classifiers get a column per category, which makes a small file a huge table. These train together."""
+    rows, tested = sum(len(one.y) for one in datasets), datasets[0]
+    levels = {
+        name: len({level for one in datasets for level in one.categories.get(name, ())})
+        for name in tested.categories
+    }
+    sparse = rows * sum(count for count in levels.values() if count > MANY_LEVELS)
+    if sparse > MOST_SPARSE_INDICATORS or rows * sum(levels.values()) > MOST_VALUES:
+        name = max(levels, key=levels.__getitem__)
+        raise InputError(
+            f'{tested.source}: column "{name}" has {levels[name]:,} categories. With one indicator for each, '
+            f"{rows:,} rows become {rows * sum(levels.values()):,} values, which is over the limit.\n"
+            "Merge its rare categories, or leave it out with --ignore. If it tells which rows belong "
+            "together, name it with --group."
         )
 
 

@@ -49,6 +49,7 @@ def _load_source(source: Source, folder: Path) -> list[Dataset]:
         replace(
             assemble(source.name or name, read_table(file, source), source, curated=curated),
             from_collection=whole,
+            file_name=file.name,
         )
         for name, file in files
     ]

@@ -2,9 +2,9 @@
 
 import io
 import os
-import uuid
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import IO, Any
 
@@ -14,9 +14,12 @@ import pyarrow.parquet as pq
 from fsspec.implementations.local import LocalFileSystem
 
 from skewbench.storage.errors import InputError
+from skewbench.storage.results.naming import is_own, new_scratch
 
 PARQUET_OPTIONS: dict[str, Any] = {"compression": "zstd", "write_page_checksum": True}
 BATCH_ROWS = 2**17
+SHARING_VIOLATIONS = (5, 32)  # Windows's errors for a file that another process has open
+PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2, 4, 8)
 
 
 class DamagedFile(InputError):
@@ -46,6 +49,19 @@ def coalesced(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
             held, rows = [], 0
 
 
+def patiently(change: Callable[..., object], *paths: str) -> None:
+    """Rename or remove a file. Windows refuses while a reader or a virus scanner holds it, so wait."""
+    for pause in PAUSES:
+        try:
+            change(*paths)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in SHARING_VIOLATIONS:
+                raise
+        time.sleep(pause)
+    change(*paths)
+
+
 class Files:
     """The files under one root. Names are relative to it."""
 
@@ -63,12 +79,20 @@ class Files:
     def exists(self, name: str) -> bool:
         return bool(self.fs.exists(self.path(name)))
 
-    def names(self, folder: str, ending: str = "") -> list[str]:
+    def listing(self, folder: str) -> list[str]:
+        """Whatever a folder holds, hidden files aside."""
         try:
             found = sorted(path.rpartition("/")[2] for path in self.fs.ls(self.path(folder), detail=False))
         except FileNotFoundError:
             return []
-        return [f"{folder}/{name}" for name in found if name.endswith(ending) and not name.startswith(".")]
+        return [f"{folder}/{name}".lstrip("/") for name in found if name and not name.startswith(".")]
+
+    def own(self, folder: str) -> list[str]:
+        return list(filter(is_own, self.listing(folder)))
+
+    def create(self) -> None:
+        if self.local:
+            os.makedirs(self.root, exist_ok=True)
 
     def read(self, name: str) -> bytes:
         return bytes(self.fs.cat_file(self.path(name)))
@@ -86,35 +110,47 @@ class Files:
                 yield upload
             upload.commit()
             return
-        scratch = self.path(f"scratch/{uuid.uuid4().hex}")
+        scratch = self.path(new_scratch())
         for path in (scratch, self.path(name)):
-            os.makedirs(os.path.dirname(path), exist_ok=True)
+            # Never the root itself: a store that was moved must not grow back in its old place.
+            with suppress(FileExistsError):
+                os.mkdir(os.path.dirname(path))
         try:
             with open(scratch, "wb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            os.replace(scratch, self.path(name))
+            patiently(os.replace, scratch, self.path(name))
         finally:
             if os.path.exists(scratch):
                 os.remove(scratch)
 
     def remove(self, name: str) -> None:
-        try:
-            self.fs.rm_file(self.path(name))
-        except FileNotFoundError:
-            return
+        with suppress(FileNotFoundError):
+            patiently(self.fs.rm_file, self.path(name))
+
+    def count_rows(self, name: str) -> int:
+        with self._parquet(name) as file:
+            return int(file.metadata.num_rows)
+
+    def schema(self, name: str) -> pa.Schema:
+        with self._parquet(name) as file:
+            return file.schema_arrow
 
     def tables(
         self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()
     ) -> Iterator[pa.Table]:
         """A Parquet file in pieces. `coded` columns come as dictionaries, and absent ones are skipped."""
+        with self._parquet(name, coded) as file:
+            present = columns and [column for column in columns if column in file.schema_arrow.names]
+            for batch in file.iter_batches(BATCH_ROWS, columns=present, use_threads=False):
+                yield pa.Table.from_batches([batch])
+
+    @contextmanager
+    def _parquet(self, name: str, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
         with self.fs.open(self.path(name), "rb") as opened:
             try:
-                file = pq.ParquetFile(opened, page_checksum_verification=True, read_dictionary=coded)
-                present = columns and [column for column in columns if column in file.schema_arrow.names]
-                for batch in file.iter_batches(BATCH_ROWS, columns=present, use_threads=False):
-                    yield pa.Table.from_batches([batch])
+                yield pq.ParquetFile(opened, page_checksum_verification=True, read_dictionary=coded)
             except (pa.ArrowException, OSError, KeyError, UnicodeDecodeError) as error:
                 # Arrow reports bad bytes as an OSError with no number. One with a number is the disk's.
                 if getattr(error, "errno", None) or isinstance(error, MemoryError | FileNotFoundError):

@@ -7,13 +7,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 FACTORS = ("balancer", "selector", "classifier")
-NAMES = ("dataset", *FACTORS, "protocol")
+AXES = ("dataset", *FACTORS)
+NAMES = (*AXES, "protocol")
 KEY = (*NAMES, "repeat", "fold")
 
 
 def cell_keys(table: pa.Table) -> pa.Array:
     parts = [table[column].cast(pa.string()) for column in KEY]
     return pc.binary_join_element_wise(*parts, "\0").combine_chunks()
+
+
+def positions(table: pa.Table, column: str, names: Sequence[str]) -> np.ndarray:
+    """Where each row's name stands among `names`, or -1."""
+    coded = table[column].combine_chunks().dictionary_encode()
+    found = pc.index_in(coded.dictionary, pa.array(names, pa.string())).fill_null(-1)
+    return np.asarray(np.asarray(found)[np.asarray(coded.indices)])
 
 
 def among(table: pa.Table, keys: pa.Array) -> np.ndarray:

@@ -10,31 +10,80 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import Self
 
 import psutil
 
 from skewbench.storage.errors import InputError, RunError
+from skewbench.storage.privacy import host_secret, label
 from skewbench.storage.results.files import Files
+from skewbench.storage.results.naming import MANIFEST, claim_name
 
-HEARTBEAT_SECONDS = 2.0
+HEARTBEAT_SECONDS = 1.0
 PATIENCE_SECONDS = 12.0
+BEATS_TO_WAIT_NEARBY = 3
 
 
-def claim_name(run: str) -> str:
-    return f"locks/{run}.json"
+@dataclass(frozen=True)
+class Claim:
+    machine: str = ""  # within one, a process number means something
+    store: str = ""  # where the store was, for a copy of it holds the claim too
+    pid: int = 0
+    born: float = 0.0
+    beat: float = 0.0
+
+    @classmethod
+    def ours(cls, files: Files) -> Self:
+        namespace = "/proc/self/ns/pid"  # containers may share a host name
+        machine = socket.gethostname() + (os.readlink(namespace) if os.path.exists(namespace) else "")
+        place = os.path.realpath(files.root) if files.local else files.url
+        process = psutil.Process()
+        return cls(
+            label(machine, host_secret()), label(place, host_secret()), process.pid, process.create_time()
+        )
+
+    @classmethod
+    def parse(cls, content: bytes) -> Self:
+        """Of a claim that cannot be understood, nothing is known. Its heartbeat still tells."""
+        try:
+            return cls(**json.loads(content))
+        except (ValueError, TypeError):
+            return cls()
+
+    def process_status(self) -> str | None:
+        """None once its process has ended. It must be of this machine."""
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(self.pid)
+            if abs(process.create_time() - self.born) < 2 and process.status() != psutil.STATUS_ZOMBIE:
+                return str(process.status())
+        return None
+
+    def holds(self, ours: "Claim") -> bool:
+        """Whether its run seems to be writing to this store now, at a glance."""
+        fresh = abs(time.time() - self.beat) < PATIENCE_SECONDS
+        if self.machine != ours.machine:
+            return fresh
+        status = self.process_status()
+        return self.store == ours.store and status is not None and (fresh or status == psutil.STATUS_STOPPED)
+
+    def holder(self, ours: "Claim") -> str:
+        return f"process {self.pid} on {'this' if self.machine == ours.machine else 'another'} machine"
 
 
-def _machine() -> list[Any]:
-    """What tells whether a claim's process number means anything here."""
-    namespace = "/proc/self/ns/pid"  # containers may share a host name
-    return [socket.gethostname(), os.readlink(namespace) if os.path.exists(namespace) else ""]
+def live_holder(files: Files) -> str | None:
+    """Who is running an experiment on this store, if anyone is."""
+    for name in files.own("locks"):
+        with suppress(FileNotFoundError):
+            claim, ours = Claim.parse(files.read(name)), Claim.ours(files)
+            if claim.holds(ours):
+                return claim.holder(ours)
+    return None
 
 
 class Lock:
     def __init__(self, files: Files, run: str) -> None:
-        self.files, self.name = files, claim_name(run)
-        self.claim = {"machine": _machine(), "pid": os.getpid(), "born": psutil.Process().create_time()}
+        self.files, self.name, self.claim = files, claim_name(run), Claim.ours(files)
         self.released = threading.Event()
         self.heart = threading.Thread(target=self._beat, daemon=True)
 
@@ -42,7 +91,7 @@ class Lock:
         self._write()
         self.heart.start()
         try:
-            for name in self.files.names("locks", ".json"):
+            for name in self.files.own("locks"):
                 if name != self.name:
                     self._outlast(name)
         except BaseException:
@@ -50,8 +99,14 @@ class Lock:
             raise
 
     def check(self) -> None:
-        if not self.files.exists(self.name):
+        if self.files.exists(self.name):
+            return
+        if self.files.exists(MANIFEST):
             raise RunError(f"{self.files.url}: another run took over the store while this one was stalled.")
+        raise RunError(
+            f"{self.files.url}: the store was moved or removed during the run. "
+            "If it was moved, give its new place with --store."
+        )
 
     def release(self) -> None:
         self.released.set()
@@ -59,7 +114,7 @@ class Lock:
         self.files.remove(self.name)
 
     def _write(self) -> None:
-        self.files.write(self.name, json.dumps(self.claim | {"beat": time.time()}).encode())
+        self.files.write(self.name, json.dumps(asdict(replace(self.claim, beat=time.time()))).encode())
 
     def _beat(self) -> None:
         while not self.released.wait(HEARTBEAT_SECONDS):
@@ -73,29 +128,27 @@ class Lock:
             time.sleep(0.3)  # of two that start together, the later withdraws
         with suppress(FileNotFoundError):
             first = self.files.read(name)
-            other = json.loads(first)
-            if _alive_here(other) if other["machine"] == _machine() else self._beats(name, first):
+            other = Claim.parse(first)
+            if other.machine != self.claim.machine:
+                alive = self._beats(name, first, PATIENCE_SECONDS)
+            else:
+                # A live process may hold the original of a copied store, or this store by another path.
+                alive = other.holds(self.claim) or (
+                    other.process_status() is not None
+                    and self._beats(name, first, BEATS_TO_WAIT_NEARBY * HEARTBEAT_SECONDS)
+                )
+            if alive:
                 raise InputError(
-                    f"{self.files.url}: process {other['pid']} on {other['machine'][0]} is running an "
-                    "experiment on this store. Wait for it, stop it, or use another store."
+                    f"{self.files.url}: {other.holder(self.claim)} is running an experiment on this store. "
+                    "Wait for it, stop it, or use another store."
                 )
             self.files.remove(name)
 
-    def _beats(self, name: str, first: bytes) -> bool:
+    def _beats(self, name: str, first: bytes, seconds: float) -> bool:
         # Watching for a change needs no agreement between two machines' clocks.
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             time.sleep(HEARTBEAT_SECONDS / 4)
             if self.files.read(name) != first:
                 return True
-        return False
-
-
-def _alive_here(claim: dict[str, Any]) -> bool:
-    try:
-        process = psutil.Process(claim["pid"])
-        return bool(
-            abs(process.create_time() - claim["born"]) < 2 and process.status() != psutil.STATUS_ZOMBIE
-        )
-    except psutil.NoSuchProcess:
         return False

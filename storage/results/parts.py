@@ -1,28 +1,26 @@
-"""What a worker hands in: the results of some cells with their predictions."""
+"""What a worker hands in: the results of some cells, with their rows of the other tables."""
 
-import time
-import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pyarrow as pa
 
 from skewbench.storage.results.files import Files, parquet_bytes
-from skewbench.storage.results.store import part_name, partition_of
+from skewbench.storage.results.naming import RESULTS, PartName, cell_tables, partition_of
 
 
 @dataclass(frozen=True)
 class Part:
     partition: str
-    results: bytes
-    predictions: bytes
+    tables: dict[str, bytes]  # as Parquet
 
     @classmethod
-    def of(cls, results: pa.Table, predictions: pa.Table) -> "Part":
-        partition = partition_of(results["dataset"][0].as_py(), results["protocol"][0].as_py())
-        return cls(partition, parquet_bytes(results), parquet_bytes(predictions))
+    def of(cls, tables: Mapping[str, pa.Table]) -> "Part":
+        first = tables[RESULTS].select(["dataset", "protocol"]).slice(0, 1).to_pylist()[0]
+        return cls(partition_of(**first), {name: parquet_bytes(rows) for name, rows in tables.items()})
 
     def write(self, files: Files, run: str) -> None:
-        stamp = f"{time.time_ns():020d}-{uuid.uuid4().hex[:8]}"
+        name = PartName.new(run, self.partition)
         # Results go last: a part counts only once they exist.
-        files.write(part_name(run, self.partition, stamp, "predictions"), self.predictions)
-        files.write(part_name(run, self.partition, stamp, "results"), self.results)
+        for table in sorted(self.tables, key=cell_tables().index):
+            files.write(name.file(table), self.tables[table])

@@ -6,12 +6,15 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 
 from skewbench.storage.errors import InputError
-from skewbench.storage.results.keys import KEY
+from skewbench.storage.results.extent import Extent
+from skewbench.storage.results.files import Files
+from skewbench.storage.results.keys import AXES, KEY
+from skewbench.storage.results.naming import cell_tables
 from skewbench.storage.results.store import Store
 
 
 def query(store: Store, sql: str) -> pd.DataFrame:
-    """Run one SELECT on `results`, `predictions`, `datasets` and `runs`. It can reach no other file."""
+    """Run one SELECT on the store's tables. It can reach no other file."""
     config: dict[str, str | bool | int | float | list[str]] = {
         "enable_external_access": False,
         "temp_directory": "",
@@ -36,23 +39,41 @@ def _attach(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
     for table in ("datasets", "runs"):
         if (rows := store.small_table(table)).num_columns:
             connection.register(table, rows)
-    parts = store.parts(store.manifest()["run"])
-    checked = ds.ParquetFileFormat(
-        default_fragment_scan_options=ds.ParquetFragmentScanOptions(page_checksum_verification=True)
-    )
-    for table in ("results", "predictions"):
+    parts, inside = store.parts(store.manifest().run), _inside(connection, store.extent)
+    for table in cell_tables():
         fresh, keys = store.unmerged(table, parts)
         selects = []
         if fresh:
             connection.register(f"_fresh_{table}", pa.concat_tables(fresh, promote_options="default"))
             selects.append(f"FROM _fresh_{table}")
-        if paths := [store.files.path(name) for name in store.files.names(table, ".parquet")]:
-            filesystem = None if store.files.local else store.files.fs
-            connection.register(f"_stored_{table}", ds.dataset(paths, format=checked, filesystem=filesystem))
+        if names := store.stored(table):
+            connection.register(f"_stored_{table}", _dataset(store.files, names))
             connection.register(f"_keys_{table}", pa.table({"key": keys}))
             newer = (
                 f"WHERE concat_ws(chr(0), {', '.join(KEY)}) NOT IN (FROM _keys_{table})" if len(keys) else ""
             )
             selects.append(f"FROM _stored_{table} {newer}")
         if selects:
-            connection.execute(f"CREATE TEMP VIEW {table} AS {' UNION ALL BY NAME '.join(selects)}")
+            rows = " UNION ALL BY NAME ".join(selects)
+            connection.execute(f"CREATE TEMP VIEW {table} AS FROM ({rows}) WHERE {inside}")
+
+
+def _dataset(files: Files, names: list[str]) -> ds.Dataset:
+    checked = ds.ParquetFileFormat(
+        default_fragment_scan_options=ds.ParquetFragmentScanOptions(page_checksum_verification=True)
+    )
+    return ds.dataset(
+        list(map(files.path, names)),
+        pa.unify_schemas(list(map(files.schema, names))),
+        checked,
+        None if files.local else files.fs,
+    )
+
+
+def _inside(connection: duckdb.DuckDBPyConnection, extent: Extent | None) -> str:
+    """The condition for a row to lie in the extent. Names go in as tables, so that they stay text."""
+    if extent is None:
+        return "true"
+    for axis in AXES:
+        connection.register(f"_{axis}s", pa.table({"name": list(extent.names(axis))}))
+    return " AND ".join([f"repeat < {extent.repeats}", *(f"{axis} IN (FROM _{axis}s)" for axis in AXES)])

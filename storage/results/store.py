@@ -1,46 +1,43 @@
 """Reading a result store, at rest or while a run writes to it.
 
-`results/` and `predictions/` hold one file per data set and protocol, and never two rows for a cell.
+Each table of cells holds one file per data set and protocol, and never the same cell twice.
 Workers add parts under `incoming/`. A part's rows supersede the stored ones until it is merged.
 """
 
-import hashlib
-import json
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from skewbench.storage.errors import InputError
+from skewbench.storage.results.extent import Extent
 from skewbench.storage.results.files import Files
-from skewbench.storage.results.keys import KEY, NAMES, cell_keys, superseded, without
-
-FORMAT = 1
-MANIFEST = "store.json"
-
-
-def partition_of(dataset: str, protocol: str) -> str:
-    # A hash, because a user's name may be no valid file name.
-    return f"{protocol}-{hashlib.sha256(dataset.encode()).hexdigest()[:16]}"
-
-
-def part_name(run: str, partition: str, stamp: str, table: str) -> str:
-    return f"incoming/{run}.{partition}.{stamp}.{table}.parquet"
-
-
-def partition_in(part: str) -> str:
-    return part.split(".")[1]
-
-
-def predictions_of(part: str) -> str:
-    return part.removesuffix("results.parquet") + "predictions.parquet"
+from skewbench.storage.results.keys import KEY, NAMES, cell_keys, positions, superseded, without
+from skewbench.storage.results.manifest import Manifest
+from skewbench.storage.results.naming import (
+    MANIFEST,
+    RESULTS,
+    PartName,
+    cell_tables,
+    partition_in,
+    stored_name,
+)
 
 
 class Store:
-    def __init__(self, location: str | os.PathLike[str]) -> None:
+    """A store or, given an `extent`, only those cells of it."""
+
+    def __init__(self, location: str | os.PathLike[str], extent: Extent | None = None) -> None:
         self.files = Files(location)
-        self.location = os.fspath(location)
+        self.location, self.extent = os.fspath(location), extent
+        self._partitions = set(extent.partitions()) if extent else None
+        self._parsed: tuple[bytes, Manifest] | None = None
+
+    def within(self, extent: Extent | None) -> "Store":
+        other = Store(self.files.url, extent)  # not the location: the working folder may have changed
+        other.location = self.location
+        return other
 
     def exists(self) -> bool:
         try:
@@ -48,33 +45,45 @@ class Store:
         except Exception as error:  # each back end has errors of its own for a bad address or key
             raise InputError(f"{self.location}: cannot reach the store: {error}") from error
 
-    def manifest(self) -> dict[str, Any]:
+    def manifest(self) -> Manifest:
         if not self.exists():
+            self.check_manifest_was_not_lost()
             raise InputError(f"{self.location}: there is no result store here. `skewbench run` makes one.")
-        try:
-            manifest: dict[str, Any] = json.loads(self.files.read(MANIFEST))
-            newer = manifest["format"] > FORMAT
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{self.location}/{MANIFEST} is damaged: {error}") from error
-        if newer:
-            raise InputError(
-                f"{self.location}: the store has format {manifest['format']}, and this skewbench reads "
-                f"format {FORMAT}. Upgrade skewbench."
-            )
-        return manifest
+        content = self.files.read(MANIFEST)
+        if self._parsed is None or self._parsed[0] != content:
+            manifest = Manifest.parse(content, f"{self.location}/{MANIFEST}")
+            self._parsed = content, manifest.within(self.extent) if self.extent else manifest
+        return self._parsed[1]
 
-    def parts(self, run: str) -> list[str]:
-        """A run's unmerged results, oldest first. Stray workers of earlier runs do not count."""
+    def check_manifest_was_not_lost(self) -> None:
+        if self.files.fs.isdir(self.files.root) and self.files.own(RESULTS):
+            raise InputError(
+                f"{self.location} holds results but no {MANIFEST}, which tells what they mean. "
+                "Bring that file back, or use another store."
+            )
+
+    def _wanted(self, partition: str, only: str | None) -> bool:
+        return only in (None, partition) and (self._partitions is None or partition in self._partitions)
+
+    def stored(self, table: str, partition: str | None = None) -> list[str]:
+        """The files of a table of cells."""
+        names = self.files.own(table) if partition is None else [stored_name(table, partition)]
+        wanted = [name for name in names if self._wanted(partition_in(name), partition)]
+        return wanted if partition is None else list(filter(self.files.exists, wanted))
+
+    def parts(self, run: str, partition: str | None = None) -> list[PartName]:
+        """A run's unmerged parts, oldest first. Stray workers of earlier runs do not count."""
+        names = (name for name in self.files.own("incoming") if name.endswith(f".{RESULTS}.parquet"))
         return [
-            name
-            for name in self.files.names("incoming", ".results.parquet")
-            if name.startswith(f"incoming/{run}.")
+            part
+            for part in map(PartName.of, names)
+            if part.run == run and self._wanted(part.partition, partition)
         ]
 
     def read(self, name: str) -> pa.Table:
         return pa.concat_tables(self.files.tables(name))
 
-    def unmerged(self, table: str, parts: Sequence[str]) -> tuple[list[pa.Table], pa.Array]:
+    def unmerged(self, table: str, parts: Sequence[PartName]) -> tuple[list[pa.Table], pa.Array]:
         """The newest rows that these parts hold for each cell, and those cells."""
         while True:
             try:
@@ -82,52 +91,63 @@ class Store:
                 return list(rows), keys
             except FileNotFoundError:
                 # A part that vanished has been merged, and stored files are read after this.
-                left = [part for part in parts if all(map(self.files.exists, (part, predictions_of(part))))]
+                left = [part for part in parts if self.files.exists(part.file(RESULTS))]
                 if len(left) == len(parts):
                     raise
                 parts = left
 
-    def stream_unmerged(self, table: str, parts: Sequence[str]) -> tuple[Iterator[pa.Table], pa.Array]:
-        keys = [cell_keys(pa.concat_tables(self.files.tables(part, KEY))) for part in parts]
+    def stream_unmerged(self, table: str, parts: Sequence[PartName]) -> tuple[Iterator[pa.Table], pa.Array]:
+        keys = [cell_keys(pa.concat_tables(self.files.tables(part.file(RESULTS), KEY))) for part in parts]
         rows = (
             without(piece, outdated)
             for part, outdated in zip(parts, superseded(keys))
-            for piece in self.files.tables(part if table == "results" else predictions_of(part))
+            for piece in self._part_rows(part, table)
         )
         return rows, pa.concat_arrays([pa.array([], pa.string()), *keys])
+
+    def _part_rows(self, part: PartName, table: str) -> Iterator[pa.Table]:
+        try:
+            yield from self.files.tables(part.file(table))
+        except FileNotFoundError:
+            if not self.files.exists(part.file(RESULTS)):  # otherwise it has no rows of this table
+                raise
 
     def scan(
         self, table: str, columns: Sequence[str] | None = None, partition: str | None = None
     ) -> Iterator[pa.Table]:
-        """`results` or `predictions` in pieces, each cell once, with its names as dictionaries."""
-        parts = [
-            part for part in self.parts(self.manifest()["run"]) if partition in (None, partition_in(part))
-        ]
+        """A table of cells in pieces, each cell once, with its names as dictionaries."""
+        for piece in self._scan(table, columns and list(dict.fromkeys([*KEY, *columns])), partition):
+            inside = self.extent.holds(piece) if self.extent else np.True_
+            if len(piece := piece if inside.all() else piece.filter(inside)):
+                yield piece
+
+    def _scan(self, table: str, columns: Sequence[str] | None, partition: str | None) -> Iterator[pa.Table]:
+        parts = self.parts(self.manifest().run, partition)
         fresh, keys = self.unmerged(table, parts)
-        changing = {f"{table}/{partition_in(part)}.parquet" for part in parts}
-        wanted = columns and list(dict.fromkeys([*KEY, *columns]))
-        for name in self.files.names(table, f"{partition or ''}.parquet"):
-            for piece in self.files.tables(name, wanted, coded=NAMES):
-                yield without(piece, keys) if name in changing else piece
+        changing = {part.partition for part in parts}
+        for name in self.stored(table, partition):
+            for piece in self.files.tables(name, columns, coded=NAMES):
+                yield without(piece, keys) if partition_in(name) in changing else piece
         if fresh:
             piece = pa.concat_tables(fresh, promote_options="default").combine_chunks()
-            for column in NAMES:
-                piece = piece.set_column(
-                    piece.column_names.index(column), column, piece[column].dictionary_encode()
-                )
-            yield (
-                piece.select([column for column in wanted if column in piece.column_names])
-                if wanted
-                else piece
+            kept = [name for name in columns or piece.column_names if name in piece.column_names]
+            yield pa.table(
+                {name: piece[name].dictionary_encode() if name in NAMES else piece[name] for name in kept}
             )
 
     def verify(self) -> None:
         """Read every byte of the stored tables, and name the first damaged file."""
-        for table in ("results", "predictions"):
+        for table in reversed(cell_tables()):
             for _ in self.scan(table):
                 pass
+        for table in ("datasets", "runs"):
+            self.small_table(table)
 
     def small_table(self, table: str) -> pa.Table:
         """`datasets` or `runs`."""
-        pieces = [self.read(name) for name in self.files.names(table, ".parquet")]
-        return pa.concat_tables(pieces, promote_options="default") if pieces else pa.table({})
+        if not (pieces := [self.read(name) for name in self.files.own(table)]):
+            return pa.table({})
+        rows = pa.concat_tables(pieces, promote_options="default")
+        if self.extent and table == "datasets":
+            return rows.filter(positions(rows, "dataset", self.extent.dataset) >= 0)
+        return rows

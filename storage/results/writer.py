@@ -1,23 +1,30 @@
 """Changing a result store. Each step leaves it whole, so a crash between any two loses nothing."""
 
-import json
 import time
-import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from skewbench.storage.errors import InputError
+from skewbench.storage.results import naming
 from skewbench.storage.results.files import PARQUET_OPTIONS, DamagedFile, coalesced, parquet_bytes
-from skewbench.storage.results.keys import NAMES, without
+from skewbench.storage.results.health import strays
+from skewbench.storage.results.keys import KEY, without
 from skewbench.storage.results.lock import Lock
-from skewbench.storage.results.store import FORMAT, MANIFEST, Store, partition_in, predictions_of
+from skewbench.storage.results.manifest import Manifest
+from skewbench.storage.results.naming import PartName, cell_tables
+from skewbench.storage.results.parts import Part
+from skewbench.storage.results.store import Store
 
-TABLES = ("predictions", "results")  # in this order, so that a stored result always has its predictions
+
+class SetAside(NamedTuple):
+    damaged: list[str]
+    copies: list[str]
 
 
 class Writer:
@@ -25,18 +32,17 @@ class Writer:
 
     def __init__(self, store: Store) -> None:
         self.store, self.files = store, store.files
-        self.run = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{uuid.uuid4().hex[:8]}"
+        self.run = naming.new_run()
         self.lock = Lock(self.files, self.run)
-        self.manifest: dict[str, Any] = {"format": FORMAT, "run": self.run, "meanings": {}, "matrices": []}
+        self.manifest = Manifest(self.run)
 
     def __enter__(self) -> Self:
         try:
             if self.store.exists():
                 self.store.manifest()
-            elif self.files.fs.isfile(self.files.root) or set(self.files.names("")) - {"/locks", "/scratch"}:
-                raise InputError(
-                    f"{self.store.location} holds other files. Name a new or empty folder as the store."
-                )
+            else:
+                self._check_empty()
+            self.files.create()
             self.lock.acquire()
         except OSError as error:
             raise InputError(f"{self.store.location}: cannot write the store: {error}") from error
@@ -47,25 +53,32 @@ class Writer:
     def __exit__(self, *_: object) -> None:
         self.lock.release()
 
-    def recover(self) -> list[str]:
-        """Set damaged files aside and merge what an earlier run left. Returns the damaged files."""
-        damaged = []
-        pairs = [(part, predictions_of(part)) for part in self.store.parts(self.manifest["run"])]
-        stored = {name.partition("/")[2] for table in TABLES for name in self.files.names(table, ".parquet")}
-        pairs += [(f"results/{name}", f"predictions/{name}") for name in sorted(stored)]
-        alone = [(name,) for table in ("datasets", "runs") for name in self.files.names(table, ".parquet")]
-        for names in [*pairs, *alone]:
-            present = list(filter(self.files.exists, names))
-            if bad := [name for name in present if not self._readable(name)]:
-                damaged += bad
-                for name in present:
-                    self.files.write(
-                        f"damaged/{self.run}-{name.replace('/', '-')}.bad", self.files.read(name)
-                    )
-                    self.files.remove(name)
+    def _check_empty(self) -> None:
+        """A run that was killed at its very start may have left its claim."""
+        self.store.check_manifest_was_not_lost()
+        started = ("locks", "scratch")
+        if (
+            self.files.fs.isfile(self.files.root)
+            or set(self.files.listing("")) - set(started)
+            or not all(naming.is_own(name) for folder in started for name in self.files.listing(folder))
+        ):
+            raise InputError(
+                f"{self.store.location} holds other files. Name a new or empty folder as the store."
+            )
+
+    def recover(self) -> SetAside:
+        """Set damaged files and stray copies aside, and merge what an earlier run left."""
+        folders = [*naming.table_folders(), "incoming"]
+        damaged = [name for folder in folders for name in self.files.own(folder) if not self._readable(name)]
+        copies = strays(self.store).copies
+        for name in damaged + copies:
+            self.files.write(
+                f"{naming.SET_ASIDE}/{self.run}-{name.replace('/', '-')}.bad", self.files.read(name)
+            )
+            self.files.remove(name)
         self.merge()
         self.sweep()
-        return damaged
+        return SetAside(damaged, copies)
 
     def _readable(self, name: str) -> bool:
         try:
@@ -75,9 +88,9 @@ class Writer:
             return False
         return True
 
-    def begin(self, meanings: dict[str, Any], matrices: list[dict[str, Any]]) -> None:
-        self.manifest = {"format": FORMAT, "run": self.run, "meanings": meanings, "matrices": matrices}
-        self.files.write(MANIFEST, json.dumps(self.manifest, indent=1).encode())
+    def begin(self, manifest: Manifest) -> None:
+        self.manifest = manifest
+        self.files.write(naming.MANIFEST, manifest.encoded())
 
     def record_run(self, run: dict[str, Any]) -> None:
         self.files.write(
@@ -86,41 +99,43 @@ class Writer:
 
     def record_datasets(self, descriptions: list[dict[str, Any]]) -> None:
         known = {row["dataset"]: row for row in self.store.small_table("datasets").to_pylist() + descriptions}
-        self.files.write(
-            "datasets/datasets.parquet", parquet_bytes(pa.Table.from_pylist(list(known.values())))
-        )
+        self.files.write(naming.DATASETS_FILE, parquet_bytes(pa.Table.from_pylist(list(known.values()))))
 
-    def merge(self, only: str | None = None, deadline: float = float("inf")) -> None:
+    def add(self, part: Part) -> None:
+        self.lock.check()
+        part.write(self.files, self.run)
+
+    def merge(self, partition: str | None = None, deadline: float = float("inf")) -> None:
         """Move incoming parts, of one partition or of all, into the stored tables."""
-        waiting: dict[str, list[str]] = {}
-        for part in self.store.parts(self.manifest["run"]):
-            if only in (None, partition_in(part)):
-                waiting.setdefault(partition_in(part), []).append(part)
+        self.lock.check()
+        waiting: dict[str, list[PartName]] = {}
+        for part in self.store.parts(self.manifest.run, partition):
+            waiting.setdefault(part.partition, []).append(part)
         for partition, parts in waiting.items():
             self.lock.check()
+            incoming = set(self.files.own("incoming"))
             try:
-                for table in TABLES:
-                    self._merge_table(
-                        f"{table}/{partition}.parquet", *self.store.stream_unmerged(table, parts), deadline
-                    )
+                for table in cell_tables():
+                    name = naming.stored_name(table, partition)
+                    if any(part.file(table) in incoming for part in parts) or self.files.exists(name):
+                        self._merge_table(name, *self.store.stream_unmerged(table, parts), deadline)
             except TimeoutError:
                 if time.monotonic() > deadline:
                     return
                 raise
-            for part in parts:
-                self.files.remove(part)
-                self.files.remove(predictions_of(part))
+            for name in (part.file(table) for part in parts for table in reversed(cell_tables())):
+                if name in incoming:
+                    self.files.remove(name)
 
     def _merge_table(self, name: str, fresh: Iterable[pa.Table], keys: pa.Array, deadline: float) -> None:
         stored = self.files.tables(name) if self.files.exists(name) else ()
         self._rewrite(name, _until(deadline, chain(fresh, (without(piece, keys) for piece in stored))))
 
-    def drop(self, outdated: Callable[[pa.Table], Any]) -> None:
+    def drop(self, outdated: Callable[[pa.Table], np.ndarray]) -> None:
         """Remove the rows that `outdated` marks."""
-        for table in reversed(TABLES):
-            for name in self.files.names(table, ".parquet"):
-                marks = (outdated(piece) for piece in self.files.tables(name, NAMES))
-                if any(mark.any() for mark in marks):
+        for table in reversed(cell_tables()):
+            for name in self.files.own(table):
+                if any(outdated(piece).any() for piece in self.files.tables(name, KEY)):
                     self._rewrite(name, (piece.filter(~outdated(piece)) for piece in self.files.tables(name)))
 
     def _rewrite(self, name: str, pieces: Iterable[pa.Table]) -> None:
@@ -141,10 +156,11 @@ class Writer:
 
     def sweep(self) -> None:
         """Remove half-written parts, and those of workers that outlived their run."""
-        live = self.store.parts(self.manifest["run"])
-        for name in set(self.files.names("incoming")) - {*live, *map(predictions_of, live)}:
-            self.files.remove(name)
-        for name in self.files.names("scratch"):
+        live = set(self.store.parts(self.manifest.run))
+        for name in self.files.own("incoming"):
+            if PartName.of(name) not in live:
+                self.files.remove(name)
+        for name in self.files.own("scratch"):
             # Another coordinator may be filing its claim just now.
             with suppress(FileNotFoundError):
                 if time.time() - self.files.fs.info(self.files.path(name))["mtime"] > 60:

@@ -9,7 +9,7 @@ from scipy.special import expit
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
 
-from skewbench.tasks.classifiers.binary import BinaryClassifier
+from skewbench.tasks.classifiers.binary import BinaryClassifier, Training
 from skewbench.tasks.classifiers.trees.estimators import AdaBoostClassifier
 
 
@@ -29,7 +29,8 @@ class BalanceCascade(BinaryClassifier):
         self.n_estimators = n_estimators
         self.random_state = random_state
 
-    def _fit(self, X: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+    def _fit(self, rows: Training) -> None:
+        X, y, weight, _ = rows
         random = check_random_state(self.random_state)
         self.minority_ = int(np.bincount(y).argmin())
         is_minority = y == self.minority_
@@ -37,9 +38,9 @@ class BalanceCascade(BinaryClassifier):
         pass_rate = (len(minority) / len(pool)) ** (1 / max(self.n_stages - 1, 1))
         self.stages_ = []
         for _ in range(self.n_stages):
-            rows = np.r_[minority, random.choice(pool, len(minority), replace=False)]
+            sample = np.r_[minority, random.choice(pool, len(minority), replace=False)]
             stage = AdaBoostClassifier(n_estimators=self.n_estimators, random_state=random.randint(2**31))
-            stage.fit(X[rows], is_minority[rows], None if weight is None else weight[rows])
+            stage.fit(X[sample], is_minority[sample], None if weight is None else weight[sample])
             votes = stage.decision_function(X[pool])
             hardest = np.argsort(-votes, kind="stable")[: math.ceil(pass_rate * len(pool))]
             self.stages_.append((stage, votes[hardest[-1]]))

@@ -1,30 +1,40 @@
 """What skewbench's own classifiers have in common."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from skewbench.tasks.sharing import shared
+from skewbench.tasks.sharing import Memo, SharesWork
 
 
-class BinaryClassifier(ClassifierMixin, BaseEstimator):
-    """Subclasses give `_fit`, on labels of 0 and 1, and `_probability` of a 1."""
+class Training(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray  # 0 and 1
+    weight: np.ndarray | None
+    memo: Memo
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
+
+class BinaryClassifier(SharesWork, ClassifierMixin, BaseEstimator):
+    """Subclasses give `_fit`, and `_probability` of a 1."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, memo: Memo | None = None) -> Any:
         self._validate_params()
-        X, self.classes_, y, names = shared(X, "checked", lambda: self._checked(X, y))
+        memo = memo or Memo()
+        X, self.classes_, y, names = memo.once("checked", lambda: self._checked(X, y))
         self.n_features_in_ = X.shape[1]
         if names is not None:
             self.feature_names_in_ = names
         if sample_weight is not None:
             sample_weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
-            X, y, sample_weight = (array[sample_weight > 0] for array in (X, y, sample_weight))
+            if not sample_weight.all():
+                X, y, sample_weight = (array[sample_weight > 0] for array in (X, y, sample_weight))
+                memo = Memo()
         if not len(y) or y.min() == y.max():
             raise ValueError("The rows with a weight above zero hold one class only; two are needed.")
-        self._fit(X, y, sample_weight)
+        self._fit(Training(X, y, sample_weight, memo))
         return self
 
     def _checked(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, Any]:

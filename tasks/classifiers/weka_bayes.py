@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, ndtr
 
-from skewbench.tasks.classifiers.binary import BinaryClassifier
+from skewbench.tasks.classifiers.binary import BinaryClassifier, Training
 
 
 class WekaNaiveBayes(BinaryClassifier):
@@ -11,7 +11,8 @@ class WekaNaiveBayes(BinaryClassifier):
 
     _parameter_constraints: dict[str, list[object]] = {}
 
-    def _fit(self, X: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+    def _fit(self, rows: Training) -> None:
+        X, y, weight, _ = rows
         gaps = np.diff(np.sort(X, axis=0), axis=0)
         count = np.count_nonzero(gaps, axis=0)
         # Summed gap by gap, as WEKA does: the last bit decides which way a halfway value is rounded.

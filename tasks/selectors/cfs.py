@@ -9,6 +9,7 @@ import numpy as np
 
 from skewbench.tasks.selectors.contingency import bins_of, cross_tables, symmetrical_uncertainty
 from skewbench.tasks.selectors.ranking import AT_LEAST_ONE, SupervisedSelector
+from skewbench.tasks.sharing import Memo
 
 
 class CFS(SupervisedSelector):
@@ -21,8 +22,8 @@ class CFS(SupervisedSelector):
         self.locally_predictive = locally_predictive
         self.categorical_features = categorical_features
 
-    def _choose(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        bins = bins_of(X, y, self.categorical_features)
+    def _choose(self, X: np.ndarray, y: np.ndarray, memo: Memo) -> np.ndarray:
+        bins = bins_of(X, y, self.categorical_features, memo)
         relevance = symmetrical_uncertainty(cross_tables(bins, y))
 
         @cache

@@ -5,16 +5,20 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
-from skewbench.tasks.sharing import shared
+from skewbench.tasks.sharing import Memo
 
 Array = np.ndarray
 
 
-def bins_of(X: Array, y: Array, categorical: Any) -> Array:
+def as_columns(categorical: Any) -> tuple[int, ...]:
+    return () if categorical is None else tuple(categorical)
+
+
+def bins_of(X: Array, y: Array, categorical: Any, memo: Memo) -> Array:
     from skewbench.tasks.selectors.discretization import discretize
 
-    columns = () if categorical is None else tuple(categorical)
-    return shared(X, ("bins", columns), lambda: discretize(X, y, columns))
+    columns = as_columns(categorical)
+    return memo.once(("bins", columns), lambda: discretize(X, y, columns))
 
 
 def cross_tables(bins: Array, other: Array) -> Array:

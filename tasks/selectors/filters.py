@@ -6,13 +6,14 @@ import numpy as np
 
 from skewbench.tasks.selectors import contingency
 from skewbench.tasks.selectors.ranking import AT_LEAST_ONE, RankingSelector
-from skewbench.tasks.sharing import shared
+from skewbench.tasks.sharing import Memo
 
 
 class _OnBins(RankingSelector):
-    def _scores(self, X: np.ndarray, y: np.ndarray) -> Any:
-        bins = contingency.bins_of(X, y, self.categorical_features)
-        return self._measure(shared(X, ("tables", id(bins)), lambda: contingency.cross_tables(bins, y)))
+    def _scores(self, X: np.ndarray, y: np.ndarray, memo: Memo) -> Any:
+        bins = contingency.bins_of(X, y, self.categorical_features, memo)
+        key = "tables", contingency.as_columns(self.categorical_features)
+        return self._measure(memo.once(key, lambda: contingency.cross_tables(bins, y)))
 
 
 class ChiSquare(_OnBins):
@@ -46,11 +47,8 @@ class ReliefF(RankingSelector):
         super().__init__(k, fraction=fraction, threshold=threshold, categorical_features=categorical_features)
         self.n_neighbors = n_neighbors
 
-    def _scores(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def _scores(self, X: np.ndarray, y: np.ndarray, memo: Memo) -> np.ndarray:
         from skewbench.tasks.selectors.relief_kernel import relief
 
-        settings = (
-            self.n_neighbors,
-            () if self.categorical_features is None else tuple(self.categorical_features),
-        )
-        return shared(X, ("relief", settings), lambda: relief(X, y, *settings))
+        settings = self.n_neighbors, contingency.as_columns(self.categorical_features)
+        return memo.once(("relief", settings), lambda: relief(X, y, *settings))

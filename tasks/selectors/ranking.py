@@ -13,12 +13,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skewbench.tasks.method import Adjusted
-from skewbench.tasks.sharing import shared
+from skewbench.tasks.sharing import Memo, SharesWork
 
 AT_LEAST_ONE = Interval(Integral, 1, None, closed="left")
 
 
-class SupervisedSelector(SelectorMixin, BaseEstimator):
+class SupervisedSelector(SharesWork, SelectorMixin, BaseEstimator):
     """Subclasses give `_choose`, which returns the mask of features to keep."""
 
     _parameter_constraints: dict[str, Any] = {
@@ -35,10 +35,11 @@ class SupervisedSelector(SelectorMixin, BaseEstimator):
         if sum(value is not None for value in (self.k, self.fraction, self.threshold)) > 1:
             raise ValueError("Give only one of k, fraction and threshold.")
 
-    def fit(self, X: Any, y: Any) -> Any:
+    def fit(self, X: Any, y: Any, memo: Memo | None = None) -> Any:
         self._validate_params()
+        memo = memo or Memo()
         X, y = validate_data(self, X, y, dtype=np.float64)
-        self.support_ = self._choose(X, shared(X, "classes", lambda: _class_numbers(y)))
+        self.support_ = self._choose(X, memo.once("classes", lambda: _class_numbers(y)), memo)
         return self
 
     def _wanted(self, n_features: int) -> int:
@@ -75,8 +76,8 @@ class RankingSelector(SupervisedSelector):
         self.threshold = threshold
         self.categorical_features = categorical_features
 
-    def _choose(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        self.scores_ = self._scores(X, y)
+    def _choose(self, X: np.ndarray, y: np.ndarray, memo: Memo) -> np.ndarray:
+        self.scores_ = self._scores(X, y, memo)
         count = self._wanted(X.shape[1]) if self.threshold is None else (self.scores_ > self.threshold).sum()
         if not count:
             warnings.warn("no feature passed the threshold, so the best one was kept", Adjusted, stacklevel=2)

@@ -9,13 +9,14 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from skewbench.storage.datasets.dataset import Features
 from skewbench.tasks.encoding import OneHot, category_columns, codes
+from skewbench.tasks.sharing import Memo, SharesWork, fit_sharing
 
 
-class Selector(TransformerMixin, BaseEstimator):
+class Selector(SharesWork, TransformerMixin, BaseEstimator):
     def __init__(self, selector: Any) -> None:
         self.selector = selector
 
-    def fit(self, X: Features, y: Any) -> "Selector":
+    def fit(self, X: Features, y: Any, memo: Memo | None = None) -> "Selector":
         self.selector_ = selector = copy.deepcopy(self.selector)
         source = np.arange(X.shape[1])
         if categorical := category_columns(X):
@@ -23,8 +24,8 @@ class Selector(TransformerMixin, BaseEstimator):
                 selector.categorical_features, X = categorical, codes(X)
             else:
                 encoder = OneHot().fit(X)
-                source, X = encoder.source_, encoder.transform(X)
-        selector.fit(np.asarray(X, dtype=np.float64), y)
+                source, X, memo = encoder.source_, encoder.transform(X), None
+        fit_sharing(selector, np.asarray(X, dtype=np.float64), y, memo)
         self.kept_ = np.unique(source[selector.get_support()])
         if not len(self.kept_):
             raise ValueError("the selector kept no feature")

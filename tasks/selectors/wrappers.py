@@ -14,8 +14,9 @@ from sklearn.utils._param_validation import HasMethods, Interval
 
 from skewbench.tasks.metrics import Scored, auc
 from skewbench.tasks.predicting import scores_of
+from skewbench.tasks.schemes.folds import inner_folds
 from skewbench.tasks.selectors.ranking import AT_LEAST_ONE, SupervisedSelector
-from skewbench.tasks.splits import inner_splits
+from skewbench.tasks.sharing import Memo
 
 Array = np.ndarray
 
@@ -48,7 +49,7 @@ class _Wrapper(SupervisedSelector):
         self.folds = folds
         self.random_state = random_state
 
-    def _choose(self, X: Array, y: Array) -> Array:
+    def _choose(self, X: Array, y: Array, memo: Memo) -> Array:
         count = self._wanted(X.shape[1])
         if count == X.shape[1]:
             return np.ones(count, dtype=bool)
@@ -64,7 +65,7 @@ class _Wrapper(SupervisedSelector):
 
 class ForwardSelection(_Wrapper):
     def _search(self, X: Array, y: Array, count: int) -> Any:
-        folds = inner_splits(y, None, self.folds, self.random_state)
+        folds = inner_folds(y, None, self.folds, self.random_state)
         search = SequentialFeatureSelector(self._judge(), n_features_to_select=count, scoring=_auc, cv=folds)
         return search.fit(X, y).get_support()
 
@@ -100,7 +101,7 @@ class AntColony(_Wrapper):
 
     def _search(self, X: Array, y: Array, count: int) -> Array:
         random = check_random_state(self.random_state)
-        folds = inner_splits(y, None, self.folds, self.random_state)
+        folds = inner_folds(y, None, self.folds, self.random_state)
         appeal = np.array([abs(auc(Scored(y, column)) - 0.5) for column in X.T]) + 0.05
         pheromone = np.ones(X.shape[1])
         judged: dict[tuple[int, ...], float] = {}

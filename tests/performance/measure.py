@@ -22,7 +22,8 @@ import psutil
 import skewbench
 from skewbench.matrix.matrix import Matrix
 from skewbench.storage.results.files import parquet_bytes
-from skewbench.storage.results.store import Store, partition_of
+from skewbench.storage.results.naming import partition_of
+from skewbench.storage.results.store import Store
 
 PYTHON = sys.executable
 CLI = [PYTHON, "-m", "skewbench"]
@@ -158,7 +159,9 @@ def cells(rounds):
 def coordinator(rounds):
     """Its own CPU time per task, the scheduler included: the slope between a small and a large run."""
     generated(100, 4).to_csv("tiny.csv", index=False)
-    program = "import sys, skewbench.coordinator.scheduling as s, skewbench.cli as c; s.MOST_CELLS_PER_TASK = 1; c.main()"
+    program = (
+        "import skewbench.coordinator.scheduling as s; s.MOST_CELLS_PER_TASK = 1; import skewbench.__main__"
+    )
     words = study(["tiny.csv"], 10, ["none"], ["majority"])[len(CLI) :]
     busy = [
         timed([PYTHON, "-c", program, *words, "--repeats", repeats], fresh="store")[2]
@@ -175,7 +178,7 @@ def large_store(rounds):
     keys = {"balancers": BALANCERS, "classifiers": trees, "repeats": 25, "quiet": True}
     skewbench.run(datasets={"d0": generated(100, 4)}, store="large", **keys)
     store, random = Store("large"), np.random.default_rng(0)
-    rows, manifest = store.read(store.files.names("results")[0]), store.manifest()
+    rows, manifest = store.read(store.stored("results")[0]), json.loads(store.files.read("store.json"))
     for name in (f"d{i}" for i in range(1, 100)):
         changed = {
             "dataset": [name] * len(rows),

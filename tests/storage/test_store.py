@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 
 import skewbench
 from skewbench import InputError, Results
-from skewbench.storage.results import lock
+from skewbench.storage.results import lock, naming
 from skewbench.storage.results.files import Files
 from skewbench.storage.results.parts import Part
 from skewbench.storage.results.store import Store
@@ -31,7 +32,9 @@ def add_part(store, run=None):
         ds.dataset(f"{store}/{name}").to_table(filter=chosen) for name in ("results", "predictions")
     )
     results = results.set_column(results.column_names.index("auc"), "auc", [[0.125] * len(results)])
-    Part.of(results, predictions).write(Files(store), run or Store(store).manifest()["run"])
+    Part.of({"results": results, "predictions": predictions}).write(
+        Files(store), run or Store(store).manifest().run
+    )
     return len(results)
 
 
@@ -53,7 +56,7 @@ def test_unmerged_parts_supersede_stored_rows_for_every_reader(study, copy):
 
 
 def test_parts_from_a_run_that_has_ended_are_ignored(study, copy):
-    add_part(copy, run="earlier")
+    add_part(copy, run="20200101T000000-0123abcd")
     with Writer(Store(copy)) as writer:
         writer.recover()
     assert_same_store(copy, study.store.location)
@@ -127,17 +130,17 @@ def test_a_store_holds_only_parquet_and_json(study):
 def test_a_coordinator_on_another_host_blocks_only_while_it_lives(copy, monkeypatch):
     monkeypatch.setattr(lock, "HEARTBEAT_SECONDS", 0.1)
     monkeypatch.setattr(lock, "PATIENCE_SECONDS", 1.5)
-    other = lock.Lock(Files(copy), "other")
-    other.claim["machine"] = ["elsewhere", ""]
+    other = lock.Lock(Files(copy), naming.new_run())
+    other.claim = replace(other.claim, machine="elsewhere")
     other.acquire()
-    with pytest.raises(InputError, match="on elsewhere"), Writer(Store(copy)):
+    with pytest.raises(InputError, match="on another machine"), Writer(Store(copy)):
         pass
     other.released.set()
     with Writer(Store(copy)), pytest.raises(skewbench.RunError, match="took over"):
         other.check()
 
 
-def test_of_coordinators_that_start_together_at_most_one_goes_on(copy):
+def test_of_coordinators_that_start_together_exactly_one_goes_on(copy):
     holders, start = [], threading.Barrier(4)
 
     def contend():
@@ -150,7 +153,7 @@ def test_of_coordinators_that_start_together_at_most_one_goes_on(copy):
     threads = [threading.Thread(target=contend) for _ in range(4)]
     for action in (threading.Thread.start, threading.Thread.join):
         list(map(action, threads))
-    assert len(holders) <= 1
+    assert len(holders) == 1
     for holder in holders:
         holder.__exit__()
     assert not os.listdir(f"{copy}/locks")

@@ -8,9 +8,9 @@ import pandas as pd
 
 from skewbench import Experiment
 from skewbench.matrix.matrix import Matrix
-from skewbench.tasks.compute import Computer
 from skewbench.tasks.outcomes import as_part
 from skewbench.tasks.plan import Cell
+from skewbench.tasks.walking import Computer
 
 KEY = ["dataset", "balancer", "selector", "classifier", "protocol", "repeat", "fold"]
 
@@ -34,25 +34,20 @@ def modules(rows=120, seed=0, positives=0.2, signal=1.0):
 def computed(datasets, **keys):
     """The results and predictions of an experiment, computed in this process."""
     matrix = Matrix(Experiment(datasets, **keys))
-    extent, parts = matrix.extent(), []
-    for name, others in matrix.design.items():
-        axes = (
-            range(extent["repeats"]),
-            range(extent["folds"]),
-            extent["balancer"],
-            extent["selector"],
-            extent["classifier"],
-        )
+    extent, parts = matrix.extent, []
+    for name, others in matrix.trainers.items():
+        axes = range(extent.repeats), range(extent.folds), extent.balancer, extent.selector, extent.classifier
         cells = [
-            Cell(name, *methods, extent["protocol"], repeat, fold)
+            Cell(name, *methods, extent.protocol, repeat, fold)
             for repeat, fold, *methods in itertools.product(*axes)
         ]
         computer = Computer(matrix.plan, [matrix.datasets[one] for one in (name, *others)])
-        parts.append(as_part(list(computer.outcomes(cells)), "", ""))
-    return tuple(
-        pd.concat([pd.read_parquet(io.BytesIO(getattr(part, table))) for part in parts], ignore_index=True)
+        parts.append(as_part(list(computer.outcomes(cells)), "", "").tables)
+    found = [
+        [pd.read_parquet(io.BytesIO(part[table])) for part in parts if table in part]
         for table in ("results", "predictions")
-    )
+    ]
+    return tuple(pd.concat(frames, ignore_index=True) if frames else None for frames in found)
 
 
 def stored(store, table="results"):

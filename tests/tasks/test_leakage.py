@@ -11,21 +11,19 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from skewbench import Experiment, InputError
 from skewbench.matrix.matrix import Matrix
 from skewbench.tasks.balancers import BALANCERS
-from skewbench.tasks.compute import Computer
 from skewbench.tasks.plan import Cell
+from skewbench.tasks.schemes import SCHEMES
 from skewbench.tasks.selectors import SELECTORS
+from skewbench.tasks.walking import Computer
 from support.tables import computed, modules
 
 RELEASES = ["a-1.9", "a-1.10", "a-init", "b-2", "b-3", "c"]
-SCHEMES = {
-    "kfold": {"folds": 3},
-    "holdout": {},
-    "grouped": {"folds": 3, "group": "team"},
-    "bootstrap": {"repeats": 1},
-    "cross-version": {},
-    "cross-project": {},
-}
 TUNED = {"tune": {"var_smoothing": [1e-9, 1e-2]}, "tune_threshold": True}
+
+
+def keys_for(scheme):
+    """A new scheme is tested with these too, and must be given here whatever else it needs."""
+    return {"folds": 3, "repeats": 1} | {"grouped": {"group": "team"}}.get(scheme, {})
 
 
 def projects(rows=60, signal=1.0, seed=0):
@@ -67,15 +65,15 @@ def test_no_test_row_reaches_any_fit(scheme, order, classifier, monkeypatch):
             classifiers={"use": "naive-bayes", "standardize": False, **classifier},
             order=order,
             scheme=scheme,
-            **SCHEMES[scheme],
+            **keys_for(scheme),
         )
     )
     name = "a-1.10"
-    computer = Computer(matrix.plan, [matrix.datasets[one] for one in (name, *matrix.design[name])])
-    for fold in range(matrix.extent()["folds"]):
+    computer = Computer(matrix.plan, [matrix.datasets[one] for one in (name, *matrix.trainers[name])])
+    for fold in range(matrix.extent.folds):
         seen.clear()
         (outcome,) = computer.outcomes([Cell(name, "ros", "SelectKBest", "naive-bayes", "in-fold", 0, fold)])
-        tested, fitted = frames[name].iloc[outcome.rows["row"]], set(np.concatenate([X[:, 0] for X in seen]))
+        tested, fitted = frames[name].iloc[outcome.details["predictions"]["row"]], set(np.concatenate([X[:, 0] for X in seen]))
         assert len(seen) >= len(fits) * (1 + 9 * bool(classifier))
         assert fitted.isdisjoint(tested["tag"])
         trainers = {RELEASES[int(tag // 10_000)] for tag in fitted}
@@ -176,7 +174,7 @@ def test_shuffled_labels_score_chance_for_every_scheme_and_for_tuning(scheme):
         classifiers=["decision-tree", tuned],
         shuffle_labels=True,
         scheme=scheme,
-        **SCHEMES[scheme],
+        **keys_for(scheme),
     )
     assert_chance(results, "classifier")
 
@@ -200,7 +198,7 @@ def test_balance_first_marks_its_synthetic_test_rows(balancer):
 
 
 def test_releases_are_ordered_by_number():
-    design = Matrix(Experiment(projects(), scheme="cross-version", train_on="previous")).design
+    design = Matrix(Experiment(projects(), scheme="cross-version", train_on="previous")).trainers
     assert design == {"a-1.9": ("a-init",), "a-1.10": ("a-1.9",), "b-3": ("b-2",)}
 
 

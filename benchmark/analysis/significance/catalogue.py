@@ -20,9 +20,7 @@ TESTS = {
     "scott-knott": Test("scott_knott:scott_knott", "Scott-Knott ESD groups"),
     "bayes": Test("bayes:bayes", "Bayesian signed-rank test with a region of practical equivalence"),
     "cliff": Test("cliff:cliff", "Cliff's delta per pair"),
-    "corrected-t": Test(
-        "corrected_t:corrected_t", "Corrected resampled t-test on one data set's folds", True
-    ),
+    "corrected-t": Test("corrected_t:corrected_t", "Corrected resampled t-test on one set's folds", True),
 }
 TITLES = {
     "friedman": "Friedman test",

@@ -9,9 +9,8 @@ from scipy.special import expit, logit
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
-from skewbench.tasks.classifiers.binary import BinaryClassifier
+from skewbench.tasks.classifiers.binary import BinaryClassifier, Training
 from skewbench.tasks.classifiers.trees import layout
-from skewbench.tasks.sharing import shared
 
 Array = np.ndarray
 Share = float | str | None
@@ -60,9 +59,10 @@ class _Trees(BinaryClassifier):
             int(self.max_depth or n_rows), max(split, 2 * leaf), leaf, tried, self._random_cuts, presorted
         )
 
-    def _grow(self, kind: int, X: Array, y: Array, weight: Array | None, start: float = 0.0) -> None:
+    def _grow(self, kind: int, rows: Training, start: float = 0.0) -> None:
         from skewbench.tasks.classifiers.trees.ensembles import fit_trees
 
+        X, y, weight, memo = rows
         rules = self._rules(*X.shape)
         seed = self.random_state
         seed = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
@@ -70,7 +70,7 @@ class _Trees(BinaryClassifier):
         scratch.target[:], scratch.weight[:], scratch.total[:] = y, 1.0 if weight is None else weight, start
         chances = np.empty(0) if weight is None else np.cumsum(weight) / weight.sum()
         nodes = layout.make_nodes(len(X), self.n_estimators, rules.max_depth)
-        ranked = shared(X, "ranked", lambda: layout.rank(X))
+        ranked = memo.once("ranked", lambda: layout.rank(X))
         n_trees, n_nodes, self.votes_ = fit_trees(
             kind, ranked, rules, scratch, nodes, y.astype(np.float64), chances, float(self.learning_rate)
         )
@@ -85,8 +85,8 @@ class _Trees(BinaryClassifier):
         add_leaves(self.nodes_, np.array(X, dtype=np.float32, order="C"), sums)
         return sums
 
-    def _fit(self, X: Array, y: Array, weight: Array | None) -> None:
-        self._grow(layout.BOOTSTRAP if self.bootstrap else layout.WHOLE, X, y, weight)
+    def _fit(self, rows: Training) -> None:
+        self._grow(layout.BOOTSTRAP if self.bootstrap else layout.WHOLE, rows)
 
     def _probability(self, X: Array) -> Array:
         return np.asarray(self._leaf_sums(X) / self.votes_)
@@ -177,9 +177,9 @@ class GradientBoostingClassifier(_Boosting):
         self.n_estimators, self.learning_rate = n_estimators, learning_rate
         self._limit(max_depth, min_samples_split, min_samples_leaf, max_features, random_state)
 
-    def _fit(self, X: Array, y: Array, weight: Array | None) -> None:
-        self.prior_ = float(logit(np.average(y, weights=weight)))
-        self._grow(layout.GRADIENT, X, y, weight, self.prior_)
+    def _fit(self, rows: Training) -> None:
+        self.prior_ = float(logit(np.average(rows.y, weights=rows.weight)))
+        self._grow(layout.GRADIENT, rows, self.prior_)
 
     def _log_odds(self, X: Array) -> Array:
         return self.prior_ + self.learning_rate * self._leaf_sums(X)
@@ -199,8 +199,8 @@ class AdaBoostClassifier(_Boosting):
     ) -> None:
         self.n_estimators, self.learning_rate, self.random_state = n_estimators, learning_rate, random_state
 
-    def _fit(self, X: Array, y: Array, weight: Array | None) -> None:
-        self._grow(layout.ADAPTIVE, X, y, weight)
+    def _fit(self, rows: Training) -> None:
+        self._grow(layout.ADAPTIVE, rows)
         if not self.votes_:
             raise ValueError("No stump does better than chance, so AdaBoost cannot be fitted.")
 

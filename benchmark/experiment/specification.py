@@ -2,21 +2,18 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from skewbench.experiment.entries import Entry, method_entries, source_entries
 from skewbench.experiment.toml_file import explained, find_experiment, read_toml
 from skewbench.storage.datasets.source import ReadOptions, Source
-from skewbench.storage.errors import InputError, unknown
+from skewbench.storage.errors import InputError, listed, unknown
 from skewbench.tasks.metrics import METRICS
 from skewbench.tasks.plan import BALANCE_FIRST
-from skewbench.tasks.splits import SCHEMES
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from imblearn.pipeline import Pipeline
+from skewbench.tasks.schemes import SCHEMES
+from skewbench.tasks.schemes.scheme import Scheme
 
 Entries = list[Any]  # of Entry, which holds arbitrary estimators
 AtLeastOne = Annotated[int, Field(ge=1)]
@@ -37,16 +34,12 @@ class Validation(_Section):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.scheme not in SCHEMES:
-            raise InputError(unknown("scheme", self.scheme, SCHEMES))
+            raise InputError(unknown("scheme", self.scheme, SCHEMES), self.scheme)
         return self
 
     @property
-    def n_folds(self) -> int:
-        return self.folds if SCHEMES[self.scheme].has_folds else 1
-
-    @property
-    def n_repeats(self) -> int:
-        return self.repeats or SCHEMES[self.scheme].repeats
+    def resolved(self) -> Scheme:
+        return SCHEMES[self.scheme](self.folds, self.test_size, self.train_on)
 
 
 class Tuning(_Section):
@@ -63,7 +56,7 @@ class Tuning(_Section):
             (self.threshold_metric, ("counts",)),
         ):
             if name not in (usable := [own for own, metric in METRICS.items() if metric.needs in kinds]):
-                raise InputError(unknown("tuning metric", name, usable))
+                raise InputError(unknown("tuning metric", name, usable), name)
         return self
 
 
@@ -76,7 +69,7 @@ class Queue(BaseModel):
     max_jobs: AtLeastOne = 4
 
 
-class Experiment(ReadOptions):
+class Specification(ReadOptions):
     """Takes the keys of an experiment file, and `scheme`, `folds` or `repeats` as short forms."""
 
     name: str = "experiment"
@@ -115,11 +108,26 @@ class Experiment(ReadOptions):
 
     @classmethod
     def load(cls, source: str | os.PathLike[str], **overrides: Any) -> Self:
-        """Read a TOML file or a built-in study. Keyword arguments override its keys."""
+        """Read an experiment.
+
+        Parameters
+        ----------
+        source : path or str
+            A TOML file, or the name of a built-in study.
+        **overrides
+            Parameters of `Experiment` that take the place of the file's.
+        """
         file = find_experiment(source)
         return cls(**_overridden({"name": file.stem} | read_toml(file) | {"file": file}, overrides))
 
     def replace(self, **overrides: Any) -> Self:
+        """A changed copy.
+
+        Parameters
+        ----------
+        **overrides
+            Parameters of `Experiment` that take the place of this one's.
+        """
         return type(self)(
             **_overridden({key: getattr(self, key) for key in self.model_fields_set}, overrides)
         )
@@ -140,9 +148,10 @@ class Experiment(ReadOptions):
     def _check(self) -> Self:
         if self.protocol == BALANCE_FIRST:
             grouped = any(source.group or source.duplicates == "group" for source in self.sources())
-            if grouped or self.validation.scheme not in ("kfold", "holdout", "bootstrap"):
+            if grouped or not self.validation.resolved.allows_balance_first:
+                allowed = [name for name, scheme in SCHEMES.items() if scheme.allows_balance_first]
                 raise InputError(
-                    "balance-first works with kfold, holdout and bootstrap, without groups: "
+                    f"balance-first works with {listed(allowed)}, without groups: "
                     "a synthetic row belongs to no group, release or project."
                 )
             if any(entry.tune for entry in (*self.balancers, *self.selectors, *self.preprocess)):
@@ -163,26 +172,8 @@ class Experiment(ReadOptions):
             for source in self.datasets
         ]
 
-    def dry_run(self) -> "pd.DataFrame":
-        """Check everything, run nothing, and give the matrix's size."""
-        from skewbench.matrix.matrix import Matrix
-
-        return Matrix(self).checked().size()
-
-    def pipeline(
-        self,
-        dataset: str | None = None,
-        balancer: str | None = None,
-        selector: str | None = None,
-        classifier: str | None = None,
-        *,
-        repeat: int = 0,
-        fold: int = 0,
-    ) -> "Pipeline":
-        """One cell's pipeline, unfitted and with that cell's seeds. An axis with one entry needs no name."""
-        from skewbench.matrix.matrix import Matrix
-
-        return Matrix(self).pipeline(dataset, balancer, selector, classifier, repeat, fold)
+    def entries(self, axis: str) -> list[Entry]:
+        return list(self.preprocess if axis == "preprocessor" else getattr(self, f"{axis}s"))
 
 
 def _overridden(keys: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:

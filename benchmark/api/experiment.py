@@ -1,0 +1,50 @@
+"""`skewbench.Experiment`."""
+
+import pandas as pd
+
+from skewbench.api.pipelines import HasPipelines
+from skewbench.experiment.specification import Specification
+from skewbench.matrix.matrix import Matrix
+
+
+class Experiment(HasPipelines, Specification):
+    """Which methods to try on which data, and how to validate them.
+
+    Parameters
+    ----------
+    datasets : str, path, DataFrame, dict or list
+        Files, globs, collections or DataFrames. A dict or a `(name, value)` pair names them.
+    balancers, selectors, classifiers : str, estimator, dict or list
+        Built-in names, import paths, estimators, or dicts with `use` and parameters.
+    preprocess : list
+        Steps for the numeric features, in the same forms, applied in order before balancing.
+    order : {"balance-select", "select-balance"}
+    protocol : {"in-fold", "balance-first"}
+        Balancing first inflates scores. It is for reproducing papers.
+    engine : {"compiled", "sklearn"}
+        What grows the trees.
+    seed : int
+    shuffle_labels : bool
+        Permute the labels, so that the truth is chance.
+    timeout : float, optional
+        The seconds that one step of a cell may take.
+    scheme, folds, repeats, test_size, train_on
+        The validation, by default 10-fold. `validation` takes the same as a dict.
+    tuning : dict
+        `search`, `iterations`, `folds`, `metric` and `threshold_metric`, for methods that are tuned.
+    cluster : dict
+        `kind`, `min_jobs`, `max_jobs`, and dask-jobqueue's keys for one batch job.
+    target, positive, ignore, keep, categorical, size, group, duplicates, decimal, encoding, sheet
+        How to read the data sets that do not say otherwise. See `skewbench.inspect`.
+    name : str
+        It names the default store.
+    file : path, optional
+        The file that it was loaded from. Relative paths start from its folder.
+    """
+
+    def _resolved(self) -> Matrix:
+        return Matrix(self)
+
+    def dry_run(self) -> pd.DataFrame:
+        """Check everything, run nothing, and give the matrix's size."""
+        return Matrix(self).checked().size()

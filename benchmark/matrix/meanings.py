@@ -1,0 +1,68 @@
+"""For each name in an experiment, everything that its results depend on."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+from skewbench.cluster.shipping import SourceFile
+from skewbench.experiment.entries import Entry
+from skewbench.experiment.specification import Specification
+from skewbench.matrix.dependencies import versions_of
+from skewbench.matrix.fingerprints import Describer, digest
+from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.results.keys import FACTORS
+from skewbench.storage.results.manifest import SETTINGS, Meaning, Meanings, Name, Settings, as_stored
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    meanings: Meanings
+    sources: tuple[SourceFile, ...]  # the user's files, which go to the workers
+    packages: dict[str, str]  # the versions of what plug-ins import, which workers must have too
+
+
+def fingerprints(
+    experiment: Specification, datasets: Mapping[str, Dataset], trainers: Mapping[str, tuple[str, ...]]
+) -> Fingerprints:
+    describer, versions = Describer(experiment.folder), {}
+
+    def packages_met() -> Meaning:
+        """Those of the entries described since the last call."""
+        own = versions_of(describer.packages)
+        describer.packages.clear()
+        versions.update(own)
+        return {"packages": own} if own else {}
+
+    def of_entry(entry: Entry) -> Meaning:
+        meaning = describer.entry(entry)
+        if entry.method and entry.method.compiled:
+            meaning["engine"] = experiment.engine
+        if entry.tune or entry.tune_threshold:
+            meaning["tuning"] = experiment.tuning.model_dump()
+        return meaning
+
+    scheme = experiment.validation.resolved
+    settings = Settings(
+        seed=experiment.seed,
+        scheme=experiment.validation.scheme,
+        folds=scheme.n_folds,
+        test_size=scheme.held_out,
+        order=experiment.order,
+        preprocess=list(map(of_entry, experiment.preprocess)),
+        shuffle_labels=experiment.shuffle_labels,
+    )
+    meanings = {SETTINGS: asdict(settings) | packages_met()}
+    for name, others in trainers.items():
+        meanings[Name("dataset", name)] = _of_dataset(datasets[name], [datasets[one] for one in others])
+    for factor in FACTORS:
+        for entry in experiment.entries(factor):
+            meanings[Name(factor, entry.name)] = of_entry(entry) | packages_met()
+    stored = {name: as_stored(meaning) for name, meaning in meanings.items()}
+    return Fingerprints(stored, tuple(describer.files.values()), versions)
+
+
+def _of_dataset(tested: Dataset, trainers: list[Dataset]) -> Meaning:
+    meaning: Meaning = {"content": tested.fingerprint[:12]}
+    if trainers:
+        meaning["trained on"] = [one.name for one in trainers]
+        meaning["training content"] = digest([one.fingerprint for one in trainers])
+    return meaning

@@ -1,0 +1,59 @@
+"""Computing in the calling process, where a debugger or a profiler sees the methods."""
+
+import random
+import tempfile
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from skewbench.cluster.pool import Done, Event, News, Receipt
+from skewbench.cluster.shipping import Shipment
+from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.privacy import host_label
+from skewbench.tasks.kernels import warm
+from skewbench.tasks.outcomes import as_part
+from skewbench.tasks.plan import Task
+
+
+class InProcess:
+    def check(self, packages: Iterable[str]) -> None:
+        return
+
+    def expected_threads(self) -> int:
+        return 1
+
+    def events(
+        self, shipment: Shipment, datasets: Mapping[str, Dataset], tasks: Iterator[Task]
+    ) -> Generator[Event, None, None]:
+        from skewbench.tasks.walking import Computer
+
+        if shipment.timeout:
+            yield News("With no worker process, the timeout does not apply.")
+        warm(shipment.kernels)
+        host = host_label(shipment.host_secret)
+        with (
+            tempfile.TemporaryDirectory(prefix="skewbench-") as scratch,
+            shipment.unpacked(Path(scratch)) as plan,
+            threadpool_limits(1),  # as in a worker, so that sums run in the same order
+            _generators_restored(),
+        ):
+            for names, own in groupby(tasks, lambda task: task.datasets):
+                computer = Computer(plan, [datasets[name] for name in names])
+                for task in own:
+                    part = as_part(list(computer.outcomes(task.cells())), host, shipment.run)
+                    yield Done(task, Receipt(host, [part]))
+
+
+@contextmanager
+def _generators_restored() -> Iterator[None]:
+    """Each step seeds the global generators, and they are the caller's."""
+    pythons, numpys = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)

@@ -1,0 +1,57 @@
+"""A store gets handed on, so what goes into it shows neither folders nor host names."""
+
+import hashlib
+import hmac
+import os
+import re
+import secrets
+import socket
+from contextlib import suppress
+from functools import cache
+
+from skewbench.storage.cache import cache_folder
+
+_START = r"(?:/|[A-Za-z]:[\\/]|\\\\)"
+_QUOTED_FOLDERS = re.compile(rf"""(?<=['"]){_START}[^'"\n]*[\\/]""")  # these may hold spaces
+_BARE_FOLDERS = re.compile(rf"""(?<![\w/\\.)\]]){_START}(?!/)[^\s'"]+[\\/]""")
+
+
+def without_folders(text: str) -> str:
+    """The text with each absolute path cut down to its last name."""
+    for folder in (os.path.expanduser("~"), os.path.abspath(os.curdir)):
+        if " " in folder:
+            text = text.replace(folder, folder.replace(" ", "_"))
+    return _BARE_FOLDERS.sub("", _QUOTED_FOLDERS.sub("", text))
+
+
+def veiled(text: str) -> str:
+    """The same, but two different paths stay different."""
+    short = without_folders(text)
+    return text if short == text else f"{short} #{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+
+
+def anonymous(text: str, host: str) -> str:
+    """A message without folders, and with the label `host` in place of this machine's name."""
+    text = re.sub(r"\b(tcp|tls)://[^\s'\"]+", "a Dask address", without_folders(text))
+    return re.sub(rf"(?<![\w-]){re.escape(socket.gethostname())}(?![\w-])", host, text)
+
+
+@cache
+def host_secret() -> str:
+    """Kept out of the store, since a plain hash of a host's name is easily guessed."""
+    file, fresh = cache_folder() / "host-secret", secrets.token_hex(16)
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as new:
+            new.write(fresh)
+    with suppress(OSError):
+        return file.read_text() or fresh
+    return fresh
+
+
+def label(name: str, secret: str) -> str:
+    return hmac.new(secret.encode(), name.encode(errors="replace"), "sha256").hexdigest()[:12]
+
+
+def host_label(secret: str) -> str:
+    return f"host-{label(socket.gethostname(), secret)}"

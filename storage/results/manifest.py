@@ -1,0 +1,115 @@
+"""`store.json`: what each name in a store means, and which cells were asked for."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple, Self
+
+from skewbench.storage.errors import InputError
+from skewbench.storage.privacy import veiled
+from skewbench.storage.results.extent import Extent
+from skewbench.storage.results.keys import AXES
+
+FORMAT = 1
+Meaning = dict[str, Any]  # everything that a name's results depend on, as JSON
+
+
+class Name(NamedTuple):
+    axis: str
+    name: str
+
+    def __str__(self) -> str:
+        return "the experiment" if self == SETTINGS else f'{self.axis} "{self.name}"'
+
+
+Meanings = Mapping[Name, Meaning]
+SETTINGS = Name("experiment", "settings")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The meaning that all cells of a store share."""
+
+    seed: int
+    scheme: str
+    folds: int
+    test_size: float | None
+    order: str
+    preprocess: list[Meaning]
+    shuffle_labels: bool
+
+
+def as_stored(value: Any) -> Any:
+    """A meaning as it comes back from the store: plain JSON that shows no folder."""
+    if isinstance(value, Mapping):
+        return {veiled(str(key)): as_stored(one) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_stored(one) for one in value]
+    return veiled(value) if isinstance(value, str) else value
+
+
+def by_axis(meanings: Meanings) -> dict[str, dict[str, Meaning]]:
+    nested: dict[str, dict[str, Meaning]] = {}
+    for (axis, name), meaning in meanings.items():
+        nested.setdefault(axis, {})[name] = meaning
+    return nested
+
+
+@dataclass(frozen=True)
+class Manifest:
+    run: str  # the last one, whose unmerged parts count
+    meanings: Meanings = field(default_factory=dict)
+    matrices: tuple[Extent, ...] = ()
+
+    @classmethod
+    def parse(cls, content: bytes, origin: str) -> Self:
+        try:
+            keys = json.loads(content)
+            if keys["format"] <= FORMAT:
+                meanings = {
+                    Name(axis, name): as_stored(meaning)
+                    for axis, named in keys["meanings"].items()
+                    for name, meaning in named.items()
+                }
+                return cls(keys["run"], meanings, tuple(map(Extent.from_json, keys["matrices"])))
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(f"{origin} is damaged, or is not skewbench's: {error!r}") from error
+        raise InputError(
+            f"{origin}: the store has format {keys['format']}, and this skewbench reads format {FORMAT}. "
+            "Upgrade skewbench."
+        )
+
+    def encoded(self) -> bytes:
+        keys = {
+            "format": FORMAT,
+            "run": self.run,
+            "meanings": by_axis(self.meanings),
+            "matrices": [extent.to_json() for extent in self.matrices],
+        }
+        return json.dumps(keys, indent=1).encode()
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(**{one.name: self.meanings[SETTINGS][one.name] for one in fields(Settings)})
+
+    @property
+    def protocols(self) -> list[str]:
+        return list(dict.fromkeys(extent.protocol for extent in self.matrices))
+
+    def names(self, axis: str) -> list[str]:
+        return [one.name for one in self.meanings if one.axis == axis]
+
+    def grown(self, run: str, meanings: Meanings, extents: Iterable[Extent]) -> Self:
+        matrices: Sequence[Extent] = self.matrices
+        for extent in extents:
+            matrices = [*(one for one in matrices if not extent.covers(one)), extent]
+        return type(self)(run, {**self.meanings, **meanings}, tuple(matrices))
+
+    def within(self, extent: Extent) -> Self:
+        """The manifest of only those cells, with the names in their order."""
+        names = [SETTINGS, *(Name(axis, name) for axis in AXES for name in extent.names(axis))]
+        return replace(
+            self,
+            meanings={name: self.meanings[name] for name in names if name in self.meanings},
+            matrices=tuple(filter(None, map(extent.overlap, self.matrices))),
+        )

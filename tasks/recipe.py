@@ -1,0 +1,74 @@
+"""How to make one method's estimator, with its seeds."""
+
+import copy
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    factory: Any = None  # a class, or an estimator to copy; None adds no step
+    params: dict[str, Any] = field(default_factory=dict)
+    takes_seed: bool = False
+    builtin: str | None = None
+    engine: str = "sklearn"
+    kernels: str | None = None
+    cost: float = 30.0
+    standardize: bool = False
+    tune: dict[str, list[Any]] = field(default_factory=dict)
+    tune_threshold: bool = False
+
+    @cached_property
+    def foreign(self) -> bool:
+        """Whether it may run a user's code, which a built-in method does if it was given some."""
+        return not self.builtin or any(map(_may_be_users, self.params.values()))
+
+    def build(self, seed: int) -> Any:
+        params = {name: _built(value, seed) for name, value in self.params.items()}
+        if is_instance(self.factory):
+            from sklearn.base import clone
+
+            estimator = clone(self.factory, safe=False)
+            return _seeded(estimator.set_params(**params) if params else estimator, seed)
+        return self.factory(**({"random_state": seed} if self.takes_seed else {}) | params)
+
+    def grid(self, seed: int) -> dict[str, list[Any]]:
+        return {name: [_built(value, seed) for value in values] for name, values in self.tune.items()}
+
+
+def _built(value: Any, seed: int) -> Any:
+    return value.build(seed) if isinstance(value, Recipe) else _seeded(copy.deepcopy(value), seed)
+
+
+def is_instance(factory: Any) -> bool:
+    """Whether this is an estimator already, and not something to call for one."""
+    return not callable(factory) or (hasattr(factory, "fit") and not isinstance(factory, type))
+
+
+def _may_be_users(value: Any) -> bool:
+    if isinstance(value, Recipe):
+        return value.foreign
+    if isinstance(value, list | tuple | dict):
+        return any(map(_may_be_users, value.values() if isinstance(value, dict) else value))
+    module = getattr(value, "__module__", "builtins") or ""
+    return module.partition(".")[0] not in ("builtins", "skewbench")
+
+
+def _seeded(estimator: Any, seed: int) -> Any:
+    """Fill in each `random_state` that the user left open, at any depth."""
+    if isinstance(estimator, type):
+        return estimator
+    if hasattr(estimator, "get_params"):
+        own = estimator.get_params()
+        if open_seeds := [
+            name for name, value in own.items() if name.endswith("random_state") and value is None
+        ]:
+            estimator.set_params(**dict.fromkeys(open_seeds, seed))
+        for value in own.values():
+            if not hasattr(value, "get_params"):  # scikit-learn does not look inside a plain object
+                _seeded(value, seed)
+    elif getattr(estimator, "random_state", 0) is None:
+        object.__setattr__(estimator, "random_state", seed)  # a frozen dataclass allows no other way
+    return estimator

@@ -1,0 +1,14 @@
+"""Validation schemes: which rows train and which test."""
+
+from skewbench.tasks.schemes.across import CrossProject, CrossVersion
+from skewbench.tasks.schemes.scheme import Scheme
+from skewbench.tasks.schemes.within import Bootstrap, GroupedKFold, Holdout, KFold
+
+SCHEMES: dict[str, type[Scheme]] = {
+    "kfold": KFold,
+    "holdout": Holdout,
+    "grouped": GroupedKFold,
+    "bootstrap": Bootstrap,
+    "cross-version": CrossVersion,
+    "cross-project": CrossProject,
+}

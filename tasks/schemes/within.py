@@ -1,0 +1,111 @@
+"""The schemes that train and test within one data set."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.errors import InputError, counted
+from skewbench.tasks.schemes.folds import Split, stratified_folds
+from skewbench.tasks.schemes.scheme import Design, Rows, Scheme
+
+MOST_DRAWS = 1000
+
+
+class _Within(Scheme):
+    def design(self, datasets: Sequence[Dataset]) -> Design:
+        problems = {one.name: problem for one in datasets if (problem := self._too_small(one))}
+        for one in datasets:
+            # One tiny member must not make a whole collection unusable.
+            if one.name in problems and (not one.from_collection or len(problems) == len(datasets)):
+                raise InputError(f"{one.source}: {problems[one.name]}")
+        notes = [f"{name} is left out: {problem}" for name, problem in problems.items()]
+        return Design({one.name: () for one in datasets if one.name not in problems}, notes)
+
+    def _too_small(self, dataset: Dataset) -> str | None:
+        counts = np.bincount(dataset.y)
+        units, noun = int(counts.min()), f"{'positive' if counts.argmin() else 'negative'} row"
+        if dataset.groups is not None and (groups := len(np.unique(dataset.groups))) < units:
+            units, noun = groups, "group"
+        lack = "and training and testing need one each." if units < 2 else self._lack(units)
+        return lack and f"it has only {counted(units, noun)}, {lack}"
+
+    def _lack(self, units: int) -> str | None:
+        """Why so many minority rows, or groups, are too few."""
+        return None
+
+
+class KFold(_Within):
+    about = "stratified k-fold cross-validation"
+
+    @property
+    def n_folds(self) -> int:
+        return self.folds
+
+    def in_words(self) -> str:
+        return self.about.replace("k-fold", f"{self.folds}-fold")
+
+    def _lack(self, units: int) -> str | None:
+        if units >= self.folds:
+            return None
+        return f"too few for {self.folds} folds. At most {units} folds are possible: --folds {units}."
+
+    def splits(self, rows: Rows, seed: int) -> list[Split]:
+        return stratified_folds(rows.y, rows.groups, self.folds, seed)
+
+
+class GroupedKFold(KFold):
+    about = "stratified k-fold cross-validation with each group in one fold"
+    allows_balance_first = False
+
+    def design(self, datasets: Sequence[Dataset]) -> Design:
+        if lacking := next((one for one in datasets if one.groups is None), None):
+            raise InputError(
+                f"{lacking.source}: the grouped scheme needs a column of groups. Name it with --group."
+            )
+        return super().design(datasets)
+
+
+class Holdout(_Within):
+    about = "stratified holdout"
+
+    @property
+    def held_out(self) -> float:
+        assert self.test_size
+        return self.test_size
+
+    def in_words(self) -> str:
+        return f"{self.about} of {self.held_out:.0%}"
+
+    def _lack(self, units: int) -> str | None:
+        if units * min(self.held_out, 1 - self.held_out) >= 1 - 1e-9:
+            return None
+        return f"too few for both sides of a holdout of {self.held_out:g}."
+
+    def splits(self, rows: Rows, seed: int) -> list[Split]:
+        from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
+
+        kind = StratifiedShuffleSplit if rows.groups is None else GroupShuffleSplit
+        train, test = next(
+            kind(1, test_size=self.held_out, random_state=seed).split(rows.y, rows.y, rows.groups)
+        )
+        return [Split(np.sort(train), np.sort(test))]
+
+
+class Bootstrap(_Within):
+    about = "out-of-sample bootstrap"
+    usual_repeats = 100
+
+    def splits(self, rows: Rows, seed: int) -> list[Split]:
+        """Train on a sample with replacement and test on the rows it missed. Both must hold both classes."""
+        random = np.random.default_rng(seed)
+        units = (
+            np.arange(len(rows.y)) if rows.groups is None else np.unique(rows.groups, return_inverse=True)[1]
+        )
+        count = units.max() + 1
+        for _ in range(MOST_DRAWS):
+            copies = np.bincount(random.integers(count, size=count), minlength=count)[units]
+            split = Split(np.repeat(np.arange(len(units)), copies), np.flatnonzero(copies == 0))
+            if all(0 < rows.y[side].sum() < len(side) for side in split):
+                return [split]
+        raise ValueError("no bootstrap sample leaves both classes on both sides")

@@ -1,0 +1,28 @@
+"""A classifier that answers through another one."""
+
+from typing import Any, ClassVar
+
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.metaestimators import available_if
+
+
+def _inner_has(method: str) -> Any:
+    return available_if(lambda self: hasattr(getattr(self, self.wraps), method))
+
+
+class Wrapping(ClassifierMixin, BaseEstimator):
+    wraps: ClassVar[str]  # the parameter that holds the other. With an underscore, it is the fitted one
+
+    def _fitted(self) -> Any:
+        return getattr(self, f"{self.wraps}_")
+
+    def predict(self, X: Any) -> Any:
+        return self._fitted().predict(X)
+
+    @_inner_has("predict_proba")
+    def predict_proba(self, X: Any) -> Any:
+        return self._fitted().predict_proba(X)
+
+    @_inner_has("decision_function")
+    def decision_function(self, X: Any) -> Any:
+        return self._fitted().decision_function(X)
