@@ -6,7 +6,7 @@ quickstart: .venv/installed
 	.venv/bin/skewbench run quickstart
 
 test: .venv/installed
-	.venv/bin/pytest -n 2
+	.venv/bin/pytest -n 2 --dist loadgroup
 
 lint: .venv/installed
 	.venv/bin/pip install --quiet --editable ".[ci]" --config-settings editable_mode=strict

@@ -29,7 +29,9 @@ class _Closed:
 class ClosedScheduler(_Closed, Scheduler):
     def __init__(self, **options: Any) -> None:
         # Tasks go to named workers, so there is no work to steal and no memory to balance.
-        extensions = {name: one for name, one in DEFAULT_EXTENSIONS.items() if name not in ("stealing", "amm")}
+        extensions = {
+            name: one for name, one in DEFAULT_EXTENSIONS.items() if name not in ("stealing", "amm")
+        }
         super().__init__(**{"extensions": extensions} | options)
 
 

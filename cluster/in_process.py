@@ -33,7 +33,6 @@ class InProcess:
 
         if shipment.timeout:
             yield News("With no worker process, the timeout does not apply.")
-        warm(shipment.kernels)
         host = host_label(shipment.host_secret)
         with (
             tempfile.TemporaryDirectory(prefix="skewbench-") as scratch,
@@ -41,6 +40,7 @@ class InProcess:
             threadpool_limits(1),  # as in a worker, so that sums run in the same order
             _generators_restored(),
         ):
+            warm(shipment.kernels)
             for names, own in groupby(tasks, lambda task: task.datasets):
                 computer = Computer(plan, [datasets[name] for name in names])
                 for task in own:

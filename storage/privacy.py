@@ -12,15 +12,13 @@ from functools import cache
 from skewbench.storage.cache import cache_folder
 
 _START = r"(?:/|[A-Za-z]:[\\/]|\\\\)"
-_QUOTED_FOLDERS = re.compile(rf"""(?<=['"]){_START}[^'"\n]*[\\/]""")  # these may hold spaces
-_BARE_FOLDERS = re.compile(rf"""(?<![\w/\\.)\]]){_START}(?!/)[^\s'"]+[\\/]""")
+_QUOTED_FOLDERS = re.compile(rf"""(?<=['"]){_START}[^'"\n]*[\\/]""")
+_NAME = r"""[^\s'"\\/]+"""
+_BARE_FOLDERS = re.compile(rf"(?<![\w/\\.)\]]){_START}(?:{_NAME}(?: {_NAME}){{0,5}}[\\/]+)+")
 
 
 def without_folders(text: str) -> str:
     """The text with each absolute path cut down to its last name."""
-    for folder in (os.path.expanduser("~"), os.path.abspath(os.curdir)):
-        if " " in folder:
-            text = text.replace(folder, folder.replace(" ", "_"))
     return _BARE_FOLDERS.sub("", _QUOTED_FOLDERS.sub("", text))
 
 

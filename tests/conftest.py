@@ -55,6 +55,16 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(params=["fork", "no fork"])
+def either_launcher(request, monkeypatch):
+    """The command line as on Linux, and with the calls that Windows lacks out of its reach."""
+    if request.param == "no fork":
+        monkeypatch.setenv(
+            "PYTHONPATH", str(Path(__file__).parent / "support/without_posix"), prepend=os.pathsep
+        )
+    return request.param
+
+
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -325,7 +325,7 @@ class Results(HasPipelines):
                 "A store knows each metric's direction. Only a table of scores needs to be told."
             )
         store, protocol = self.store, scope.get("protocol")
-        if store.extent and protocol not in (None, store.extent.protocol):
+        if store.extent and protocol in store.within(None).manifest().protocols:
             store = store.within(replace(store.extent, protocol=str(protocol)))
         return View(
             store,

@@ -15,7 +15,6 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, NoReturn
 
 from skewbench.cluster.isolation.child import Launcher
-from skewbench.cluster.isolation.nursery import Nursery
 from skewbench.tasks.kernels import warm
 
 assert sys.platform == "linux"
@@ -93,6 +92,8 @@ def _end_with_nursery(lifeline: int) -> None:
 
 
 if __name__ == "__main__":
+    from skewbench.cluster.isolation.nursery import Nursery  # here, past the check of the platform
+
     gc.disable()
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     Launcher.inherited = Nursery(socket.socket(fileno=int(sys.argv[2])))

@@ -24,7 +24,7 @@ POLL_SECONDS = 0.1
 TRIES_AFTER_A_KILL = 3  # a kill may come from outside, so it takes several to blame a step
 KILLS = (9, 15)  # SIGKILL, which Windows has no name for, and SIGTERM
 WINDOWS_CRASHES_FROM = 0xC0000000
-LAST_WORDS_BYTES = 4000
+LAST_WORDS_BYTES = 16_000
 
 
 class Cancelled(Exception):
@@ -132,7 +132,8 @@ class Sandbox:
             how = f"crashed ({signal.strsignal(-code) if code < 0 else hex(code)})"
         else:
             how = f"exited with status {code}"
-        return _Stopped(step, Failure("failed", f"its process {how}", self.take_output()))
+        last_words = self.take_output().partition("\n\nExtension modules:")[0]  # faulthandler lists them all
+        return _Stopped(step, Failure("failed", f"its process {how}", last_words))
 
     def _end_child(self) -> None:
         if self.child:

@@ -46,17 +46,20 @@ def read_bulk(
                 skiprows=skipped_lines,
                 dtype={index: object for index in range(len(header)) if index not in numbers} or None,
                 keep_default_na=False,
-                na_values={index: [*MISSING, *map(str.upper, MISSING)] for index in numbers},
+                na_values=[*MISSING, *map(str.upper, MISSING)],
             )
     except ValueError:
         return None
-    if frame.shape[1] != len(header) or any(frame.dtypes[index].kind not in "fiu" for index in numbers):
+    kinds = [dtype.kind for dtype in frame.dtypes]
+    if len(kinds) != len(header) or any(kinds[index] not in "fiu" for index in numbers):
         return None
     # pandas pads a short row without a word, which shows as a gap in the last column.
     last = frame.iloc[:, -1]
     if (last.isna() | (last == "")).any():
         return None
     return [
-        pa.array(frame[i].to_numpy(float)) if i in numbers else pa.array(frame[i].to_numpy(), pa.string())
-        for i in frame.columns
+        pa.array(column.to_numpy(float))
+        if i in numbers
+        else pa.array(column.to_numpy(na_value=""), pa.string())
+        for i, column in frame.items()
     ]

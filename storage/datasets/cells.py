@@ -14,6 +14,7 @@ MISSING = ["", "?", "na", "n/a", "#n/a", "nan", "null", "<null>", "<na>"]
 # Wider than what parses, so that a column of odd numbers is an error and never a category.
 NUMBER_LIKE = r"^[<>~$€£(]? ?[-+−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)? ?[%$€£)]?$"
 SAMPLE_ROWS = 5000
+AS_NUMBERS = pc.CastOptions.safe(pa.float64())
 
 
 def tidy(text: str) -> str:
@@ -43,7 +44,7 @@ def words(column: pa.Array, *, fold_case: bool = True) -> tuple[np.ndarray, list
 def plain_numbers(column: pa.Array) -> np.ndarray | None:
     """The column as numbers if every cell is one as it stands: the common case, and the fast one."""
     try:
-        return np.asarray(column.cast(pa.float64()).to_numpy(zero_copy_only=False))
+        return np.asarray(pc.call_function("cast", [column], AS_NUMBERS).to_numpy(zero_copy_only=False))
     except pa.ArrowInvalid:
         return None
 

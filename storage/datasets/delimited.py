@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -18,6 +18,8 @@ from skewbench.storage.datasets.raw import RawTable
 from skewbench.storage.datasets.source import ReadOptions
 from skewbench.storage.errors import InputError
 
+FEW_ROWS, MANY_COLUMNS = 1000, 2000  # there the libraries spend more on each column than on its cells
+MOST_HEAD_CELLS = 300_000
 LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -26,14 +28,14 @@ def read_delimited(origin: str, content: bytes, options: ReadOptions) -> RawTabl
     if not is_utf8 or np.frombuffer(content, np.uint8).max(initial=0) > 127:  # plain ASCII needs no copy
         content = decode(origin, content, options.encoding).removeprefix("\ufeff").encode()
     separator = _separator(origin, content)
-    head = list(islice(_records(origin, content, separator), HEAD_ROWS))
+    head = _head(origin, content, separator, HEAD_ROWS)
     position = find_header(origin, [cells for _, _, cells in head])
     _, header_end, header = head[position]
     sample = [cells for _, _, cells in head[position + 1 :] if not _blank(cells)]
     if not sample:
         raise InputError(f"{origin}: the file has no data rows.")
     width = Counter(map(len, sample)).most_common(1)[0][0]
-    check_shape(origin, _line_feeds(content), width)
+    check_shape(origin, lines := _line_feeds(content), width)
 
     def data_records() -> Iterator[tuple[int, list[str]]]:
         for line, _, cells in _records(origin, content, separator):
@@ -45,7 +47,9 @@ def read_delimited(origin: str, content: bytes, options: ReadOptions) -> RawTabl
 
     start = sum(len(line[0]) for line in islice(LINE.finditer(content), header_end))
     columns = None
-    if len(content) > LARGE_BYTES and is_utf8 and header_end == position + 1:
+    if lines <= FEW_ROWS and width > MANY_COLUMNS:
+        columns = _transposed((cells for _, cells in data_records()), width)
+    elif len(content) > LARGE_BYTES and is_utf8 and header_end == position + 1:
         columns = read_bulk(origin, header_end, separator, header, sample, options)
     try:
         columns = columns or _parse(content[start:], separator, width)
@@ -72,6 +76,16 @@ def _records(origin: str, content: bytes, separator: str) -> Iterator[tuple[int,
         raise InputError(f"{origin}, line {done + 1}: a cell never ends. Is a quote left open?") from None
 
 
+def _head(origin: str, content: bytes, separator: str, rows: int) -> list[tuple[int, int, list[str]]]:
+    """The first records: fewer of them where they are very long."""
+    head, cells = [], 0
+    for record in islice(_records(origin, content, separator), rows):
+        head.append(record)
+        if (cells := cells + len(record[2])) > MOST_HEAD_CELLS:
+            break
+    return head
+
+
 def _blank(cells: list[str]) -> bool:
     return not any(cell.strip() for cell in cells)
 
@@ -81,7 +95,7 @@ def _separator(origin: str, content: bytes) -> str:
 
     def regularity(separator: str) -> tuple[int, int]:
         try:
-            widths = Counter(len(cells) for _, _, cells in islice(_records(origin, content, separator), 30))
+            widths = Counter(len(cells) for _, _, cells in _head(origin, content, separator, 30))
         except InputError:
             return 0, 0
         return max(((lines, width) for width, lines in widths.items() if width > 1), default=(0, 0))
@@ -94,6 +108,16 @@ def _separator(origin: str, content: bytes) -> str:
 def _line_feeds(content: bytes) -> int:
     raw = np.frombuffer(content, np.uint8)
     return sum(int(np.count_nonzero(raw[start : start + 2**18] == 10)) for start in range(0, len(raw), 2**18))
+
+
+def _transposed(rows: Iterable[list[str]], width: int) -> list[pa.Array] | None:
+    """The columns as slices of one array, or None if a row has another length."""
+    arrays = [pa.array(cells, pa.string()) for cells in rows]
+    if any(len(array) != width for array in arrays):
+        return None
+    height = len(arrays)
+    cells = pa.concat_arrays(arrays).take(np.arange(height * width).reshape(height, width).T.ravel())
+    return [cells.slice(column * height, height) for column in range(width)]
 
 
 def _parse(content: bytes, separator: str, width: int) -> list[pa.Array]:

@@ -4,12 +4,16 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import pyarrow as pa
 
 from skewbench.storage.errors import InputError, unknown
 
+MOST_NAMES = 2**17
 
+
+@lru_cache(maxsize=MOST_NAMES)
 def plain(name: str) -> str:
     """A column's name without the case, spacing and punctuation that people vary."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())

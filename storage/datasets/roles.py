@@ -41,9 +41,15 @@ def reason_from_values(name: str, values: np.ndarray, y: np.ndarray, negatives: 
     # Each rule looks at a few rows first, so that a real feature costs no pass over a large table.
     if np.isnan(values[0]) and np.isnan(values).all():
         return EMPTY
-    if len(values) >= 10 and all((np.diff(part) == 1).all() for part in (values[:10], values)):
+    if (
+        len(values) >= 10
+        and values[1] - values[0] == 1
+        and all((np.diff(part) == 1).all() for part in (values[:10], values))
+    ):
         return ROW_NUMBER
     clean = values[negatives[0]]
+    if len(negatives) >= 5 and abs(values[negatives[1]] - clean) > 0:
+        return None
     if len(negatives) >= 5 and all(_same(values[part], clean).all() for part in (negatives[:20], negatives)):
         # A part of the defect count, such as the major bugs, marks some positive rows and no others.
         is_part = not clean > 0 and re.search("bug|defect|fault", plain(name))

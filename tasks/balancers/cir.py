@@ -7,7 +7,10 @@ from imblearn.over_sampling.base import BaseOverSampler
 from scipy import sparse
 from sklearn.utils import check_random_state
 
+from skewbench.tasks.parameters import documented
 
+
+@documented()
 class CIR(BaseOverSampler):
     """Each new row is D + k·C: C is the class's centroid, D its row nearest to C, and k ~ U(0, 1)."""
 

@@ -10,7 +10,14 @@ from skewbench.tasks.method import Adjusted
 
 
 class KMeansSMOTE(over_sampling.KMeansSMOTE):
-    """imbalanced-learn's, with plain SMOTE where no cluster can take the new rows."""
+    """imbalanced-learn's, with plain SMOTE where no cluster can take the new rows.
+
+    Parameters
+    ----------
+    sampling_strategy, random_state, k_neighbors, n_jobs, kmeans_estimator
+    cluster_balance_threshold, density_exponent
+        As for `imblearn.over_sampling.KMeansSMOTE`.
+    """
 
     def _fit_resample(self, X: Any, y: np.ndarray) -> Any:
         self._validate_estimator()

@@ -11,8 +11,10 @@ from sklearn.utils._param_validation import Interval
 
 from skewbench.tasks.classifiers.binary import BinaryClassifier, Training
 from skewbench.tasks.classifiers.trees.estimators import AdaBoostClassifier
+from skewbench.tasks.parameters import documented
 
 
+@documented(n_stages="The number of balanced samples.", n_estimators="The boosted stumps in each stage.")
 class BalanceCascade(BinaryClassifier):
     """Each stage boosts on a balanced sample, then retires the majority rows that it finds easiest.
 

@@ -6,7 +6,12 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from skewbench.tasks.parameters import documented
 
+
+@documented(
+    largest="Whether the largest modules come first, or the smallest.", column="The position of the size."
+)
 class BySize(ClassifierMixin, BaseEstimator):
     """Ranks by one column, and calls the rows beyond its training median positive."""
 

@@ -12,7 +12,13 @@ MOST_DRAWS = 50
 
 
 class RUSBoostClassifier(ensemble.RUSBoostClassifier):
-    """imbalanced-learn's, which raises if its first stump errs on half of the rows. This draws again."""
+    """imbalanced-learn's, which raises if its first stump errs on half of the rows. This draws again.
+
+    Parameters
+    ----------
+    estimator, n_estimators, learning_rate, algorithm, sampling_strategy, replacement, random_state
+        As for `imblearn.ensemble.RUSBoostClassifier`.
+    """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
         seed, further = self.random_state, check_random_state(self.random_state)

@@ -7,12 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from skewbench.tasks.parameters import documented
 from skewbench.tasks.selectors.contingency import bins_of, cross_tables, symmetrical_uncertainty
 from skewbench.tasks.selectors.ranking import AT_LEAST_ONE, SupervisedSelector
 from skewbench.tasks.sharing import Memo
 
 
+@documented(
+    patience="The search ends after so many steps with no gain.",
+    locally_predictive="Whether to add features that are closer to the class than to any chosen one.",
+)
 class CFS(SupervisedSelector):
+    """A subset that is tied to the class and not to itself."""
+
     _parameter_constraints = {"patience": [AT_LEAST_ONE], "locally_predictive": ["boolean"]}
 
     def __init__(

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from skewbench.tasks.parameters import documented
 from skewbench.tasks.selectors import contingency
 from skewbench.tasks.selectors.ranking import AT_LEAST_ONE, RankingSelector
 from skewbench.tasks.sharing import Memo
@@ -16,23 +17,38 @@ class _OnBins(RankingSelector):
         return self._measure(memo.once(key, lambda: contingency.cross_tables(bins, y)))
 
 
+@documented()
 class ChiSquare(_OnBins):
+    """Chi-square of the table of MDL bins and classes."""
+
     _measure = staticmethod(contingency.chi_square)
 
 
+@documented()
 class InfoGain(_OnBins):
+    """What a feature's MDL bins tell of the class, in bits."""
+
     _measure = staticmethod(contingency.info_gain)
 
 
+@documented()
 class GainRatio(_OnBins):
+    """Information gain over the bins' entropy."""
+
     _measure = staticmethod(contingency.gain_ratio)
 
 
+@documented()
 class SymmetricalUncertainty(_OnBins):
+    """Information gain over the mean of the bins' and the class's entropy."""
+
     _measure = staticmethod(contingency.symmetrical_uncertainty)
 
 
+@documented(n_neighbors="The number of hits, and of misses.")
 class ReliefF(RankingSelector):
+    """How much more a feature differs in a row's nearest misses than in its nearest hits."""
+
     _parameter_constraints = RankingSelector._parameter_constraints | {"n_neighbors": [AT_LEAST_ONE]}
 
     def __init__(

@@ -13,6 +13,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import HasMethods, Interval
 
 from skewbench.tasks.metrics import Scored, auc
+from skewbench.tasks.parameters import documented
 from skewbench.tasks.predicting import scores_of
 from skewbench.tasks.schemes.folds import inner_folds
 from skewbench.tasks.selectors.ranking import AT_LEAST_ONE, SupervisedSelector
@@ -63,14 +64,20 @@ class _Wrapper(SupervisedSelector):
         return GaussianNB() if self.estimator is None else self.estimator
 
 
+@documented()
 class ForwardSelection(_Wrapper):
+    """Adds the feature that raises the cross-validated AUC most, in turn."""
+
     def _search(self, X: Array, y: Array, count: int) -> Any:
         folds = inner_folds(y, None, self.folds, self.random_state)
         search = SequentialFeatureSelector(self._judge(), n_features_to_select=count, scoring=_auc, cv=folds)
         return search.fit(X, y).get_support()
 
 
+@documented()
 class RecursiveElimination(_Wrapper):
+    """Drops the feature with the smallest coefficient, in turn."""
+
     def __init__(self, k: int | None = None, *, fraction: float | None = None, estimator: Any = None) -> None:
         super().__init__(k, fraction=fraction, estimator=estimator)
 
@@ -79,6 +86,11 @@ class RecursiveElimination(_Wrapper):
         return RFE(judge, n_features_to_select=count, step=max(1, X.shape[1] // 50)).fit(X, y).get_support()
 
 
+@documented(
+    ants="The subsets drawn in each iteration.",
+    iterations="The number of iterations.",
+    evaporation="The share of the pheromone that is lost in each.",
+)
 class AntColony(_Wrapper):
     """Ants draw subsets by pheromone times a feature's own AUC. The best subset so far lays pheromone."""
 

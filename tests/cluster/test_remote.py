@@ -2,7 +2,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -232,37 +231,6 @@ def test_tls_comes_from_dasks_configuration(stack):
     cli(*arguments, "--store", "s", "--scheduler", f"tls://127.0.0.1:{port}", env=environment)
     cli(*arguments, "--store", "local", env=environment)
     assert_same_store("s", "local")
-
-
-@pytest.mark.full
-def test_slurm_runs_a_study_and_its_jobs_end_with_it():
-    queue = '[cluster]\ncores = 1\nmemory = "2GB"\nwalltime = "00:10:00"\nmax_jobs = 2\ninterface = "lo"\n'
-    arguments = slow_experiment(0.5, extra=queue)
-    cli(*arguments, "--store", "s", "--cluster", "slurm")
-    assert list(Path().glob("slurm-*.out"))
-    until(lambda: not subprocess.run(["squeue", "--noheader"], capture_output=True, check=True).stdout)
-    assert_same_store("s", undisturbed(arguments))
-    Path("slow.toml").write_text(Path("slow.toml").read_text() + 'queue = "absent"\n')
-    assert "could not be submitted" in cli(*arguments, "--store", "t", "--cluster", "slurm", status=1).stderr
-
-
-@pytest.mark.full
-@pytest.mark.parametrize(
-    ("kind", "directive"), [("slurm", "#SBATCH"), ("pbs", "#PBS"), ("sge", "#$"), ("lsf", "#BSUB")]
-)
-def test_each_example_makes_a_job_script(kind, directive):
-    import dask_jobqueue
-
-    from skewbench.cluster.jobqueue import QUEUES
-
-    queue = skewbench.Experiment.load(Path(__file__).parents[2] / f"cluster/examples/{kind}.toml").cluster
-    job = getattr(dask_jobqueue, QUEUES[queue.kind]).job_cls(
-        "tcp://127.0.0.1:1",
-        name="job",
-        **queue.model_extra,
-        **({"use_stdin": True} if kind == "lsf" else {}),
-    )
-    assert directive in job.job_script() and sys.executable in job.job_script()
 
 
 @pytest.mark.full

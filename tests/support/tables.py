@@ -6,6 +6,7 @@ import itertools
 import numpy as np
 import pandas as pd
 
+import skewbench
 from skewbench import Experiment
 from skewbench.matrix.matrix import Matrix
 from skewbench.tasks.outcomes import as_part
@@ -29,6 +30,11 @@ def modules(rows=120, seed=0, positives=0.2, signal=1.0):
             "bug": bug,
         }
     )
+
+
+def run(*arguments, **keys):
+    """A run with a real store that, unless it is told otherwise, starts no cluster and says nothing."""
+    return skewbench.run(*arguments, **{"workers": 0, "quiet": True} | keys)
 
 
 def computed(datasets, **keys):

@@ -73,7 +73,10 @@ def test_no_test_row_reaches_any_fit(scheme, order, classifier, monkeypatch):
     for fold in range(matrix.extent.folds):
         seen.clear()
         (outcome,) = computer.outcomes([Cell(name, "ros", "SelectKBest", "naive-bayes", "in-fold", 0, fold)])
-        tested, fitted = frames[name].iloc[outcome.details["predictions"]["row"]], set(np.concatenate([X[:, 0] for X in seen]))
+        tested, fitted = (
+            frames[name].iloc[outcome.details["predictions"]["row"]],
+            set(np.concatenate([X[:, 0] for X in seen])),
+        )
         assert len(seen) >= len(fits) * (1 + 9 * bool(classifier))
         assert fitted.isdisjoint(tested["tag"])
         trainers = {RELEASES[int(tag // 10_000)] for tag in fitted}

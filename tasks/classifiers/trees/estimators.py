@@ -11,6 +11,7 @@ from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
 from skewbench.tasks.classifiers.binary import BinaryClassifier, Training
 from skewbench.tasks.classifiers.trees import layout
+from skewbench.tasks.parameters import documented
 
 Array = np.ndarray
 Share = float | str | None
@@ -92,7 +93,10 @@ class _Trees(BinaryClassifier):
         return np.asarray(self._leaf_sums(X) / self.votes_)
 
 
+@documented()
 class DecisionTreeClassifier(_Trees):
+    """One CART tree."""
+
     def __init__(
         self,
         *,
@@ -105,7 +109,10 @@ class DecisionTreeClassifier(_Trees):
         self._limit(max_depth, min_samples_split, min_samples_leaf, max_features, random_state)
 
 
+@documented()
 class ExtraTreeClassifier(_Trees):
+    """One tree with random cuts."""
+
     _random_cuts = True
 
     def __init__(
@@ -120,7 +127,10 @@ class ExtraTreeClassifier(_Trees):
         self._limit(max_depth, min_samples_split, min_samples_leaf, max_features, random_state)
 
 
+@documented()
 class RandomForestClassifier(_Trees):
+    """Trees on bootstrap samples, each node trying some of the features."""
+
     def __init__(
         self,
         n_estimators: int = 100,
@@ -136,7 +146,10 @@ class RandomForestClassifier(_Trees):
         self._limit(max_depth, min_samples_split, min_samples_leaf, max_features, random_state)
 
 
+@documented()
 class ExtraTreesClassifier(_Trees):
+    """Trees with random cuts."""
+
     _random_cuts = True
 
     def __init__(
@@ -162,7 +175,10 @@ class _Boosting(_Trees):
         return np.asarray(expit(self._log_odds(X)))
 
 
+@documented()
 class GradientBoostingClassifier(_Boosting):
+    """Boosted trees on the log loss."""
+
     def __init__(
         self,
         *,
@@ -189,6 +205,7 @@ class GradientBoostingClassifier(_Boosting):
         return np.asarray(self.classes_[positive.astype(int)])
 
 
+@documented()
 class AdaBoostClassifier(_Boosting):
     """SAMME on stumps."""
 

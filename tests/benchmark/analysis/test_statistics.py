@@ -1,5 +1,6 @@
 import itertools
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from skewbench.analysis.significance.distributions import holm, range_tail
 from skewbench.analysis.significance.wording import Options
 from skewbench.analysis.stats import stats as run_test
 
+FROM_R = Path(__file__).with_name("from-r")
+
 
 def table(values):
     return pd.DataFrame(values, dtype=float).add_prefix("m").add_prefix("d", axis=0)
@@ -24,10 +27,10 @@ def close(found, expected):
 
 
 @pytest.mark.parametrize("name", ["classifiers", "four-sets", "ties"])
-def test_every_figure_matches_r(shared, name):
-    r = json.loads((shared / f"reference/stats/{name}.json").read_text())
+def test_every_figure_matches_r(name):
+    r = json.loads((FROM_R / f"{name}.json").read_text())
     results, pairs, methods = (
-        Results(shared / f"reference/stats/{name}.csv"),
+        Results(FROM_R / f"{name}.csv"),
         pd.DataFrame(r["pairs"]),
         list(r["mean"]),
     )
@@ -126,9 +129,10 @@ def test_the_default_test_keeps_its_level_under_a_true_null(datasets, methods):
             if datasets == 1
             else Comparison(scores[:datasets])
         )
-        return "s differ" in run_test([one], None, Options()).sentences[0]
+        tables = run_test([one], None, Options()).tables
+        return bool(tables) and next(iter(tables.values()))["significant"].any()
 
-    assert sum(rejects() for _ in range(trials)) <= stats.binom.ppf(0.995, trials, 0.05)
+    assert 0 < sum(rejects() for _ in range(trials)) <= stats.binom.ppf(0.995, trials, 0.05)
 
 
 def test_the_default_test_finds_a_real_difference_in_the_metrics_direction():

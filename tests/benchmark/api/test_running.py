@@ -134,9 +134,10 @@ def test_a_changed_meaning_stops_the_run_until_replace(study, change, named, red
     shutil.copytree(study.store.location, "store")
     changed = study.matrix.experiment.replace(**change)
     with pytest.raises(InputError, match=named):
-        run(changed, "store")
+        run(changed, "store", workers=0)
     assert_same_store("store", study.store.location)
-    cells = run(changed, "store", replace=True).frame()
+    run(changed, "store", replace=True, workers=0)
+    cells = skewbench.Results("store").frame()
     pd.testing.assert_frame_equal(cells[cells["run"] != study.frame()["run"][0]], cells.query(redone))
     assert len(cells) == 6 * 18 * 2 * changed.validation.folds
     assert len(stored("store", "predictions")) == cells["n_test"].sum()

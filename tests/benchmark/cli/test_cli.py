@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from support.processes import DEBUG, cli
-from support.tables import modules
+from support.tables import assert_same_store, modules
 
 
 def test_the_quickstart_runs_offline_and_prints_its_tables(monkeypatch):
@@ -17,6 +17,13 @@ def test_the_quickstart_runs_offline_and_prints_its_tables(monkeypatch):
     assert "±" in done.stdout and "random-forest" in done.stdout
     assert "cm1-promise: 498 rows, 49 positive (defects = true), 21 features" in done.stderr
     assert pd.read_parquet("stores/quickstart/results")["status"].value_counts().to_dict() == {"ok": 540}
+
+
+def test_the_quickstart_gives_the_same_rows_with_no_fork(monkeypatch):
+    cli("run", "quickstart", "--store", "forked", "--folds", 2)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2] / "support/without_posix"))
+    cli("run", "quickstart", "--store", "fresh", "--folds", 2)
+    assert_same_store("forked", "fresh")
 
 
 def test_init_writes_an_experiment_and_never_overwrites_one():
@@ -103,9 +110,9 @@ def test_csv_and_json_keep_the_apis_numbers_in_full(study):
     }
     store = study.store.location
     as_csv = pd.read_csv(
-        io.StringIO(cli("summary", store, *options, "--format", "csv").stdout), float_precision="round_trip"
+        io.StringIO(cli("summary", store, *options, "--format", "csv").stdout), dtype={"mean": str}
     )
-    assert as_csv["mean"].tolist() == study.summary(**scope)["mean"].tolist()
+    assert list(map(float, as_csv["mean"])) == study.summary(**scope)["mean"].tolist()
     as_json = json.loads(cli("compare", store, "--baseline", "svm", *options, "--format", "json").stdout)
     assert [row["ci_low"] for row in as_json] == study.compare("svm", **scope)["ci_low"].tolist()
     as_json = json.loads(cli("stats", store, "--test", "anova", *options, "--format", "json").stdout)

@@ -8,7 +8,7 @@ from sklearn import metrics as sk
 import skewbench
 from skewbench import InputError
 from support.estimators import Debug
-from support.tables import modules, stored
+from support.tables import modules, run, stored
 
 PIPELINE = ["dataset", "balancer", "selector", "classifier"]
 
@@ -109,11 +109,12 @@ def test_a_failed_cell_takes_its_data_set_out_for_every_method():
 def test_a_grown_store_compares_like_with_like_and_never_pools_protocols(study):
     shutil.copytree(study.store.location, "grown")
     more = study.matrix.experiment.replace(balancers="ros", selectors="none", classifiers="svm", repeats=1)
-    grown = skewbench.run(more, "grown", quiet=True)
+    run(more, "grown")
+    grown = skewbench.Results("grown")
     cells = grown.frame().query("selector == 'none' and classifier == 'svm' and repeat == 0")
     expected = by_hand(cells.set_index(PIPELINE)["auc"])
     assert_scores(grown.scores(), expected)
-    leaky = skewbench.run(more, "grown", protocol="balance-first", quiet=True)
+    leaky = run(more, "grown", protocol="balance-first")
     assert_scores(skewbench.Results("grown").scores(), expected)
     assert set(leaky.summary()["protocol"]) == {"balance-first"}
     for result in (leaky.summary(), leaky.scores(), leaky.stats()):

@@ -1,9 +1,9 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import skewbench
@@ -28,16 +28,23 @@ def test_the_audit_splits_the_inflation_and_shows_it_on_shuffled_labels():
     assert (shuffled["in_fold"] - 0.5).abs().max() < 0.08
     assert shuffled.loc[["smote", "cir"], "balance_first"].min() > 0.85
     assert abs(inflation.loc["none", "inflation"]) < 1e-12 < inflation.loc[["smote", "cir"], "ci_low"].min()
-    np.testing.assert_allclose(
-        inflation["from_synthetic_rows"] + inflation["from_relatives"], inflation["inflation"], atol=1e-12
-    )
     real = stored("s", "predictions").query(
         "protocol == 'balance-first' and balancer == 'smote' and not synthetic"
     )
     by_hand = real.groupby(["dataset", "fold"])[["label", "score"]].apply(
         lambda rows: roc_auc_score(rows["label"], rows["score"])
     )
-    assert inflation.loc["smote", "real_rows_only"] == pytest.approx(by_hand.mean())
+    means = stored("s").query("balancer == 'smote'").groupby(["protocol", "dataset"])["auc"].mean()
+    honest, leaky = means["in-fold"], means["balance-first"]
+    interval = stats.ttest_rel(leaky, honest).confidence_interval()
+    expected = {
+        "real_rows_only": by_hand.mean(),
+        "from_synthetic_rows": leaky.mean() - by_hand.mean(),
+        "from_relatives": by_hand.mean() - honest.mean(),
+        "ci_low": interval.low,
+        "ci_high": interval.high,
+    }
+    assert inflation.loc["smote", list(expected)].to_dict() == pytest.approx(expected)
     assert found["ranking"]["changed"].any() and "Inflation" in Path("audit.html").read_text()
 
 

@@ -10,9 +10,9 @@ import psutil
 import pytest
 
 import skewbench
-from support.estimators import Debug
 from support.processes import (
     COMMAND,
+    DEBUG,
     alive,
     background,
     cli,
@@ -25,33 +25,35 @@ from support.processes import (
 from support.tables import assert_same_store, computed, modules, stored
 
 
-def test_a_crash_a_kill_or_a_hang_costs_only_the_methods_own_cells():
-    faults = {fault: Debug(fault) for fault in ("segfault", "scribble", "killed", "exit", "hang")}
-    classifiers = {"before": "naive-bayes", **faults, "after": "knn"}
-    keys = {"datasets": modules(), "balancers": ["none", "smote"], "folds": 2}
-    cells = (
-        skewbench.run(**keys, classifiers=classifiers, timeout=1.5, quiet=True)
-        .frame()
-        .set_index("classifier")
-    )
+def test_a_crash_a_kill_or_a_hang_costs_only_the_methods_own_cells(either_launcher):
+    modules().to_csv("ours.csv", index=False)
+    faults = [
+        f'{DEBUG}(name="{one}", fault="{one}")' for one in ("segfault", "scribble", "killed", "exit", "hang")
+    ]
+    classifiers = ['naive-bayes(name="before")', *faults, 'knn(name="after")']
+    keys = {"datasets": "ours.csv", "folds": 2}
+    flags = [word for one in classifiers for word in ("--classifier", one)]
+    cli("run", "--data", "ours.csv", *flags, "--folds", 2, "--timeout", 1.5, "--store", "s", status=1)
+    cells = skewbench.Results("s").frame().set_index("classifier")
     for name, status, cause in (
         ("segfault", "failed", "Segmentation"),
         ("killed", "failed", "memory"),
         ("exit", "failed", "status 3"),
         ("hang", "timeout", "1.5 s"),
     ):
-        assert cells.loc[name, "status"].tolist() == [status] * 4
+        assert cells.loc[name, "status"].tolist() == [status] * 2
         assert cells.loc[name, "error"].str.contains(f"classifier {name}: .*{cause}").all()
     expected = computed(**keys, classifiers={"before": "naive-bayes", "after": "knn"})[0]
     assert sorted(cells.loc[["before", "after"], "brier"]) == sorted(expected["brier"])
 
 
 @pytest.mark.parametrize("moment", ["starting", "computing"])
-def test_ctrl_c_leaves_no_process_and_the_same_command_resumes(moment):
+def test_ctrl_c_leaves_no_process_and_the_same_command_resumes(moment, either_launcher):
     arguments = slow_experiment(0.5)
     with background(*COMMAND, *arguments, "--store", "s", start_new_session=True) as process:
         until(lambda: has_parts("s") if moment == "computing" else Path("s/store.json").exists())
         started = family(process)
+        forked = any("isolation.forking" in " ".join(one.cmdline()) for one in alive(started))
         addresses = [
             link.laddr.ip
             for one in (psutil.Process(process.pid), *started)
@@ -65,11 +67,12 @@ def test_ctrl_c_leaves_no_process_and_the_same_command_resumes(moment):
     assert "skewbench run slow.toml --store s" in said and "Traceback" not in said
     if moment == "computing":
         assert set(addresses) == {"127.0.0.1"}
+        assert forked == (either_launcher == "fork")
         assert 0 < len(stored("s")) < 40
     assert_same_store(undisturbed(arguments, "s"), undisturbed(arguments))
 
 
-def test_a_live_store_refuses_a_second_run_reads_as_partial_and_survives_kill_9():
+def test_a_live_store_refuses_a_second_run_reads_as_partial_and_survives_kill_9(either_launcher):
     arguments = slow_experiment(0.6, repeats=6)
     with background(*COMMAND, *arguments, "--store", "s") as process:
         until(lambda: has_parts("s"))

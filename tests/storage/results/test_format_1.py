@@ -1,0 +1,48 @@
+"""`format-1/` holds a store that the first release wrote, and the tables that it printed. Never rewrite it.
+
+It has both protocols, failed cells and an unmerged part.
+"""
+
+import json
+import shlex
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import skewbench
+from support.processes import cli
+from support.tables import KEY, stored
+
+RELEASED = Path(__file__).with_name("format-1")
+TABLES = json.loads((RELEASED / "tables.json").read_text())
+
+
+@pytest.fixture(autouse=True)
+def released(in_scratch_folder):
+    shutil.copytree(RELEASED, ".", dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("command", TABLES)
+def test_it_gives_the_same_tables(command):
+    verb, *words = shlex.split(command)
+    found = json.loads(cli(verb, "store", *words, "--format", "json").stdout)
+    expected = pd.DataFrame(TABLES[command])
+    ours = pd.DataFrame(found["nemenyi"] if verb == "stats" else found)
+    pd.testing.assert_frame_equal(ours[expected.columns], expected, rtol=0, atol=1e-12)
+
+
+def test_it_opens_whole():
+    results = skewbench.Results("store")
+    assert results.status().sentences[0] == "144 of 180 cells done, 36 failed, 0 timed out, 0 missing."
+    assert len(results.frame("predictions")) == results.frame()["n_test"].sum()
+    assert results.report().exists()
+
+
+def test_it_grows_and_keeps_its_rows():
+    before = skewbench.Results("store").frame().query("status == 'ok'").set_index(KEY)
+    skewbench.run("study.toml", "store", repeats=2, balancers=["none", "rus"], workers=0, quiet=True)
+    after = skewbench.Results("store").frame().set_index(KEY)
+    pd.testing.assert_frame_equal(after.loc[before.index, before.columns], before)
+    assert len(stored("store")) == 180 + 108

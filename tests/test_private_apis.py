@@ -1,0 +1,72 @@
+"""What skewbench takes from its dependencies beyond their documented interfaces. Each pays its way."""
+
+import inspect
+
+import numba
+import numpy as np
+import pytest
+from distributed import Client, Scheduler, Security, SpecCluster, get_worker
+from imblearn.over_sampling import KMeansSMOTE
+from sklearn.linear_model import LogisticRegression
+
+from skewbench.cluster.closed import MILLISECONDS, ClosedScheduler, ClosedWorker
+from skewbench.tasks.kernels import kernel_part
+
+
+def test_numba_compiles_without_its_runtime():
+    """Reference counting on each array argument would slow the tree grower."""
+
+    @kernel_part
+    def allocating():
+        return np.zeros(3).sum()
+
+    with pytest.raises(Exception, match="NRT"):
+        numba.njit(lambda: allocating())()
+
+
+def test_numba_counts_trailing_zeros():
+    """One instruction, with which the grower walks its bitset."""
+    from numba.cpython.unsafe.numbers import trailing_zeros
+
+    assert numba.njit(lambda bits: trailing_zeros(bits))(np.uint64(2**40 + 2**41)) == 40
+
+
+def test_scikit_learn_checks_parameters_without_a_fit():
+    """That is how a bad value stops a run before any work."""
+    from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt, StrOptions
+
+    assert Interval(RealNotInt, 0, 1, closed="right").is_satisfied_by(1.0)
+    assert StrOptions({"sqrt"}).is_satisfied_by("sqrt") and HasMethods("fit").is_satisfied_by(KMeansSMOTE())
+    with pytest.raises(ValueError, match="'C' parameter"):
+        LogisticRegression(C=-1)._validate_params()
+
+
+def test_k_means_smote_asks_for_each_clusters_sparsity():
+    """It alone tells identical rows from other causes of the library's errors."""
+    assert KMeansSMOTE()._find_cluster_sparsity(np.ones((3, 2))) == 0
+    assert "self._find_cluster_sparsity(" in inspect.getsource(KMeansSMOTE._fit_resample)
+
+
+def test_dask_tells_a_task_its_state_and_lets_its_servers_be_closed():
+    """A task must see that it was cancelled, and no option removes Dask's HTTP port."""
+
+    def own_state():
+        worker = get_worker()
+        return worker.state.tasks[worker.get_current_task()].state, worker.memory_manager.memory_limit
+
+    place = {"host": "127.0.0.1", "protocol": "tls", "security": Security.temporary()}
+    servers = {
+        "scheduler": {"cls": ClosedScheduler, "options": place | {"port": 0}},
+        "workers": {0: {"cls": ClosedWorker, "options": place | {"nthreads": 1, "memory_limit": 2**36}}},
+    }
+    with (
+        SpecCluster(**servers, security=place["security"]) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        state, limit = client.submit(own_state).result()
+        assert state == "executing" and limit > 0
+        for server in (cluster.scheduler, cluster.workers[0]):
+            assert (
+                not hasattr(server, "http_server") and MILLISECONDS.keys() <= server.periodic_callbacks.keys()
+            )
+    assert "start_http_server" in inspect.getsource(Scheduler.__init__)
