@@ -1,9 +1,8 @@
-"""Missing values and categories, learnt from training rows alone.
+"""Categories as codes and as indicators.
 
 Between steps, features are an array, or a DataFrame while some of them are categories.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -38,57 +37,6 @@ def take_rows(X: Features, rows: np.ndarray) -> Features:
     return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
 
 
-class Impute(TransformerMixin, BaseEstimator):
-    """Picks the features, and fills gaps with the training median or the commonest training category.
-
-    A category that training never saw counts as a gap.
-    """
-
-    def __init__(self, features: Sequence[str], categorical: Sequence[str] = ()) -> None:
-        self.features = features
-        self.categorical = categorical
-
-    def _columns(self, X: Features) -> tuple[np.ndarray, dict[str, pd.Series]]:
-        if not isinstance(X, pd.DataFrame):
-            if not self.categorical:
-                return np.array(X, dtype=np.float64), {}
-            X = pd.DataFrame(X, columns=list(self.features))
-        numeric = [name for name in self.features if name not in self.categorical]
-        return X[numeric].to_numpy(np.float64, copy=True, na_value=np.nan), {
-            name: X[name] for name in self.categorical
-        }
-
-    def fit(self, X: Features, y: Any = None) -> "Impute":
-        numbers, words = self._columns(X)
-        numbers[:, np.isnan(numbers).all(axis=0)] = 0
-        self.medians_ = np.nanmedian(numbers, axis=0)
-        self.categories_ = {}
-        for name, column in words.items():
-            counts = column.value_counts(sort=False)
-            seen = sorted((str(level), count) for level, count in counts.items() if count) or [("", 0)]
-            self.categories_[name] = (
-                [level for level, _ in seen],
-                int(np.argmax([count for _, count in seen])),
-            )
-        return self
-
-    def transform(self, X: Features) -> Features:
-        numbers, words = self._columns(X)
-        numbers = np.where(np.isnan(numbers), self.medians_, numbers)
-        if not words:
-            return numbers
-        columns = dict(zip((name for name in self.features if name not in words), numbers.T))
-        for name, (levels, commonest) in self.categories_.items():
-            position = {level.casefold(): i for i, level in enumerate(levels)} | {
-                level: i for i, level in enumerate(levels)
-            }
-            given, spellings = pd.factorize(words[name])
-            texts = (str(value).strip() for value in spellings)
-            found = [position.get(text, position.get(text.casefold(), commonest)) for text in texts]
-            columns[name] = pd.Categorical.from_codes(np.array([*found, commonest])[given], levels)
-        return pd.DataFrame({name: columns[name] for name in self.features})
-
-
 class OneHot(TransformerMixin, BaseEstimator):
     """Replaces each categorical column, where it stands, with one indicator per category."""
 
@@ -103,8 +51,8 @@ class OneHot(TransformerMixin, BaseEstimator):
     def transform(self, X: Features) -> np.ndarray:
         if self.like_ is None:
             return np.asarray(X, dtype=np.float64)
-        spread = codes(X)[:, self.source_]
-        return np.ascontiguousarray(np.where(self.level_ < 0, spread, spread == self.level_))
+        spread = codes(X).take(self.source_, axis=1)
+        return np.equal(spread, self.level_, out=spread, where=self.level_ >= 0)
 
     def inverse_transform(self, rows: np.ndarray) -> pd.DataFrame:
         """A row between categories takes the one with the largest indicator."""
@@ -115,28 +63,3 @@ class OneHot(TransformerMixin, BaseEstimator):
             block.argmax(axis=1) if i in categorical else block[:, 0] for i, block in enumerate(blocks)
         ]
         return from_codes(np.column_stack(columns).astype(np.float64), self.like_)
-
-
-class OnNumbers(TransformerMixin, BaseEstimator):
-    """Applies a transformer, column for column, to the features that are numbers."""
-
-    def __init__(self, transformer: Any) -> None:
-        self.transformer = transformer
-
-    def fit(self, X: Features, y: Any = None) -> "OnNumbers":
-        self.numeric_ = np.setdiff1d(np.arange(X.shape[1]), category_columns(X))
-        if len(self.numeric_):
-            self.transformer.fit(self._rows(X)[:, self.numeric_], y)
-        return self
-
-    def _rows(self, X: Features) -> np.ndarray:
-        return codes(X) if isinstance(X, pd.DataFrame) else np.array(X, dtype=np.float64)
-
-    def transform(self, X: Features) -> Features:
-        rows = self._rows(X)
-        if len(self.numeric_):
-            changed = np.asarray(self.transformer.transform(rows[:, self.numeric_]))
-            if changed.shape[1] != len(self.numeric_) or not np.isfinite(changed).all():
-                raise ValueError("a preprocessing step must give one finite column for each that it takes")
-            rows[:, self.numeric_] = changed
-        return from_codes(rows, X) if isinstance(X, pd.DataFrame) else rows

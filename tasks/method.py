@@ -11,7 +11,9 @@ class Method:
     defaults: dict[str, Any] = field(default_factory=dict)
     compiled: str | None = None  # the same method in the compiled engine
     kernels: str | None = None  # the module whose `warm` compiles what the method needs
-    standardize: bool = False
+    standardize: bool = False  # by default. A balancer does so only to measure distances
+    reads_float32: bool = False
+    takes_categories: bool = False  # as they are, and not as indicators
     cost: float = 3.0  # about the milliseconds of a fit on 500 × 20 values, to size tasks
     compiled_cost: float = 3.0
     revision: int = 1  # raised whenever its results change, so that a store never mixes old and new rows

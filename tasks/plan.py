@@ -76,6 +76,7 @@ class Plan:
     selectors: dict[str, Recipe]
     classifiers: dict[str, Recipe]
     preprocess: tuple[Recipe, ...]
+    visible_gaps: bool
     select_first: bool
     scheme: Scheme
     search: Search

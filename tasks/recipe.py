@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from skewbench.tasks.libraries import restrain
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -17,6 +19,9 @@ class Recipe:
     kernels: str | None = None
     cost: float = 30.0
     standardize: bool = False
+    reads_float32: bool = False
+    takes_categories: bool = False
+    imputes: bool = False  # a preprocessing step that is to get the gaps
     tune: dict[str, list[Any]] = field(default_factory=dict)
     tune_threshold: bool = False
 
@@ -31,8 +36,13 @@ class Recipe:
             from sklearn.base import clone
 
             estimator = clone(self.factory, safe=False)
-            return _seeded(estimator.set_params(**params) if params else estimator, seed)
-        return self.factory(**({"random_state": seed} if self.takes_seed else {}) | params)
+            estimator = estimator.set_params(**params) if params else estimator
+            _seeded(estimator, seed)
+        else:
+            estimator = self.factory(**({"random_state": seed} if self.takes_seed else {}) | params)
+        if self.foreign:
+            restrain(estimator)
+        return estimator
 
     def grid(self, seed: int) -> dict[str, list[Any]]:
         return {name: [_built(value, seed) for value in values] for name, values in self.tune.items()}

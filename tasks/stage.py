@@ -10,6 +10,7 @@ import pandas as pd
 from skewbench.storage.datasets.dataset import Features, Role
 from skewbench.tasks.encoding import codes, take_rows
 from skewbench.tasks.schemes.folds import Split
+from skewbench.tasks.selectors.selector import Selector
 from skewbench.tasks.sharing import Memo
 
 
@@ -23,7 +24,8 @@ class Stage:
     y_test: np.ndarray | None = None
     origin_test: np.ndarray | None = None
     n_train: int = 0  # real training rows, before any balancing in the fold
-    kept: np.ndarray | None = None  # the features that a selector kept
+    features: tuple[str, ...] = ()  # the columns' names, before categories become indicators
+    selected: bool = False
     seconds: dict[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     memo: Memo = field(default_factory=Memo)
@@ -50,9 +52,14 @@ class Stage:
 
     def transformed(self, fitted: Any) -> "Stage":
         X_test = None if self.X_test is None else fitted.transform(self.X_test)
-        return self.changed(
-            X=fitted.transform(self.X), X_test=X_test, kept=getattr(fitted, "kept_", self.kept)
-        )
+        return self.named_by(fitted).changed(X=fitted.transform(self.X), X_test=X_test)
+
+    def named_by(self, fitted: Any) -> "Stage":
+        """With the features that a fitted step leaves."""
+        if not hasattr(fitted, "names_after"):
+            return self
+        selected = self.selected or isinstance(fitted, Selector)
+        return replace(self, features=fitted.names_after(self.features), selected=selected)
 
     def resampled(self, balancer: Any, X: Features, y: np.ndarray) -> "Stage":
         if self.origin is None:

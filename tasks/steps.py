@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from imblearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
 
 from skewbench.storage.datasets.dataset import Dataset
 from skewbench.tasks.balancers import CLASS_WEIGHT
@@ -14,9 +13,12 @@ from skewbench.tasks.balancers.balancer import Balancer
 from skewbench.tasks.balancers.class_weight import ClassWeighted
 from skewbench.tasks.caching import StepName
 from skewbench.tasks.classifiers.by_size import BySize
-from skewbench.tasks.encoding import Impute, OneHot, OnNumbers
+from skewbench.tasks.encoding import OneHot
+from skewbench.tasks.imputing import Impute
+from skewbench.tasks.on_numbers import OnNumbers
 from skewbench.tasks.plan import BALANCE_FIRST, Cell, Plan
 from skewbench.tasks.recipe import Recipe
+from skewbench.tasks.scaling import Standardize, WithinFloat32
 from skewbench.tasks.seeds import seed_for
 from skewbench.tasks.selectors.selector import Selector
 from skewbench.tasks.tuning import Tuned
@@ -37,51 +39,81 @@ class Step:
         return StepName(self.role, self.name)
 
 
-def steps_of(plan: Plan, dataset: Dataset, cell: Cell) -> tuple[list[Step], list[Step]]:
-    """The steps that come before the split, and those that come after it."""
-    balancer, selector = plan.balancers[cell.balancer], plan.selectors[cell.selector]
-    classifier = plan.classifiers[cell.classifier]
-    early = cell.protocol == BALANCE_FIRST
-    # A ranking by size reads one raw column, so no step may change or drop the columns.
-    by_size = classifier.factory is BySize
+class _Steps:
+    """The parts of one cell's pipeline."""
 
-    def step(role: str, recipe: Recipe, wrap: Callable[[Any], Any], inside: str) -> Step:
-        fold = None if early and role != "classifier" else cell.fold
-        seed = seed_for(plan.seed, cell.dataset, cell.repeat, fold, role, recipe.name)
+    def __init__(self, plan: Plan, dataset: Dataset, cell: Cell) -> None:
+        self.plan, self.dataset, self.cell = plan, dataset, cell
+        self.balancer, self.selector = plan.balancers[cell.balancer], plan.selectors[cell.selector]
+        self.classifier = plan.classifiers[cell.classifier]
+        # A ranking by size reads one raw column, so no step may change or drop the columns.
+        self.by_size = self.classifier.factory is BySize
+
+    def _of(self, role: str, recipe: Recipe, wrap: Callable[[Any], Any], inside: str) -> Step:
+        """`inside` leads from the wrapper's parameters to the method's."""
+        cell = self.cell
+        fold = None if cell.protocol == BALANCE_FIRST and role != "classifier" else cell.fold
+        seed = seed_for(self.plan.seed, cell.dataset, cell.repeat, fold, role, recipe.name)
         grid = {f"{role}__{inside}{name}": values for name, values in recipe.grid(seed).items()}
         likelier_wins = recipe.builtin is not None and not recipe.params
         return Step(
             role, recipe.name, lambda: wrap(recipe.build(seed)), seed, recipe.foreign, grid, likelier_wins
         )
 
-    first = [Step("impute", "", partial(Impute, dataset.features, tuple(dataset.categories)))]
-    if not by_size:
-        first += [
-            step(f"preprocess{i + 1}", one, OnNumbers, "transformer__")
-            for i, one in enumerate(plan.preprocess)
+    def preparing(self) -> list[Step]:
+        recipes = () if self.by_size else self.plan.preprocess
+        imputer = next((position for position, recipe in enumerate(recipes) if recipe.imputes), None)
+        impute = partial(
+            Impute,
+            self.dataset.features,
+            tuple(self.dataset.categories),
+            self.plan.visible_gaps,
+            imputer is None,
+        )
+        return [Step("impute", "" if imputer is None else "categories", impute)] + [
+            self._of(
+                f"preprocess{i + 1}", one, partial(OnNumbers, passes_gaps=i < (imputer or 0)), "transformer__"
+            )
+            for i, one in enumerate(recipes)
         ]
-    balance = [step("balancer", balancer, Balancer, "sampler__")] if balancer.factory is not None else []
-    select = (
-        [step("selector", selector, Selector, "selector__")]
-        if selector.factory is not None and not by_size
-        else []
+
+    def balancing_and_selecting(self) -> list[Step]:
+        steps = []
+        if self.balancer.factory is not None:
+            wrap = partial(Balancer, standardize=self.balancer.standardize)
+            steps.append(self._of("balancer", self.balancer, wrap, "sampler__"))
+        if self.selector.factory is not None and not self.by_size:
+            steps.append(self._of("selector", self.selector, Selector, "selector__"))
+        return steps[::-1] if self.plan.select_first else steps
+
+    def encoding(self) -> list[Step]:
+        recipe, has_categories = self.classifier, bool(self.dataset.categories)
+        if has_categories and (self.by_size or recipe.takes_categories):
+            return [Step("standardize", "numbers", lambda: OnNumbers(Standardize()))] * recipe.standardize
+        steps = [Step("encode", "", OneHot)] * has_categories
+        if recipe.standardize:
+            return [*steps, Step("standardize", "", Standardize)]
+        return steps + [Step("rescale", "", WithinFloat32)] * recipe.reads_float32
+
+    def classifying(self) -> Step:
+        if self.by_size:
+            column = self.dataset.features.index(str(self.dataset.size_column))
+            return self._of("classifier", self.classifier, lambda model: model.set_params(column=column), "")
+        if self.balancer.builtin == CLASS_WEIGHT:
+            weighted = self._of("classifier", self.classifier, ClassWeighted, "estimator__")
+            return replace(weighted, name=f"{self.classifier.name} with {self.balancer.name}")
+        return self._of("classifier", self.classifier, lambda model: model, "")
+
+
+def steps_of(plan: Plan, dataset: Dataset, cell: Cell) -> tuple[list[Step], list[Step]]:
+    """The steps that come before the split, and those that come after it."""
+    steps = _Steps(plan, dataset, cell)
+    first, last = (
+        steps.preparing() + steps.balancing_and_selecting(),
+        [*steps.encoding(), steps.classifying()],
     )
-    first += select + balance if plan.select_first else balance + select
-
-    last = [Step("encode", "", OneHot)] if dataset.categories and not by_size else []
-    if classifier.standardize:
-        last.append(Step("standardize", "", StandardScaler))
-    if by_size:
-        column = dataset.features.index(str(dataset.size_column))
-        last.append(step("classifier", classifier, lambda model: model.set_params(column=column), ""))
-    elif balancer.builtin == CLASS_WEIGHT:
-        weighted = step("classifier", classifier, ClassWeighted, "estimator__")
-        last.append(replace(weighted, name=f"{classifier.name} with {balancer.name}"))
-    else:
-        last.append(step("classifier", classifier, lambda model: model, ""))
-
-    before, after = (first, last) if early else ([], first + last)
-    if classifier.tune_threshold or any(one.grid for one in after):
+    before, after = (first, last) if cell.protocol == BALANCE_FIRST else ([], first + last)
+    if steps.classifier.tune_threshold or any(one.grid for one in after):
         after = [_tuned(plan, cell, after)]
     return before, after
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,11 @@ class Computer:
         self.dataset, self.n_own = pooled(datasets), len(datasets[0].y)
         self.complete = not self.dataset.categories and not np.isnan(self.dataset.X).any()
         self.whole = Stage(
-            self.dataset.table, self.dataset.y, np.arange(len(self.dataset.y)), self.dataset.roles
+            self.dataset.table,
+            self.dataset.y,
+            np.arange(len(self.dataset.y)),
+            self.dataset.roles,
+            features=self.dataset.features,
         )
         self.stages, self.splits = StepCache(), StepCache()
 
@@ -111,7 +115,7 @@ class Computer:
                 inside = model.pipeline_.named_steps
                 values["tuned"] = json.dumps(model.chosen_, default=str, sort_keys=True)
                 values["n_balanced"] = getattr(inside.get("balancer"), "n_rows_", len(stage.y))
-                stage = replace(stage, kept=getattr(inside.get("selector"), "kept_", stage.kept))
+                stage = reduce(Stage.named_by, list(inside.values())[:-1], stage)
             else:
                 fit_sharing(model, run.X, run.y, run.memo)
             test_rows = stage.X_test.copy if step.foreign else lambda: stage.X_test

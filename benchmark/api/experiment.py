@@ -18,6 +18,8 @@ class Experiment(HasPipelines, Specification):
         Built-in names, import paths, estimators, or dicts with `use` and parameters.
     preprocess : list
         Steps for the numeric features, in the same forms, applied in order before balancing.
+    gaps : {"visible", "filled"}
+        Whether the classifier is told where a value was missing.
     order : {"balance-select", "select-balance"}
     protocol : {"in-fold", "balance-first"}
         Balancing first inflates scores. It is for reproducing papers.

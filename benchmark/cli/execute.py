@@ -64,6 +64,7 @@ def experiment_command(
     selectors: Annotated[list[str] | None, _names("--selector", SELECTORS)] = None,
     classifiers: Annotated[list[str] | None, _names("--classifier", CLASSIFIERS)] = None,
     preprocess: Annotated[list[str] | None, _names("--preprocess", PREPROCESSORS)] = None,
+    gaps: Annotated[str | None, Option(help="Missing values: visible (the default) or only filled.")] = None,
     order: Annotated[str | None, Option(help="balance-select (the default) or select-balance.")] = None,
     scheme: Annotated[
         str | None, Option(help="kfold, holdout, grouped, bootstrap, cross-version or cross-project.")

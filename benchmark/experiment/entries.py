@@ -25,6 +25,7 @@ AXES = {
 # For these, a flat list is one value. Any other list expands into variants.
 LIST_VALUED = {"hidden_layer_sizes", "priors", "monotonic_cst", "feature_range", "quantile_range"}
 ALIASES = {"balancer": {"ratio": "sampling_strategy"}}
+SWITCHES = {"classifier": ("standardize", "tune_threshold"), "balancer": ("standardize",)}
 
 
 @dataclass(frozen=True)
@@ -123,12 +124,14 @@ def _settings(axis: str, name: str, use: Any, keys: dict[str, Any]) -> dict[str,
     settings: dict[str, Any] = {
         "tune": _params(axis, {key: list(values) for key, values in tune.items()}, lists=True)
     }
-    if axis == "classifier":
-        method = CLASSIFIERS.get(use) if isinstance(use, str) else None
-        for key, default in (("standardize", bool(method and method.standardize)), ("tune_threshold", False)):
-            settings[key] = keys.pop(key, default)
-            if not isinstance(settings[key], bool):
-                raise InputError(f'{axis} "{name}": `{key}` is true or false, not {settings[key]!r}.', key)
+    method = AXES[axis].get(use) if isinstance(use, str) else None
+    defaults = {"standardize": bool(method and method.standardize), "tune_threshold": False}
+    # Whether a user's sampler has a `standardize` of its own is known only once it is imported.
+    undecided = axis == "balancer" and not (method and method.path)
+    for key in () if undecided else SWITCHES.get(axis, ()):
+        settings[key] = keys.pop(key, defaults[key])
+        if not isinstance(settings[key], bool):
+            raise InputError(f'{axis} "{name}": `{key}` is true or false, not {settings[key]!r}.', key)
     return settings
 
 
@@ -139,7 +142,7 @@ def _expands(key: str, value: Any) -> bool:
 def _params(axis: str, keys: dict[str, Any], *, lists: bool = False) -> dict[str, Any]:
     def value_of(key: str, value: Any) -> Any:
         if isinstance(value, Mapping) and "use" in value:
-            return _variants("classifier", value)[0]
+            return _nested(axis, key, value)
         if key == "ratio" and type(value) is int:
             return float(value)
         if key == "class_weight" and isinstance(value, Mapping):  # TOML has only text for keys
@@ -152,6 +155,20 @@ def _params(axis: str, keys: dict[str, Any], *, lists: bool = False) -> dict[str
         else value_of(key, value)
         for key, value in keys.items()
     }
+
+
+def _nested(axis: str, key: str, keys: Mapping[str, Any]) -> Entry:
+    """An estimator that is another's parameter. It may be of any kind, and its owner checks it."""
+    if isinstance(use := keys["use"], str) and ":" not in use:
+        axis = next((own for own, table in AXES.items() if use in table), "classifier")
+    first, *others = _variants(axis, keys)
+    if others or first.tune:
+        raise InputError(
+            f"`{key}` takes one estimator with one value for each parameter. For variants, give a list of "
+            f"such tables, and to tune, name a parameter as {key}__name in the outer `tune`.",
+            key,
+        )
+    return first
 
 
 def source_entries(given: Any) -> list[Any]:

@@ -82,6 +82,7 @@ class Specification(ReadOptions):
         "random-forest",
     ]
     preprocess: Entries = []
+    gaps: Literal["visible", "filled"] = "visible"
     order: Literal["balance-select", "select-balance"] = "balance-select"
     protocol: Literal["in-fold", "balance-first"] = "in-fold"
     engine: Literal["compiled", "sklearn"] = "compiled"

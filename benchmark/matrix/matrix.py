@@ -70,11 +70,15 @@ class Matrix:
         balancers, selectors, classifiers = (
             {entry.name: self._recipe(entry) for entry in experiment.entries(factor)} for factor in FACTORS
         )
+        preprocess = tuple(map(self._recipe, experiment.preprocess))
+        if experiment.gaps == "filled" and (idle := [recipe.name for recipe in preprocess if recipe.imputes]):
+            raise InputError(f'With gaps = "filled", no gap is left for {idle[0]}. Leave out one of the two.')
         return Plan(
             balancers,
             selectors,
             classifiers,
-            preprocess=tuple(map(self._recipe, experiment.preprocess)),
+            preprocess=preprocess,
+            visible_gaps=experiment.gaps == "visible",
             select_first=experiment.order == "select-balance",
             scheme=self.scheme,
             search=Search(

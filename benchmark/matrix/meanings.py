@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
+import numpy as np
+
 from skewbench.cluster.shipping import SourceFile
 from skewbench.experiment.entries import Entry
 from skewbench.experiment.specification import Specification
@@ -52,7 +54,9 @@ def fingerprints(
     )
     meanings = {SETTINGS: asdict(settings) | packages_met()}
     for name, others in trainers.items():
-        meanings[Name("dataset", name)] = _of_dataset(datasets[name], [datasets[one] for one in others])
+        meanings[Name("dataset", name)] = _of_dataset(
+            datasets[name], [datasets[one] for one in others], experiment.gaps
+        )
     for factor in FACTORS:
         for entry in experiment.entries(factor):
             meanings[Name(factor, entry.name)] = of_entry(entry) | packages_met()
@@ -60,8 +64,10 @@ def fingerprints(
     return Fingerprints(stored, tuple(describer.files.values()), versions)
 
 
-def _of_dataset(tested: Dataset, trainers: list[Dataset]) -> Meaning:
+def _of_dataset(tested: Dataset, trainers: list[Dataset], gaps: str) -> Meaning:
     meaning: Meaning = {"content": tested.fingerprint[:12]}
+    if gaps != "filled" and any(np.isnan(one.X).any() for one in (tested, *trainers)):
+        meaning["gaps"] = gaps
     if trainers:
         meaning["trained on"] = [one.name for one in trainers]
         meaning["training content"] = digest([one.fingerprint for one in trainers])

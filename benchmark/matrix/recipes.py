@@ -2,15 +2,21 @@
 
 import inspect
 import pkgutil
+from contextlib import suppress
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
 
-from skewbench.experiment.entries import ALIASES, Entry
+from skewbench.experiment.entries import ALIASES, SWITCHES, Entry
 from skewbench.matrix.plugins import import_object
 from skewbench.storage.errors import InputError, unknown
+from skewbench.tasks.balancers.balancer import check_sampler
+from skewbench.tasks.libraries import SEED_ALIASES, keywords_of, library_of
 from skewbench.tasks.recipe import Recipe, is_instance
 
 NEEDS = {
@@ -22,8 +28,23 @@ NEEDS = {
 
 
 def recipe_of(entry: Entry, engine: str, folder: Path) -> Recipe:
+    recipe = _resolved(entry, folder)
+    if recipe.factory is not None:
+        estimator = recipe.build(0)
+        if lacking := [name for name in NEEDS[entry.axis] if not hasattr(estimator, name)]:
+            raise InputError(
+                f"{_label(entry)}: {type(estimator).__name__} is no {entry.axis}, for it has no "
+                f"`{lacking[0]}` method."
+            )
+        recipe = replace(recipe, imputes=entry.axis == "preprocessor" and _imputes(estimator))
+    if entry.method and entry.method.compiled and engine == "compiled":
+        return _compiled(entry, recipe) or recipe
+    return recipe
+
+
+def _resolved(entry: Entry, folder: Path) -> Recipe:
     def resolved(value: Any) -> Any:
-        return recipe_of(value, "sklearn", folder) if isinstance(value, Entry) else value
+        return _resolved(value, folder) if isinstance(value, Entry) else value
 
     params = {name: resolved(value) for name, value in entry.params.items()}
     recipe = Recipe(
@@ -41,14 +62,32 @@ def recipe_of(entry: Entry, engine: str, folder: Path) -> Recipe:
             params=method.defaults | params,
             builtin=entry.use,
             kernels=None if method.compiled else method.kernels,
+            reads_float32=method.reads_float32,
+            takes_categories=method.takes_categories,
             cost=method.cost,
         )
     elif isinstance(entry.use, str):
         recipe = replace(recipe, factory=import_object(entry.use, folder))
-    recipe = _checked(entry, recipe)
-    if method and method.compiled and engine == "compiled":
-        return _compiled(entry, recipe) or recipe
-    return recipe
+    if (
+        entry.axis == "balancer"
+        and recipe.factory
+        and "standardize" in params.keys() - _parameters(recipe.factory).names
+    ):
+        recipe = replace(recipe, standardize=bool(params.pop("standardize")), params=params)
+    return _checked(entry, recipe)
+
+
+def _label(entry: Entry) -> str:
+    return f'{entry.axis} "{entry.name}"'
+
+
+def _imputes(estimator: Any) -> bool:
+    """Whether it, or a step inside it, is meant to fill gaps, as scikit-learn's imputers are."""
+    params = (
+        estimator.get_params() if hasattr(estimator, "get_params") else getattr(estimator, "__dict__", {})
+    )
+    marks = [value for name, value in params.items() if name.endswith("missing_values")]
+    return any(np.ndim(mark) == 0 and pd.isna(mark) for mark in marks)
 
 
 def _compiled(entry: Entry, recipe: Recipe) -> Recipe | None:
@@ -74,48 +113,56 @@ def _compiled(entry: Entry, recipe: Recipe) -> Recipe | None:
 
 
 def _checked(entry: Entry, recipe: Recipe) -> Recipe:
-    label = f'{entry.axis} "{entry.name}"'
-    names, takes_any = _parameters(recipe.factory)
+    parameters = _parameters(recipe.factory)
     for name in [*recipe.params, *recipe.tune]:
-        if name.partition("__")[0] not in names and not takes_any:
-            extra = ["name", "tune", *ALIASES.get(entry.axis, {})]
-            extra += ["standardize", "tune_threshold"] if entry.axis == "classifier" else []
-            raise InputError(f"{label}: {unknown('parameter', name, [*names, *extra])}", name)
+        if not parameters.allow(name.partition("__")[0]):
+            own_keys = ["name", "tune", *ALIASES.get(entry.axis, {}), *SWITCHES.get(entry.axis, ())]
+            choices = [*sorted(parameters.names), *(own_keys if recipe.factory else ["name"])]
+            raise InputError(f"{_label(entry)}: {unknown('parameter', name, choices)}", name)
     if recipe.factory is None:
         return recipe
-    recipe = replace(recipe, takes_seed="random_state" in names)
+    seeded_already = recipe.params.keys() & SEED_ALIASES.get(library_of(recipe.factory) or "", set())
+    recipe = replace(recipe, takes_seed="random_state" in parameters.names and not seeded_already)
     try:
-        estimator = recipe.build(0)
-        _validate(estimator)
+        _validate(recipe.build(0))
         for name, values in recipe.grid(0).items():
             for value in values:
                 _validate(recipe.build(0).set_params(**{name: value}))
     except Exception as error:
-        raise InputError(f"{label}: {error}") from error
-    if lacking := [name for name in NEEDS[entry.axis] if not hasattr(estimator, name)]:
-        raise InputError(
-            f"{label}: {type(estimator).__name__} is no {entry.axis}, for it has no `{lacking[0]}` method."
-        )
+        raise InputError(f"{_label(entry)}: {error}") from error
     return recipe
 
 
-def _parameters(factory: Any) -> tuple[set[str], bool]:
-    """The names that a factory takes, and whether it takes any others."""
+class _Parameters(NamedTuple):
+    names: set[str]
+    takes_others: bool = False
+
+    def allow(self, name: str) -> bool:
+        """Where any keyword is swallowed, only one that is nearly a known name can be told to be misspelt."""
+        return name in self.names or (
+            self.takes_others and not get_close_matches(name, self.names, cutoff=0.85)
+        )
+
+
+def _parameters(factory: Any) -> _Parameters:
     if factory is None:
-        return set(), False
+        return _Parameters(set())
     if is_instance(factory):
-        return set(factory.get_params()) if hasattr(factory, "get_params") else set(), False
+        names = set(factory.get_params()) if hasattr(factory, "get_params") else set()
+        # CatBoost lists only the parameters that were given.
+        declared = _parameters(type(factory)).names if library_of(factory) else set()
+        return _Parameters(names | declared)
     parameters = inspect.signature(factory).parameters.values()
     names = {one.name for one in parameters if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)}
     if not any(one.kind == one.VAR_KEYWORD for one in parameters):
-        return names, False
-    # XGBoost and LightGBM swallow any keyword, so a misspelt one would be ignored: trust their own lists.
-    try:
-        return names | set(factory().get_params()), False
-    except (TypeError, AttributeError):
-        return names, True
+        return _Parameters(names)
+    with suppress(TypeError, AttributeError):
+        names |= set(factory().get_params())
+    keywords = keywords_of(library_of(factory)) or frozenset()
+    return _Parameters(names | keywords, takes_others=not keywords)
 
 
 def _validate(estimator: Any) -> None:
     if isinstance(estimator, BaseEstimator) and hasattr(estimator, "_parameter_constraints"):
         estimator._validate_params()
+    check_sampler(estimator)

@@ -34,6 +34,10 @@ def methods_paragraph(view: View, alpha: float) -> str:
     ]
     if steps := [str(step["use"]) for step in settings.preprocess]:
         sentences.append(f"Features were preprocessed by {listed(steps)}.")
+    if any("gaps" in meanings["dataset"].get(name, {}) for name in datasets):
+        sentences.append(
+            "Missing values were marked by indicators, unless a preprocessing step imputed them."
+        )
     if settings.order == "select-balance":
         sentences.append("Features were selected before balancing.")
     if len(datasets) > 1:
@@ -58,6 +62,6 @@ def _with_settings(names: list[str], meanings: dict[str, Any]) -> Iterator[str]:
         own = ", ".join(
             f"{key} = {json.dumps(value)}"
             for key, value in meanings.get(name, {}).items()
-            if key not in ("engine", "source") and value not in (name, None)
+            if key not in ("engine", "source", "revision") and value not in (name, None)
         )
         yield f"{name} [{own}]" if own else name

@@ -78,8 +78,11 @@ def kept_features(view: View) -> Plot | None:
         for (dataset, selector), lists in piece.dropna(subset="features").groupby(
             ["dataset", "selector"], observed=True
         )["features"]:
-            kept.update({(name, selector): count for name, count in lists.explode().value_counts().items()})
-            offered.update({(name, selector): len(lists) for name in features.get(dataset, ())})
+            counts = lists.explode().value_counts()
+            kept.update({(name, selector): count for name, count in counts.items()})
+            offered.update(
+                {(name, selector): len(lists) for name in {*features.get(dataset, ()), *counts.index}}
+            )
     if not offered:
         return None
     shares = pd.Series({key: kept[key] / count for key, count in offered.items()}).unstack()

@@ -19,6 +19,7 @@ from skewbench.storage.errors import InputError, listed, unknown
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.store import Store
 from skewbench.tasks.metrics import Counts
+from skewbench.tasks.plan import BALANCE_FIRST
 from skewbench.tasks.schemes import SCHEMES
 
 
@@ -59,7 +60,11 @@ class View:
             for name, one in scored.items()
             if pool_folds or self.real_rows_only or not one.builtin
         }
-        columns = ["status", *(scored.keys() - anew.keys()), *(["n_train", "n_test"] if dataset else [])]
+        columns = [
+            "status",
+            *(scored.keys() - anew.keys()),
+            *(["n_train", "n_balanced", "n_test"] if dataset else []),
+        ]
         if not anew and not self.real_rows_only:
             yield from store_frames.pieces(self.store, [*columns, *Counts._fields], self.protocol, dataset)
             return
@@ -159,7 +164,9 @@ class View:
             keys = _with_method(rows[used], compared)[[*PIPELINE, "method", "repeats"]]
             cells = self._folds_of(scores.index[0]).merge(keys, on=PIPELINE).query("repeat < repeats")
             folds = aggregation.fold_scores(cells, metric.name)[scores.columns].dropna()
-            ratio = cells["n_test"].sum() / cells["n_train"].sum()
+            # Where the test sets hold synthetic rows, those in training count too.
+            trained = cells["n_balanced" if self.protocol == BALANCE_FIRST else "n_train"].sum()
+            ratio = self.scheme.test_to_train(cells["n_test"].sum(), trained)
         return Comparison(scores, factor, metric.lower_is_better, labels, (*self.notes, *notes), folds, ratio)
 
     def _read_folds(self, dataset: str) -> pd.DataFrame:

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from imblearn import combine, over_sampling, under_sampling
+from imblearn.under_sampling.base import BaseCleaningSampler
 from sklearn.base import BaseEstimator
 
 from skewbench.storage.datasets.dataset import Features
 from skewbench.tasks.encoding import OneHot, category_columns, codes, from_codes
 from skewbench.tasks.method import Adjusted
+from skewbench.tasks.scaling import StandardUnits
 
 COMBINED = (combine.SMOTEENN, combine.SMOTETomek)
 NEIGHBOURS_IN_MINORITY = {
@@ -28,8 +30,11 @@ NO_STARTING_ROW = {over_sampling.ADASYN: "Not any neig", over_sampling.SVMSMOTE:
 
 
 class Balancer(BaseEstimator):
-    def __init__(self, sampler: Any) -> None:
+    """With `standardize`, the sampler sees numbers in standard deviations, and its rows are scaled back."""
+
+    def __init__(self, sampler: Any, standardize: bool = False) -> None:
         self.sampler = sampler
+        self.standardize = standardize
 
     def fit(self, X: Features, y: Any) -> "Balancer":
         self.fit_resample(X, y)
@@ -46,14 +51,37 @@ class Balancer(BaseEstimator):
             return X, y
         if not category_columns(X):
             # Samplers cast new rows to the input's type, which would truncate integers.
-            return _resample(self.sampler_, np.asarray(X, dtype=np.float64), y)
+            return self._resampled(np.asarray(X, dtype=np.float64), y, np.ones(X.shape[1], bool))
         if type(self.sampler_) is over_sampling.SMOTE:
             self.sampler_ = _nominal_smote(self.sampler_, X)
-            rows, y = _resample(self.sampler_, codes(X), y)
+            rows, y = self._resampled(codes(X), y, (X.dtypes != "category").to_numpy())
             return from_codes(rows, X), y
         encoder = OneHot().fit(X)
-        rows, y = _resample(self.sampler_, encoder.transform(X), y)
+        rows, y = self._resampled(encoder.transform(X), y, encoder.level_ < 0)
         return encoder.inverse_transform(rows), y
+
+    def _resampled(self, X: np.ndarray, y: np.ndarray, numeric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        units = StandardUnits(X, numeric) if self.standardize else None
+        # A copy, for a user's sampler may write to its input.
+        rows, labels = _resample(self.sampler_, (units.rows if units else X).copy(), y.copy())
+        rows = units.restored(rows) if units else rows
+        if len(labels) == len(y) and _as_set(rows, labels) == _as_set(X, y):
+            _adjusted("it added and removed no row")
+        return rows, labels
+
+
+def _as_set(X: np.ndarray, y: np.ndarray) -> set[bytes]:
+    return set(map(np.ndarray.tobytes, np.column_stack([X, y])))
+
+
+def check_sampler(sampler: Any) -> None:
+    """Refuse a ratio that the sampler would fail on, or ignore."""
+    if not isinstance(getattr(sampler, "sampling_strategy", None), float):
+        return
+    if isinstance(sampler, BaseCleaningSampler):
+        raise ValueError("it drops the rows that its rule finds, however many, so it takes no `ratio`.")
+    if isinstance(sampler, COMBINED) and sampler.smote is not None:
+        raise ValueError("it would ignore this `ratio`. Give the ratio to its `smote`.")
 
 
 def _resample(sampler: Any, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -61,8 +89,7 @@ def _resample(sampler: Any, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, n
         rows, labels = sampler.fit_resample(X, y)
     except (ValueError, RuntimeError) as error:
         if isinstance(sampler, over_sampling.ADASYN) and "No samples will be generated" in str(error):
-            _adjusted("each row's share of new rows rounds to zero, so none were added")
-            return X, y
+            return X, y  # each row's share of the new ones rounds to zero
         if any(isinstance(sampler, kind) and sign in str(error) for kind, sign in NO_STARTING_ROW.items()):
             _adjusted("no minority row lies on the class border, so plain SMOTE was used")
             neighbours = getattr(sampler, "k_neighbors", None) or sampler.n_neighbors
@@ -88,11 +115,17 @@ def _adjusted(message: str) -> None:
 def _within_reach(sampler: Any, counts: np.ndarray) -> Any:
     """The sampler with no more neighbours than there are rows, or None if it has nothing to do."""
     minority = int(counts.min())
-    ratio = getattr(sampler, "sampling_strategy", None)
+    combined = isinstance(sampler, COMBINED)
+    ratio = getattr((combined and sampler.smote) or sampler, "sampling_strategy", None)
     if isinstance(ratio, float) and int(ratio * counts.max()) <= minority:
+        if combined:
+            _adjusted(f"the classes already meet the ratio {ratio:g}, so they were only cleaned")
+            return _cleaner_of(sampler)
         _adjusted(f"the classes already meet the ratio {ratio:g}, so they were left alone")
         return None
-    if isinstance(sampler, COMBINED) and sampler.smote is None and minority <= 5:
+    if combined and sampler.smote is not None:
+        sampler.smote = _within_reach(sampler.smote, counts)
+    elif combined and minority <= 5:
         neighbours = max(minority - 1, 1)
         _adjusted("the number of neighbours was lowered to fit the minority")
         sampler.smote = over_sampling.SMOTE(
@@ -116,6 +149,12 @@ def _within_reach(sampler: Any, counts: np.ndarray) -> Any:
             _adjusted("the number of neighbours was lowered to fit the minority")
             setattr(sampler, name, most)
     return sampler
+
+
+def _cleaner_of(combined: Any) -> Any:
+    if isinstance(combined, combine.SMOTEENN):
+        return combined.enn or under_sampling.EditedNearestNeighbours(sampling_strategy="all")
+    return combined.tomek or under_sampling.TomekLinks(sampling_strategy="all")
 
 
 def _nominal_smote(smote: Any, X: pd.DataFrame) -> Any:

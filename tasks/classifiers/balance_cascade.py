@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit
+from sklearn import ensemble
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
 
@@ -13,15 +14,21 @@ from skewbench.tasks.classifiers.binary import BinaryClassifier, Training
 from skewbench.tasks.classifiers.trees.estimators import AdaBoostClassifier
 from skewbench.tasks.parameters import documented
 
+PARAMETERS = {
+    "n_stages": "The number of balanced samples.",
+    "n_estimators": "The boosted stumps in each stage.",
+}
 
-@documented(n_stages="The number of balanced samples.", n_estimators="The boosted stumps in each stage.")
+
+@documented(**PARAMETERS)
 class BalanceCascade(BinaryClassifier):
     """Each stage boosts on a balanced sample, then retires the majority rows that it finds easiest.
 
     A stage's threshold lets through the share of majority rows that brings the classes level by the
-    last stage. The ensemble sums the stages' votes, less their thresholds.
+    last stage. The thresholds only prune: the ensemble is the plain vote of all stages' stumps.
     """
 
+    _booster: Any = ensemble.AdaBoostClassifier
     _parameter_constraints = {
         name: [Interval(Integral, 1, None, closed="left")] for name in ("n_stages", "n_estimators")
     }
@@ -38,18 +45,32 @@ class BalanceCascade(BinaryClassifier):
         is_minority = y == self.minority_
         minority, pool = np.flatnonzero(is_minority), np.flatnonzero(~is_minority)
         pass_rate = (len(minority) / len(pool)) ** (1 / max(self.n_stages - 1, 1))
-        self.stages_ = []
+        self.stages_, self.pools_ = [], []
         for _ in range(self.n_stages):
             sample = np.r_[minority, random.choice(pool, len(minority), replace=False)]
-            stage = AdaBoostClassifier(n_estimators=self.n_estimators, random_state=random.randint(2**31))
+            stage = self._booster(n_estimators=self.n_estimators, random_state=random.randint(2**31))
             stage.fit(X[sample], is_minority[sample], None if weight is None else weight[sample])
             votes = stage.decision_function(X[pool])
             hardest = np.argsort(-votes, kind="stable")[: math.ceil(pass_rate * len(pool))]
-            self.stages_.append((stage, votes[hardest[-1]]))
+            self.stages_.append(stage)
+            self.pools_.append(pool)
             if len(hardest) >= len(minority):
                 pool = pool[hardest]
 
+    def _votes(self, stage: Any) -> float:
+        return float(stage.estimator_weights_.sum())
+
     def _probability(self, X: np.ndarray) -> np.ndarray:
-        margins = [stage.decision_function(X) - threshold for stage, threshold in self.stages_]
-        margin = np.average(margins, axis=0, weights=[stage.votes_ for stage, _ in self.stages_])
+        margins = [stage.decision_function(X) for stage in self.stages_]
+        margin = np.average(margins, axis=0, weights=list(map(self._votes, self.stages_)))
         return np.asarray(expit(margin if self.minority_ else -margin))
+
+
+@documented(**PARAMETERS)
+class CompiledBalanceCascade(BalanceCascade):
+    """The same, on the compiled engine's AdaBoost."""
+
+    _booster = AdaBoostClassifier
+
+    def _votes(self, stage: Any) -> float:
+        return float(stage.votes_)

@@ -1,10 +1,11 @@
-"""The trivial rankings by module size that effort-aware studies call ManualDown and ManualUp."""
+"""The trivial rankings by module size that Zhou et al. (2018) call ManualDown and ManualUp."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
 
 from skewbench.tasks.parameters import documented
 
@@ -13,23 +14,24 @@ from skewbench.tasks.parameters import documented
     largest="Whether the largest modules come first, or the smallest.", column="The position of the size."
 )
 class BySize(ClassifierMixin, BaseEstimator):
-    """Ranks by one column, and calls the rows beyond its training median positive."""
+    """Ranks the rows that it is asked about by one column, and flags the first half. It learns nothing."""
 
-    def __init__(self, *, largest: bool = True, column: int = 0) -> None:
+    def __init__(self, *, largest: bool = True, column: int = 0, random_state: Any = None) -> None:
         self.largest = largest
         self.column = column
-
-    def _signed_size(self, X: Any) -> np.ndarray:
-        size = X.iloc[:, self.column] if isinstance(X, pd.DataFrame) else np.asarray(X)[:, self.column]
-        return np.asarray(size, dtype=np.float64) * (1 if self.largest else -1)
+        self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> "BySize":
         self.classes_ = np.unique(y)
-        self.median_ = np.median(self._signed_size(X))
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
-        return np.asarray(self._signed_size(X) - self.median_)
+        size = X.iloc[:, self.column] if isinstance(X, pd.DataFrame) else np.asarray(X)[:, self.column]
+        return np.asarray(size, dtype=np.float64) * (1 if self.largest else -1)
 
     def predict(self, X: Any) -> np.ndarray:
-        return np.asarray(self.classes_[(self.decision_function(X) > 0).astype(int)])
+        # Equal sizes go by lot, since the order of a file often follows its labels.
+        order = np.lexsort(
+            (check_random_state(self.random_state).random_sample(len(X)), -self.decision_function(X))
+        )
+        return np.asarray(self.classes_[np.isin(np.arange(len(X)), order[: len(X) // 2]).astype(int)])

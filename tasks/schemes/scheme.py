@@ -52,6 +52,10 @@ class Scheme(ABC):
         """The test share, if the results depend on it."""
         return None
 
+    def test_to_train(self, tested: float, trained: float) -> float:
+        """The ratio in Nadeau and Bengio's correction, from the rows that cells tested and trained on."""
+        return tested / trained
+
     def in_words(self) -> str:
         return self.about
 

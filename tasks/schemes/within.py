@@ -96,6 +96,10 @@ class Bootstrap(_Within):
     about = "out-of-sample bootstrap"
     usual_repeats = 100
 
+    def test_to_train(self, tested: float, trained: float) -> float:
+        # Of distinct rows: the sample is as large as the data set, but holds only those that are not tested.
+        return tested / (trained - tested)
+
     def splits(self, rows: Rows, seed: int) -> list[Split]:
         """Train on a sample with replacement and test on the rows it missed. Both must hold both classes."""
         random = np.random.default_rng(seed)

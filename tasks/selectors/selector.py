@@ -1,6 +1,7 @@
 """Any selector as a pipeline step that keeps or drops a categorical feature whole."""
 
 import copy
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,9 @@ class Selector(SharesWork, TransformerMixin, BaseEstimator):
         if not len(self.kept_):
             raise ValueError("the selector kept no feature")
         return self
+
+    def names_after(self, names: Sequence[str]) -> tuple[str, ...]:
+        return tuple(names[column] for column in self.kept_)
 
     def transform(self, X: Features) -> Features:
         return X.iloc[:, self.kept_] if isinstance(X, pd.DataFrame) else X.take(self.kept_, axis=1)

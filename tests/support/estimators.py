@@ -39,6 +39,11 @@ class Debug(ClassifierMixin, BaseEstimator):
         return self.model_.predict_proba(X)
 
 
+class Idle:
+    def fit_resample(self, X, y):
+        return X[::-1], y[::-1]
+
+
 def _raise(X):
     raise RuntimeError("asked to fail")
 

@@ -62,7 +62,7 @@ def test_no_test_row_reaches_any_fit(scheme, order, classifier, monkeypatch):
         Experiment(
             frames,
             **methods,
-            classifiers={"use": "naive-bayes", "standardize": False, **classifier},
+            classifiers={"use": GaussianNB, **classifier},
             order=order,
             scheme=scheme,
             **keys_for(scheme),
@@ -72,7 +72,7 @@ def test_no_test_row_reaches_any_fit(scheme, order, classifier, monkeypatch):
     computer = Computer(matrix.plan, [matrix.datasets[one] for one in (name, *matrix.trainers[name])])
     for fold in range(matrix.extent.folds):
         seen.clear()
-        (outcome,) = computer.outcomes([Cell(name, "ros", "SelectKBest", "naive-bayes", "in-fold", 0, fold)])
+        (outcome,) = computer.outcomes([Cell(name, "ros", "SelectKBest", "GaussianNB", "in-fold", 0, fold)])
         tested, fitted = (
             frames[name].iloc[outcome.details["predictions"]["row"]],
             set(np.concatenate([X[:, 0] for X in seen])),
@@ -95,7 +95,7 @@ def test_changing_test_rows_changes_nothing_that_is_fitted(selector, monkeypatch
     keys = {
         "balancers": "smote",
         "selectors": selector,
-        "classifiers": "naive-bayes",
+        "classifiers": {"use": GaussianNB, "standardize": True},
         "preprocess": "min-max",
         "scheme": "holdout",
     }
@@ -119,7 +119,7 @@ def test_tuning_balances_inside_the_inner_folds(monkeypatch):
     results, _ = computed(
         frame,
         balancers="smote",
-        classifiers={"use": "naive-bayes", "standardize": False, **TUNED},
+        classifiers={"use": GaussianNB, **TUNED},
         scheme="holdout",
     )
     assert len(scored) > 9 and set(np.concatenate(scored)[:, 1]) <= set(frame["churn"])

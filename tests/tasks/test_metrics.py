@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from imblearn.metrics import geometric_mean_score
 from sklearn import metrics as sk
+from sklearn.calibration import calibration_curve
 
 from skewbench.tasks.metrics import METRICS, Counts, Scored
 
@@ -82,3 +83,38 @@ def test_popt_spans_zero_to_one_over_all_orders():
         value("popt", [1, 0, 1, 0, 1], order, [3, 9, 0, 4, 7]) for order in itertools.permutations(range(5))
     ]
     assert (min(values), max(values)) == pytest.approx((0, 1))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_effort_metrics_equal_a_reviewer_going_down_the_list(seed):
+    random = np.random.default_rng(seed)
+    y, score, size = (
+        np.r_[1, 0, random.random(38) < 0.3].astype(int),
+        random.random(40),
+        random.integers(1, 300, 40),
+    )
+    read = found = false_alarms = 0
+    for row in np.argsort(-score):
+        read += size[row]
+        found += y[row] * (read <= size.sum() / 5)
+    while not y[np.argsort(-score)[false_alarms]]:
+        false_alarms += 1
+
+    def area(order):
+        return np.trapezoid(np.r_[0, y[order].cumsum()], np.r_[0, size[order].cumsum()])
+
+    best = np.argsort(-y / size)
+    popt = 1 - (area(best) - area(np.argsort(-score))) / (area(best) - area(best[::-1]))
+    ours = [value(name, y, score, list(size)) for name in ("recall_at_20", "ifa", "popt")]
+    assert ours == pytest.approx([found / y.sum(), false_alarms, popt])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_calibration_error_weighs_scikit_learns_calibration_curve(seed):
+    random = np.random.default_rng(seed)
+    y, score = random.integers(0, 2, 200), random.random(200)
+    observed, predicted = calibration_curve(y, score, n_bins=10)
+    weights = np.histogram(score, 10, (0, 1))[0]
+    assert value("calibration_error", y, score) == pytest.approx(
+        np.average(np.abs(observed - predicted), weights=weights)
+    )

@@ -18,6 +18,9 @@ def corrected_t(comparison: Comparison, options: Options) -> Result:
         )
     folds = comparison.folds.to_numpy(float)
     pairs = paired_t(comparison, folds, options)
+    # The test is of the folds' own scores. Their mean need not be the score that all other tables show.
+    pairs.insert(3, "mean_of_fold_differences", pairs["difference"])
+    pairs["difference"] = comparison.pairs()[2]["difference"]
     smallest = pairs["holm_p"].min()
     verdict = "differ" if smallest < options.alpha else "show no significant difference"
     where = "" if "dataset" in comparison.labels else f" on {comparison.scores.index[0]}"

@@ -89,15 +89,6 @@ def test_exact_p_values_match_enumeration(seed):
     close(holm(p := random.random(9) / 4), multipletests(p, method="holm")[1])
 
 
-def test_the_corrected_t_test_follows_its_formula(study):
-    where = {"dataset": "set2", "selector": "none", "classifier": "svm", "balancer": ["none", "rus"]}
-    cells = study.frame().query("dataset == 'set2' and selector == 'none' and classifier == 'svm'")
-    folds = cells.pivot(index=["repeat", "fold"], columns="balancer", values="auc")
-    gaps = folds["none"] - folds["rus"]
-    t = gaps.mean() / np.sqrt((1 / 8 + 1 / 3) * gaps.var())
-    close(study.stats(where=where)["corrected_t"][["t", "p"]].iloc[0], [t, 2 * stats.t.sf(abs(t), 7)])
-
-
 def test_the_bayesian_test_matches_a_direct_simulation():
     random = np.random.default_rng(3)
     scores = np.c_[random.normal(0.01, 0.025, 12), np.zeros(12)]

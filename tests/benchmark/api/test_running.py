@@ -40,7 +40,7 @@ def test_stored_predictions_equal_a_pipeline_built_by_hand():
     frame.loc[::9, "churn"] = np.nan
     X, y = frame.drop(columns="bug").to_numpy(), frame["bug"].to_numpy()
     methods = {
-        "balancers": "smote",
+        "balancers": "smote(standardize=false)",
         "selectors": SelectKBest(k=3),
         "classifiers": ["logistic-regression", "random-forest(n_estimators=20)"],
     }
@@ -57,9 +57,9 @@ def test_stored_predictions_equal_a_pipeline_built_by_hand():
             "random-forest": [forest],
         }.items():
             smote = SMOTE(random_state=seed_for(7, "ours", 0, fold, "balancer", "smote"))
-            pipeline = make_pipeline(SimpleImputer(strategy="median"), smote, SelectKBest(k=3), *ending).fit(
-                X[train], y[train]
-            )
+            pipeline = make_pipeline(
+                SimpleImputer(strategy="median", add_indicator=True), smote, SelectKBest(k=3), *ending
+            ).fit(X[train], y[train])
             rows = predictions[(predictions["classifier"] == name) & (predictions["fold"] == fold)]
             assert rows[["row", "label", "predicted"]].to_numpy().T.tolist() == [
                 list(test),

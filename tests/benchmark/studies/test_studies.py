@@ -79,7 +79,9 @@ def test_the_cir_paper_is_reproduced_and_agrees_with_plain_scikit_learn(shared):
             "five",
             folds=5,
             protocol=protocol,
-            balancers=list(expected["balancer"].unique()),
+            balancers=[
+                {"smote": "smote(standardize=false)"}.get(one, one) for one in expected["balancer"].unique()
+            ],
             quiet=True,
         )
         for metric in ("auc", "gmean", "mcc"):

@@ -13,7 +13,7 @@ import pytest
 
 import skewbench
 from support.processes import cli
-from support.tables import KEY, stored
+from support.tables import KEY, run, stored
 
 RELEASED = Path(__file__).with_name("format-1")
 TABLES = json.loads((RELEASED / "tables.json").read_text())
@@ -42,7 +42,20 @@ def test_it_opens_whole():
 
 def test_it_grows_and_keeps_its_rows():
     before = skewbench.Results("store").frame().query("status == 'ok'").set_index(KEY)
-    skewbench.run("study.toml", "store", repeats=2, balancers=["none", "rus"], workers=0, quiet=True)
+    unchanged = [
+        "logistic-regression",
+        'sklearn.discriminant_analysis:LinearDiscriminantAnalysis(name="lda")',
+    ]
+    run("study.toml", "store", repeats=2, balancers=["none", "rus"], classifiers=unchanged)
     after = skewbench.Results("store").frame().set_index(KEY)
     pd.testing.assert_frame_equal(after.loc[before.index, before.columns], before)
-    assert len(stored("store")) == 180 + 108
+    assert len(stored("store")) == 180 + 72
+
+
+def test_rows_of_an_earlier_revision_or_default_never_mix_with_new_ones():
+    with pytest.raises(skewbench.InputError, match=r'classifier "knn": .* from revision 1 to 2'):
+        run("study.toml", "store", repeats=2)
+    keys = {"classifiers": "majority", "selectors": "none"}
+    with pytest.raises(skewbench.InputError, match='balancer "smote": standardize was unset and is true'):
+        run("study.toml", "store", balancers="smote", **keys)
+    assert len(run("study.toml", "store", balancers="smote(standardize=false)", **keys).frame()) == 9

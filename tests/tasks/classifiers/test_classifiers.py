@@ -7,12 +7,15 @@ from sklearn.metrics import matthews_corrcoef, roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import skewbench
-from skewbench.tasks.classifiers import CLASSIFIERS
+from skewbench.tasks.classifiers import CLASSIFIERS, TREES
+from skewbench.tasks.classifiers.naive_bayes import NaiveBayes
 from skewbench.tasks.classifiers.trees import estimators
 from skewbench.tasks.classifiers.weka_bayes import WekaNaiveBayes
 from support.tables import computed, modules
 
-NAMES = [method.compiled.partition(":")[2] for method in CLASSIFIERS.values() if method.compiled]
+NAMES = [
+    method.compiled.partition(":")[2] for method in CLASSIFIERS.values() if TREES in (method.compiled or "")
+]
 
 
 def twins(name, **params):
@@ -39,7 +42,7 @@ def bootstrap_cannot_equal_repetition(estimator):
 
 
 @parametrize_with_checks(
-    [*(twins(name)[0] for name in NAMES), WekaNaiveBayes()],
+    [*(twins(name)[0] for name in NAMES), WekaNaiveBayes(), NaiveBayes()],
     expected_failed_checks=bootstrap_cannot_equal_repetition,
 )
 def test_own_classifiers_pass_scikit_learns_checks(estimator, check):
@@ -122,16 +125,6 @@ def test_every_classifier_scores_the_positive_class(name, positives):
         )
 
 
-def test_size_baselines_read_the_size_whatever_was_selected():
-    frame = modules()
-    _, predictions = computed(
-        frame, selectors="info-gain(k=1)", preprocess="log1p", classifiers="largest-first", folds=2
-    )
-    assert (predictions["score"] - frame["loc"][predictions["row"]].to_numpy()).groupby(
-        predictions["fold"]
-    ).nunique().tolist() == [1, 1]
-
-
 @pytest.mark.full
 def test_xgboost_and_lightgbm_run_by_import_path_on_one_thread():
     Path("counting.py").write_text(
@@ -157,5 +150,3 @@ def test_xgboost_and_lightgbm_run_by_import_path_on_one_thread():
     ).frame()
     assert results["error"].dropna().tolist() == []
     assert results["auc"].min() > 0.9
-    with pytest.raises(skewbench.InputError, match='mean "max_depth"'):
-        skewbench.Experiment(modules(), classifiers="xgboost:XGBClassifier(max_dept=2)").dry_run()

@@ -55,7 +55,7 @@ def test_every_sampler_helps_the_minority_and_keeps_categories_valid(name, posit
         .fit_resample(frame, frame["bug"])
     )
     assert 0.2 < np.mean(labels == (positives < 0.5)) < 0.75
-    assert set(rows["language"]) == {"c", "go", "java"}
+    assert set(rows["language"]) - {"(missing)"} == {"c", "go", "java"}
     assert not rows.isna().any(axis=None)
 
 
