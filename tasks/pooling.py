@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from skewbench.storage.datasets.copies import row_patterns
 from skewbench.storage.datasets.dataset import Dataset, Role
+from skewbench.storage.datasets.duplicates import with_copies_marked
 from skewbench.storage.datasets.raw import plain
 from skewbench.storage.errors import InputError, listed
 
@@ -43,6 +45,16 @@ def pooled(datasets: Sequence[Dataset]) -> Dataset:
     X, y = np.ascontiguousarray(np.vstack(blocks)), np.concatenate([one.y for one in datasets])
     roles = {
         role: np.concatenate([one.roles.get(role, np.full(len(one.y), np.nan)) for one in datasets])
-        for role in tested.roles.keys() - {Role.GROUP}  # each data set numbers its own groups
+        for role in tested.roles.keys() - {Role.GROUP, Role.COPY}  # each data set numbers its own
     }
-    return replace(tested, X=X, y=y, categories=categories, roles=roles)
+    whole = replace(tested, X=X, y=y, categories=categories, roles=roles)
+    if not tested.copies_apart:
+        return whole
+    # For inner folds. A module that an earlier release had too is the past, so it may train for this one.
+    training = replace(tested, X=X[len(tested.y) :], y=y[len(tested.y) :], roles={})
+    copies = with_copies_marked(training, row_patterns(training.X)).roles.get(Role.COPY)
+    return (
+        whole
+        if copies is None
+        else replace(whole, roles=roles | {Role.COPY: np.r_[-1 - np.arange(len(tested.y)), copies]})
+    )

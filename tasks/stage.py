@@ -37,7 +37,7 @@ class Stage:
         assert self.origin is not None
         train, test = split
         roles = {role: values[train] for role, values in self.roles.items()}
-        if Role.GROUP not in roles and (train[1:] == train[:-1]).any():
+        if not roles.keys() & {Role.GROUP, Role.COPY} and (train[1:] == train[:-1]).any():
             roles[Role.GROUP] = train  # a bootstrap's copies of a row must share an inner fold
         return self.changed(
             X=take_rows(self.X, train),
@@ -65,7 +65,10 @@ class Stage:
         if self.origin is None:
             return self.changed(X=X, y=y, roles={})
         sources = _sources(self, getattr(balancer.sampler_, "sample_indices_", None), X, y)
-        return self.changed(X=X, y=y, roles={}, origin=np.where(sources < 0, -1, self.origin[sources]))
+        roles = {}
+        if Role.COPY in self.roles:  # a new row is nobody's copy
+            roles[Role.COPY] = np.where(sources < 0, -1 - np.arange(len(y)), self.roles[Role.COPY][sources])
+        return self.changed(X=X, y=y, roles=roles, origin=np.where(sources < 0, -1, self.origin[sources]))
 
 
 def _sources(before: Stage, indices: np.ndarray | None, X: Features, y: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 
 from imblearn.pipeline import Pipeline
 
-from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.datasets.dataset import Dataset, Role
 from skewbench.tasks.balancers import CLASS_WEIGHT
 from skewbench.tasks.balancers.balancer import Balancer
 from skewbench.tasks.balancers.class_weight import ClassWeighted
@@ -83,7 +83,8 @@ class _Steps:
             wrap = partial(Balancer, standardize=self.balancer.standardize)
             steps.append(self._of("balancer", self.balancer, wrap, "sampler__"))
         if self.selector.factory is not None and not self.by_size:
-            steps.append(self._of("selector", self.selector, Selector, "selector__"))
+            select = partial(Selector, copies_apart=Role.COPY in self.dataset.roles)
+            steps.append(self._of("selector", self.selector, select, "selector__"))
         return steps[::-1] if self.plan.select_first else steps
 
     def encoding(self) -> list[Step]:

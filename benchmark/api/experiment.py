@@ -36,7 +36,8 @@ class Experiment(HasPipelines, Specification):
         `search`, `iterations`, `folds`, `metric` and `threshold_metric`, for methods that are tuned.
     cluster : dict
         `kind`, `min_jobs`, `max_jobs`, and dask-jobqueue's keys for one batch job.
-    target, positive, ignore, keep, categorical, size, group, duplicates, decimal, encoding, sheet
+    target, positive, ignore, keep, categorical, size, group, duplicates, no_header, missing, decimal,
+    encoding, sheet
         How to read the data sets that do not say otherwise. See `skewbench.inspect`.
     name : str
         It names the default store.

@@ -97,13 +97,15 @@ def inspect(datasets: Any, **options: Any) -> pd.DataFrame:
     datasets : str, path, DataFrame, dict or list
         As for `Experiment`.
     **options
-        `target` and `positive` name the column to predict and its class of interest. `ignore`, `keep` and
+        `target` and `positive` name the column to predict and its classes of interest. `ignore`, `keep` and
         `categorical` take columns. `size` and `group` name the columns with those roles. `duplicates` is
-        "keep", "drop" or "group". `decimal`, `encoding` and `sheet` are for files that do not tell.
+        "apart", "keep", "drop" or "group". `no_header`, `missing`, `decimal`, `encoding` and `sheet` are
+        for files that do not tell.
     """
     from skewbench.coordinator.progress import describe
     from skewbench.experiment.specification import Specification
     from skewbench.storage.datasets import inspection
+    from skewbench.storage.datasets.leaks import suspects
     from skewbench.storage.datasets.loading import load
 
     loaded = load(Specification(datasets, **options).sources())
@@ -111,12 +113,11 @@ def inspect(datasets: Any, **options: Any) -> pd.DataFrame:
     notes = [describe(one, previous) for previous, one in zip([None, *loaded], loaded)]
     if table["duplicates"].any() or table["conflicts"].any():
         notes.append(
-            "Rows with equal features leak across folds. --duplicates drop keeps the first of each label, "
-            "and --duplicates group keeps them in one fold. Conflicts are such rows whose labels disagree."
+            "Duplicates repeat an earlier row. Conflicts have equal features, and labels that disagree."
         )
-    if table["near_perfect"].any():
-        notes.append(
-            f"A near-perfect feature alone has an AUC of {inspection.NEAR_PERFECT_AUC} or more. "
-            "If it is known only after the label is, leave it out with --ignore."
-        )
+    notes += [
+        f'{one.name}: "{suspect.feature}" may give away the target: {suspect.evidence}.'
+        for one in loaded
+        for suspect in suspects(one)
+    ]
     return titled(table, "Data sets", notes)

@@ -85,6 +85,8 @@ def experiment_command(
     categorical: o.Categorical = None,
     size: o.Size = None,
     duplicates: o.Duplicates = None,
+    no_header: o.NoHeader = None,
+    missing: o.Missing = None,
     decimal: o.Decimal = None,
     encoding: o.Encoding = None,
     sheet: o.Sheet = None,

@@ -41,14 +41,18 @@ Alpha = Annotated[float, Option(help="The significance level.")]
 Lower = Annotated[bool, Option("--lower-is-better", help="For a CSV of scores.")]
 
 Target = Annotated[str | None, _reading("The column to predict.")]
-Positive = Annotated[str | None, _reading("The class of interest.", "VALUE")]
+Positive = Annotated[list[str] | None, _reading("A class of interest. Several count together.", "VALUE")]
 Ignore = Annotated[list[str] | None, _reading("A column that is no feature.")]
 Keep = Annotated[list[str] | None, _reading("A feature that would be left out as an identifier or a leak.")]
 Categorical = Annotated[list[str] | None, _reading("A column whose numbers are categories.")]
 Size = Annotated[str | None, _reading("The module size, for effort-aware metrics.")]
-Duplicates = Annotated[str | None, _reading("What to do with equal rows: keep, drop or group.", "HOW")]
+Duplicates = Annotated[str | None, _reading("Equal rows: apart (the default), keep, drop or group.", "HOW")]
+NoHeader = Annotated[
+    bool | None, Option("--no-header/--header", help="Whether the first row is data, where that is unclear.")
+]
+Missing = Annotated[list[str] | None, _reading("A further mark for a missing value, such as -999.", "MARK")]
 Decimal = Annotated[str | None, _reading("The decimal mark, where a file does not tell.", "MARK")]
-Encoding = Annotated[str | None, _reading("The text encoding, if not UTF-8.", "NAME")]
+Encoding = Annotated[str | None, _reading("The text encoding, if not UTF-8, UTF-16 or Windows-1252.", "NAME")]
 Sheet = Annotated[str | None, _reading("The sheet of a workbook.", "NAME")]
 
 

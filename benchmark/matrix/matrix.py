@@ -12,6 +12,7 @@ from skewbench.experiment.entries import Entry
 from skewbench.experiment.specification import Specification
 from skewbench.experiment.toml_file import located
 from skewbench.matrix.meanings import Fingerprints, fingerprints
+from skewbench.storage.datasets.leaks import check_for_leaks
 from skewbench.storage.datasets.limits import check_indicators
 from skewbench.storage.datasets.loading import load
 from skewbench.storage.errors import InputError, listed, unknown
@@ -30,6 +31,8 @@ class Matrix:
     def __init__(self, experiment: Specification) -> None:
         self.experiment, self.scheme = experiment, experiment.validation.resolved
         loaded = load(experiment.sources(), experiment.folder)
+        for dataset in loaded:
+            check_for_leaks(dataset)
         if experiment.shuffle_labels:
             streams = (
                 np.random.default_rng(seed_for(experiment.seed, one.name, "shuffle")) for one in loaded

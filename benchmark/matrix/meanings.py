@@ -10,7 +10,7 @@ from skewbench.experiment.entries import Entry
 from skewbench.experiment.specification import Specification
 from skewbench.matrix.dependencies import versions_of
 from skewbench.matrix.fingerprints import Describer, digest
-from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.datasets.dataset import Dataset, Role
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.manifest import SETTINGS, Meaning, Meanings, Name, Settings, as_stored
 
@@ -68,6 +68,10 @@ def _of_dataset(tested: Dataset, trainers: list[Dataset], gaps: str) -> Meaning:
     meaning: Meaning = {"content": tested.fingerprint[:12]}
     if gaps != "filled" and any(np.isnan(one.X).any() for one in (tested, *trainers)):
         meaning["gaps"] = gaps
+    if any(Role.COPY in one.roles for one in trainers or [tested]) or (
+        len(trainers) > 1 and tested.copies_apart
+    ):
+        meaning["duplicates"] = "apart"
     if trainers:
         meaning["trained on"] = [one.name for one in trainers]
         meaning["training content"] = digest([one.fingerprint for one in trainers])

@@ -38,6 +38,8 @@ def methods_paragraph(view: View, alpha: float) -> str:
         sentences.append(
             "Missing values were marked by indicators, unless a preprocessing step imputed them."
         )
+    if any("duplicates" in meanings["dataset"].get(name, {}) for name in datasets):
+        sentences.append("Within a data set, rows with equal features never stood on both sides of a split.")
     if settings.order == "select-balance":
         sentences.append("Features were selected before balancing.")
     if len(datasets) > 1:

@@ -6,7 +6,7 @@ import warnings
 import pandas as pd
 import pyarrow as pa
 
-from skewbench.storage.datasets.cells import MISSING, NUMBER_LIKE, word
+from skewbench.storage.datasets.cells import MISSING, is_number, word
 from skewbench.storage.datasets.raw import plain
 from skewbench.storage.datasets.source import ReadOptions
 
@@ -14,15 +14,11 @@ PLAIN_NUMBER = re.compile(r" *-?[\d.]+([eE][-+]?\d+)? *")
 
 
 def read_bulk(
-    path: str,
-    skipped_lines: int,
-    separator: str,
-    header: list[str],
-    sample: list[list[str]],
-    options: ReadOptions,
+    body: pa.Buffer, separator: str, header: list[str] | None, sample: list[list[str]], options: ReadOptions
 ) -> list[pa.Array] | None:
     """The columns, or None for a file with anything irregular, which the careful reader then explains."""
-    commas = any("," in cell and re.match(NUMBER_LIKE, cell.strip()) for row in sample for cell in row)
+    header = header or [str(position + 1) for position in range(len(sample[0]))]
+    commas = any("," in cell and is_number(cell.strip()) for row in sample for cell in row)
     if (
         commas
         or options.decimal == ","
@@ -40,10 +36,9 @@ def read_bulk(
     try:
         with warnings.catch_warnings(action="ignore"):  # of mixed types, which are looked for below
             frame = pd.read_csv(
-                path,
+                pa.BufferReader(body),
                 sep=separator,
                 header=None,
-                skiprows=skipped_lines,
                 dtype={index: object for index in range(len(header)) if index not in numbers} or None,
                 keep_default_na=False,
                 na_values=[*MISSING, *map(str.upper, MISSING)],

@@ -17,6 +17,7 @@ class Role(StrEnum):
 
     SIZE = "size"
     GROUP = "group"
+    COPY = "copy"  # equal for copies of a row. It follows from the features
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Dataset:
     target: str = ""
     positive: str = ""
     left_out: dict[str, list[str]] = field(default_factory=dict)  # reason -> columns
+    vouched: frozenset[str] = frozenset()  # features that were declared or kept, and are never questioned
+    copies_apart: bool = False
     notes: tuple[str, ...] = ()
     project: str = ""
     version: str | None = None
@@ -52,7 +55,7 @@ class Dataset:
         digest = hashlib.sha256(repr((self.features, self.categories, self.size_column)).encode())
         for array in (self.X.T, self.y, self.rows, self.size, self.groups):
             digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
-        for role in sorted(self.roles.keys() - {Role.SIZE, Role.GROUP}):
+        for role in sorted(self.roles.keys() - {Role.SIZE, Role.GROUP, Role.COPY}):
             digest.update(role.encode() + self.roles[role].tobytes())
         return digest.hexdigest()
 
@@ -67,10 +70,8 @@ class Dataset:
             frame[name] = pd.Categorical.from_codes(frame[name].fillna(-1).astype(int), levels)
         return frame
 
-    def row_patterns(self) -> np.ndarray:
-        """A number per row, equal for rows whose features are equal."""
-        hashes = pd.util.hash_pandas_object(pd.DataFrame(self.X), index=False)
-        return np.asarray(pd.factorize(hashes)[0])
+    def noting(self, note: str) -> "Dataset":
+        return replace(self, notes=(*self.notes, note))
 
     def take(self, positions: np.ndarray) -> "Dataset":
         roles = {role: values[positions] for role, values in self.roles.items()}

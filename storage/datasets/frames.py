@@ -22,11 +22,13 @@ def read_frame(origin: str, frame: pd.DataFrame) -> RawTable:
     header = [str(name).strip() for name in frame.columns]
     table = RawTable(origin, header, [], lambda row: f"index {frame.index[row]}")
     for index, (_, column) in enumerate(frame.items()):
+        is_number = pd.api.types.is_any_real_numeric_dtype(column)
+        # Beyond 2⁵³ a float would merge whole numbers, such as the long ids of groups.
+        if is_number and not (column.dtype.kind in "iu" and (column.abs() > 2**53).any()):
+            table.columns.append(pa.array(column.to_numpy(float, na_value=float("nan"))))
+            continue
         if isinstance(column.dtype, pd.CategoricalDtype):
             table.nominal.add(index)
-        if pd.api.types.is_any_real_numeric_dtype(column):
-            table.columns.append(pa.array(column.to_numpy(float, na_value=float("nan"))))
-        else:
-            text = column.astype(object).where(column.notna(), "").map(str)
-            table.columns.append(pa.array(text.to_numpy(object), pa.string()))
+        text = column.astype(object).map(str).to_numpy(object)
+        table.columns.append(pa.array(text, pa.string(), mask=column.isna().to_numpy()))
     return table

@@ -3,17 +3,16 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from skewbench.storage.datasets.copies import row_patterns
 from skewbench.storage.datasets.dataset import Dataset
-
-NEAR_PERFECT_AUC = 0.98
+from skewbench.storage.datasets.leaks import suspects
 
 
 def inspect(dataset: Dataset) -> dict[str, Any]:
     X, y = dataset.X, dataset.y
     positives = int(y.sum())
-    patterns = dataset.row_patterns()
+    patterns = row_patterns(X)
     copies, positive_copies = np.bincount(patterns), np.bincount(patterns, y)
     conflicting = (positive_copies > 0) & (positive_copies < copies)
     constant = ~(np.fmin.reduce(X) < np.fmax.reduce(X))
@@ -27,19 +26,5 @@ def inspect(dataset: Dataset) -> dict[str, Any]:
         "duplicates": len(y) - len(copies) - int(conflicting.sum()),
         "conflicts": int(copies[conflicting].sum()),
         "constant": ", ".join(np.array(dataset.features)[constant]),
-        "near_perfect": ", ".join(
-            name
-            for name, values in zip(dataset.features, X.T)
-            if _separation(values, y, name in dataset.categories) >= NEAR_PERFECT_AUC
-        ),
+        "near_perfect": ", ".join(suspect.feature for suspect in suspects(dataset)),
     }
-
-
-def _separation(values: np.ndarray, y: np.ndarray, categorical: bool) -> float:
-    """The AUC of one feature alone, in its better direction."""
-    if categorical:
-        values = pd.Series(y).groupby(values, dropna=False).transform("mean").to_numpy()
-    positives, negatives = np.sort(values[y == 1]), np.sort(values[y == 0])
-    below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
-    auc = float(below.mean()) / (2 * len(negatives))
-    return max(auc, 1 - auc)

@@ -43,11 +43,11 @@ def _load_source(source: Source, folder: Path) -> list[Dataset]:
         files = [(split_name(file)[0], file) for file in _files(source.path, folder)]
     if source.name and len(files) > 1:
         raise InputError(f'{source.path}: {len(files)} data sets cannot share the name "{source.name}".')
-    curated = collection == "keel"
+    declared = COLLECTIONS[collection].columns if collection in COLLECTIONS else None
     whole = collection in COLLECTIONS and not member
     return [
         replace(
-            assemble(source.name or name, read_table(file, source), source, curated=curated),
+            assemble(source.name or name, read_table(file, source), source, declared),
             from_collection=whole,
             file_name=file.name,
         )

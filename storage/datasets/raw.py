@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
+from skewbench.storage.datasets.cells import Words, words
 from skewbench.storage.errors import InputError, unknown
 
 MOST_NAMES = 2**17
@@ -19,6 +22,13 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+class Declared(NamedTuple):
+    """The columns of a collection's files."""
+
+    targets: tuple[str, ...] = ()  # each file has one of these, unless its format names it
+    not_features: tuple[str, ...] = ()
+
+
 @dataclass
 class RawTable:
     origin: str
@@ -27,6 +37,10 @@ class RawTable:
     place: Callable[[int], str]  # where a data row is, in the user's terms
     nominal: set[int] = field(default_factory=set)  # columns that the format declares categorical
     numeric: set[int] = field(default_factory=set)  # and those that it declares numeric
+    textual: set[int] = field(default_factory=set)  # or text, dates included
+    dates: set[int] = field(default_factory=set)
+    not_features: set[int] = field(default_factory=set)  # as a collection declares
+    has_header: bool = True
     target: str | None = None
     inputs: list[str] | None = None
     points_may_group_digits: bool = False
@@ -37,11 +51,28 @@ class RawTable:
 
     def find(self, name: str) -> list[int]:
         """The columns with this name, preferring an exact spelling."""
+        if not self.has_header and re.fullmatch(r"-\d+", name):  # counted from the end
+            name = str(len(self.header) + 1 + int(name))
         found = [i for i, own in enumerate(self.header) if own == name]
         found = found or [i for i, own in enumerate(self.header) if plain(own) == plain(name)]
         if not found:
             raise InputError(f"{self.origin}: {unknown('column', name, self.header)}")
         return found
+
+    def named(self, names: Iterable[str]) -> set[int]:
+        return {column for name in names for column in self.find(name)}
+
+    def words(self, column: int) -> Words:
+        return words(self.columns[column], declared=column in self.nominal)
+
+    def take(self, rows: np.ndarray) -> "RawTable":
+        columns = [column.take(rows) for column in self.columns]
+        return replace(self, columns=columns, place=lambda row: self.place(int(rows[row])))
+
+    def declaring(self, declared: Declared) -> "RawTable":
+        target = self.target or next((name for name in declared.targets if name in self.header), None)
+        others = {i for i, name in enumerate(self.header) if name in (target, *declared.not_features)}
+        return replace(self, target=target, not_features=others)
 
     def find_one(self, name: str) -> int:
         found = self.find(name)

@@ -1,11 +1,13 @@
-"""Which columns are features, and why the others are not."""
+"""Which columns of a user's table are no features, and why."""
 
 import re
 
 import numpy as np
 
-from skewbench.storage.datasets.labels import names_defects
+from skewbench.storage.datasets.cells import DATE
+from skewbench.storage.datasets.columns import Column
 from skewbench.storage.datasets.raw import plain
+from skewbench.storage.datasets.targets import DEFECT_WORD, names_defects
 
 IDENTIFIER = "identifiers"
 ROW_NUMBER = "row numbers"
@@ -13,49 +15,84 @@ RESTATES = "they restate the target"
 FREE_TEXT = "free text or dates"
 EMPTY = "empty"
 ASKED = "as asked"
+DECLARED = "no features in this collection"
 
 IDENTIFIER_NAME = re.compile(
     r"(long|full|file|class|module|method|function|package|project)?(name|path|id)\d?|version|release|project"
     r"|file|module|class|commit(hash|sha)?|sha|hash|uuid|index|row(num|number|names?)?|nr|unnamed\d*|level0"
+    r"|indexlevel\d"
 )
-IDENTIFIER_ENDING = re.compile(r"([\W_](?i:id)|[a-z](Id|ID))$")
-DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{2,4}\b")
+IDENTIFIER_ENDING = re.compile(r"^[_#.]*$|([\W_](?i:id)|[a-z](Id|ID))$")
+NUMBERING_NAME = re.compile(r".*(id|no|nr|num|number|key|code|idx|index)")  # only if no value comes twice
+DEFECT_ENDING = re.compile(rf".*{DEFECT_WORD}(counts?|labels?|density|prone)?")
+EARLIER = re.compile(r"pre|prior(?!ity)|past|old|earl|last|hist|until|before|fixed")
+TIME_NAME = re.compile(r".*(date|time|timestamp)|.*(created|updated|modified)(at|on)?")
+EPOCH_SECONDS = (3e8, 4.2e9)  # 1979 to 2103
 SIZE_NAMES = ("loc", "loctotal", "sloc", "linesofcode", "countlinecode")
 MOST_CATEGORIES = 100
+FEWEST_ROWS = 10
+# A measure with this many pairs of equal values expected, and none found, is no measure.
+EXPECTED_TIES = 12
 
 
-def reason_from_name(name: str) -> str | None:
-    if not name or IDENTIFIER_NAME.fullmatch(plain(name)) or IDENTIFIER_ENDING.search(name):
+def reason_from_name(name: str, target: str) -> str | None:
+    if IDENTIFIER_NAME.fullmatch(plain(name)) or IDENTIFIER_ENDING.search(name):
         return IDENTIFIER
-    return RESTATES if names_defects(name) else None
+    return RESTATES if names_defects(name) or _names_other_defects(name, target) else None
 
 
-def reason_from_words(name: str, codes: np.ndarray, levels: list[str]) -> str | None:
-    if re.fullmatch("(note|remark|comment|description|summary)s?", plain(name)):
-        return FREE_TEXT
-    many = len(levels) > MOST_CATEGORIES or (len(levels) > 10 and 2 * len(levels) > (codes >= 0).sum())
-    return FREE_TEXT if many or (levels and all(map(DATE.match, levels))) else None
+def _names_other_defects(name: str, target: str) -> bool:
+    """As HeuBug beside RealBug, or majorBugs beside bugs. Defects of an earlier time are a fair feature."""
+    ends_so = DEFECT_ENDING.fullmatch(plain(name)) and not plain(name).endswith(("debug", "default"))
+    return bool(ends_so and not EARLIER.search(plain(name)) and DEFECT_ENDING.fullmatch(plain(target)))
 
 
-def reason_from_values(name: str, values: np.ndarray, y: np.ndarray, negatives: np.ndarray) -> str | None:
+def reason_from_content(name: str, column: Column, y: np.ndarray, negatives: np.ndarray) -> str | None:
     # Each rule looks at a few rows first, so that a real feature costs no pass over a large table.
+    values = column.values
     if np.isnan(values[0]) and np.isnan(values).all():
         return EMPTY
-    if (
-        len(values) >= 10
-        and values[1] - values[0] == 1
-        and all((np.diff(part) == 1).all() for part in (values[:10], values))
-    ):
+    if column.words and _is_free_text(name, column.words.codes, column.words.levels):
+        return FREE_TEXT
+    if not column.words and values[0] >= EPOCH_SECONDS[0] and _is_epoch_time(name, values):
+        return FREE_TEXT
+    if not column.words and values[0].is_integer() and _numbers_the_rows(name, values):
         return ROW_NUMBER
+    return RESTATES if _restates(values, y, negatives) else None
+
+
+def _is_free_text(name: str, codes: np.ndarray, levels: list[str]) -> bool:
+    many = len(levels) > MOST_CATEGORIES or (len(levels) > 10 and 2 * len(levels) > (codes >= 0).sum())
+    remarks = re.fullmatch("(note|remark|comment|description|summary)s?", plain(name))
+    return bool(many or remarks or all(map(DATE.match, levels)))
+
+
+def _is_epoch_time(name: str, values: np.ndarray) -> bool:
+    """In seconds, milliseconds or finer."""
+    seconds = values / 1000.0 ** np.floor(np.log10(values[0] / EPOCH_SECONDS[0]) / 3)
+    inside = EPOCH_SECONDS[0] <= np.nanmin(seconds) and np.nanmax(seconds) <= EPOCH_SECONDS[1]
+    return bool(inside and TIME_NAME.fullmatch(plain(name)))
+
+
+def _numbers_the_rows(name: str, values: np.ndarray) -> bool:
+    """Whole numbers that never repeat, and either lie too close for that to be chance or are named so."""
+    for part in (values[:50], values):
+        if len(part) < FEWEST_ROWS or (part % 1 != 0).any() or len(np.unique(part)) < len(part):
+            return False
+    span = np.ptp(values) + 1
+    too_close = len(values) ** 2 / (2 * span) >= EXPECTED_TIES or (np.diff(values) == 1).all()
+    in_order = (np.diff(values) > 0).all() and span <= 3 * len(values)
+    return bool(too_close or in_order or NUMBERING_NAME.fullmatch(plain(name)))
+
+
+def _restates(values: np.ndarray, y: np.ndarray, negatives: np.ndarray) -> bool:
+    """All negative rows share one value, and no positive row has it."""
     clean = values[negatives[0]]
-    if len(negatives) >= 5 and abs(values[negatives[1]] - clean) > 0:
-        return None
-    if len(negatives) >= 5 and all(_same(values[part], clean).all() for part in (negatives[:20], negatives)):
-        # A part of the defect count, such as the major bugs, marks some positive rows and no others.
-        is_part = not clean > 0 and re.search("bug|defect|fault", plain(name))
-        if is_part or not _same(values[y == 1], clean).any():
-            return RESTATES
-    return None
+    if len(negatives) < 5 or abs(values[negatives[1]] - clean) > 0:
+        return False
+    return all(_same(values[part], clean).all() for part in (negatives[:20], negatives)) and not (
+        _same(values[y == 1], clean).any()
+    )
 
 
 def _same(values: np.ndarray, value: float) -> np.ndarray:

@@ -5,7 +5,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
-Names = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Names = Annotated[
+    list[Text],
+    BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value or []),
+]
 
 
 class ReadOptions(BaseModel):
@@ -14,15 +17,17 @@ class ReadOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, arbitrary_types_allowed=True)
 
     target: Text | None = None
-    positive: Text | None = None
+    positive: Names = []
     ignore: Names = []
     keep: Names = []
     categorical: Names = []
     size: Text | None = None
     group: Text | None = None
-    duplicates: Literal["keep", "drop", "group"] = "keep"
+    duplicates: Literal["apart", "keep", "drop", "group"] = "apart"
+    no_header: bool | None = None
+    missing: Names = []
     decimal: Literal[".", ","] | None = None
-    encoding: str = "utf-8-sig"
+    encoding: str | None = None
     sheet: Text | None = None
 
 

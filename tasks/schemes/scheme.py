@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from skewbench.storage.datasets.dataset import Dataset, Role
-from skewbench.tasks.schemes.folds import Split, inner_folds
+from skewbench.tasks.schemes.copies import folds_apart, purged
+from skewbench.tasks.schemes.folds import Split, stratified_folds
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,28 @@ class Rows:
     @property
     def groups(self) -> np.ndarray | None:
         return self.roles.get(Role.GROUP)
+
+    @property
+    def copies(self) -> np.ndarray | None:
+        return self.roles.get(Role.COPY)
+
+    def folds(self, count: int, seed: int) -> list[Split]:
+        """Stratified, with groups whole and copies apart."""
+        if self.groups is None and self.copies is not None:
+            return folds_apart(self.y, self.copies, count, seed)
+        return self.without_copies(stratified_folds(self.y, self.groups, count, seed))
+
+    def inner_folds(self, count: int, seed: int) -> list[Split]:
+        """As many of `count` as give both sides both classes."""
+        rows = replace(self, y=np.unique(self.y, return_inverse=True)[1])
+        units = next((one for one in (self.groups, self.copies) if one is not None), np.arange(len(self.y)))
+        if (most := min(len(np.unique(units[rows.y == label])) for label in (0, 1))) < 2:
+            raise ValueError("by its definition, an inner cross-validation needs two rows of each class")
+        splits = rows.folds(min(count, most), seed)
+        return [split for split in splits if all(len(np.unique(self.y[side])) > 1 for side in split)]
+
+    def without_copies(self, splits: list[Split]) -> list[Split]:
+        return splits if self.copies is None else [purged(split, self.copies) for split in splits]
 
 
 class Design(NamedTuple):
@@ -69,4 +92,4 @@ class Scheme(ABC):
 
     def inner_splits(self, rows: Rows, folds: int, seed: int) -> list[Split]:
         """Folds within a training set, which keep apart what the outer ones keep apart."""
-        return inner_folds(rows.y, rows.groups, folds, seed)
+        return rows.inner_folds(folds, seed)

@@ -1,12 +1,14 @@
 """The schemes that train and test within one data set."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.errors import InputError, counted
-from skewbench.tasks.schemes.folds import Split, stratified_folds
+from skewbench.tasks.schemes.copies import deal, units_of
+from skewbench.tasks.schemes.folds import Split
 from skewbench.tasks.schemes.scheme import Design, Rows, Scheme
 
 MOST_DRAWS = 1000
@@ -51,7 +53,7 @@ class KFold(_Within):
         return f"too few for {self.folds} folds. At most {units} folds are possible: --folds {units}."
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
-        return stratified_folds(rows.y, rows.groups, self.folds, seed)
+        return rows.folds(self.folds, seed)
 
 
 class GroupedKFold(KFold):
@@ -85,11 +87,14 @@ class Holdout(_Within):
     def splits(self, rows: Rows, seed: int) -> list[Split]:
         from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
 
+        if rows.groups is None and rows.copies is not None:
+            parts = deal(rows.y, rows.copies, [1 - self.held_out, self.held_out], seed)
+            return rows.without_copies([Split(np.flatnonzero(parts == 0), np.flatnonzero(parts == 1))])
         kind = StratifiedShuffleSplit if rows.groups is None else GroupShuffleSplit
         train, test = next(
             kind(1, test_size=self.held_out, random_state=seed).split(rows.y, rows.y, rows.groups)
         )
-        return [Split(np.sort(train), np.sort(test))]
+        return rows.without_copies([Split(np.sort(train), np.sort(test))])
 
 
 class Bootstrap(_Within):
@@ -97,19 +102,23 @@ class Bootstrap(_Within):
     usual_repeats = 100
 
     def test_to_train(self, tested: float, trained: float) -> float:
-        # Of distinct rows: the sample is as large as the data set, but holds only those that are not tested.
-        return tested / (trained - tested)
+        # Of distinct rows: a sample misses a share of 1/e, however many rows it draws twice.
+        return 1 / (math.e - 1)
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
         """Train on a sample with replacement and test on the rows it missed. Both must hold both classes."""
         random = np.random.default_rng(seed)
-        units = (
-            np.arange(len(rows.y)) if rows.groups is None else np.unique(rows.groups, return_inverse=True)[1]
-        )
+        units = np.arange(len(rows.y))
+        if rows.groups is not None:
+            units = np.unique(rows.groups, return_inverse=True)[1]
+        elif rows.copies is not None:
+            units = units_of(rows.y, rows.copies, 1 / math.e)
         count = units.max() + 1
         for _ in range(MOST_DRAWS):
-            copies = np.bincount(random.integers(count, size=count), minlength=count)[units]
-            split = Split(np.repeat(np.arange(len(units)), copies), np.flatnonzero(copies == 0))
+            draws = np.bincount(random.integers(count, size=count), minlength=count)[units]
+            (split,) = rows.without_copies(
+                [Split(np.repeat(np.arange(len(units)), draws), np.flatnonzero(draws == 0))]
+            )
             if all(0 < rows.y[side].sum() < len(side) for side in split):
                 return [split]
         raise ValueError("no bootstrap sample leaves both classes on both sides")

@@ -14,11 +14,14 @@ from skewbench.tasks.sharing import Memo, SharesWork, fit_sharing
 
 
 class Selector(SharesWork, TransformerMixin, BaseEstimator):
-    def __init__(self, selector: Any) -> None:
+    def __init__(self, selector: Any, copies_apart: bool = False) -> None:
         self.selector = selector
+        self.copies_apart = copies_apart
 
     def fit(self, X: Features, y: Any, memo: Memo | None = None) -> "Selector":
         self.selector_ = selector = copy.deepcopy(self.selector)
+        if hasattr(selector, "copies_apart"):
+            selector.copies_apart = self.copies_apart
         source = np.arange(X.shape[1])
         if categorical := category_columns(X):
             if hasattr(selector, "categorical_features"):

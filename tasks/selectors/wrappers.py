@@ -12,10 +12,13 @@ from sklearn.preprocessing import scale
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import HasMethods, Interval
 
+from skewbench.storage.datasets.copies import row_patterns
+from skewbench.storage.datasets.dataset import Role
 from skewbench.tasks.metrics import Scored, auc
 from skewbench.tasks.parameters import documented
 from skewbench.tasks.predicting import scores_of
-from skewbench.tasks.schemes.folds import inner_folds
+from skewbench.tasks.schemes.folds import Split
+from skewbench.tasks.schemes.scheme import Rows
 from skewbench.tasks.selectors.ranking import AT_LEAST_ONE, SupervisedSelector
 from skewbench.tasks.sharing import Memo
 
@@ -27,6 +30,7 @@ def _auc(estimator: Any, X: Array, y: Array) -> float:
 
 
 class _Wrapper(SupervisedSelector):
+    copies_apart = False  # set for a data set that holds copies
     _parameter_constraints = SupervisedSelector._parameter_constraints | {
         "estimator": [HasMethods("fit"), None],
         "folds": [Interval(Integral, 2, None, closed="left")],
@@ -60,6 +64,10 @@ class _Wrapper(SupervisedSelector):
             varying = varying[self._search(scale(X[:, varying]), y, count)]
         return np.isin(np.arange(X.shape[1]), varying if len(varying) else [0])
 
+    def _inner_folds(self, X: Array, y: Array) -> list[Split]:
+        roles = {Role.COPY: row_patterns(X)} if self.copies_apart else {}
+        return Rows(y, roles).inner_folds(self.folds, self.random_state)
+
     def _judge(self) -> Any:
         return GaussianNB() if self.estimator is None else self.estimator
 
@@ -69,7 +77,7 @@ class ForwardSelection(_Wrapper):
     """Adds the feature that raises the cross-validated AUC most, in turn."""
 
     def _search(self, X: Array, y: Array, count: int) -> Any:
-        folds = inner_folds(y, None, self.folds, self.random_state)
+        folds = self._inner_folds(X, y)
         search = SequentialFeatureSelector(self._judge(), n_features_to_select=count, scoring=_auc, cv=folds)
         return search.fit(X, y).get_support()
 
@@ -113,7 +121,7 @@ class AntColony(_Wrapper):
 
     def _search(self, X: Array, y: Array, count: int) -> Array:
         random = check_random_state(self.random_state)
-        folds = inner_folds(y, None, self.folds, self.random_state)
+        folds = self._inner_folds(X, y)
         appeal = np.array([abs(auc(Scored(y, column)) - 0.5) for column in X.T]) + 0.05
         pheromone = np.ones(X.shape[1])
         judged: dict[tuple[int, ...], float] = {}

@@ -9,6 +9,7 @@ import pandas as pd
 import skewbench
 from skewbench import Experiment
 from skewbench.matrix.matrix import Matrix
+from skewbench.storage.datasets.loading import load
 from skewbench.tasks.outcomes import as_part
 from skewbench.tasks.plan import Cell
 from skewbench.tasks.walking import Computer
@@ -30,6 +31,11 @@ def modules(rows=120, seed=0, positives=0.2, signal=1.0):
             "bug": bug,
         }
     )
+
+
+def read(source, **options):
+    (dataset,) = load(Experiment([source], **options).sources())
+    return dataset
 
 
 def run(*arguments, **keys):

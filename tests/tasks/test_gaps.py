@@ -5,7 +5,13 @@ from sklearn.decomposition import PCA
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MinMaxScaler,
+    OneHotEncoder,
+    PolynomialFeatures,
+    StandardScaler,
+)
 
 from skewbench import Experiment, InputError
 from support.tables import computed, modules, run
@@ -16,7 +22,7 @@ INDICATING = SimpleImputer(strategy="median", add_indicator=True)
 
 def with_gaps():
     frame = modules(200).assign(team=["a", "b", "b", "c"] * 50)
-    unlucky = np.random.default_rng(0).random(200) < 0.1 + 0.6 * frame["bug"]
+    unlucky = np.random.default_rng(0).random(200) < 0.1 + 0.8 * frame["bug"]
     frame.loc[unlucky, "age"], frame.loc[np.roll(unlucky, 1), "team"] = np.nan, None
     return frame
 
@@ -57,7 +63,7 @@ def test_gaps_and_preprocessing_equal_a_pipeline_built_by_hand(keys, by_hand, ca
 
 @pytest.mark.parametrize("classifier", ["majority", "knn(tune={n_neighbors=[3]})"])
 def test_a_selector_names_the_columns_that_it_was_given(classifier):
-    frame, keys = with_gaps().assign(loc=1, churn=0), {"classifiers": classifier, "folds": 2}
+    frame, keys = with_gaps().assign(loc=1, churn=0, team="x"), {"classifiers": classifier, "folds": 2}
     kept = computed(frame, selectors="info-gain(k=1)", **keys)[0]["features"]
     assert kept.map(list).tolist() == [["age (missing)"]] * 2
     results = computed(frame, selectors="info-gain(k=9)", preprocess=PCA(2), **keys)[0]
@@ -95,3 +101,11 @@ def test_the_gaps_of_hmeq_carry_information(shared):
         for gaps in ("visible", "filled")
     ]
     assert aucs == pytest.approx([0.907, 0.802], abs=0.01)
+
+
+def test_a_step_that_makes_gaps_fails_its_cells_and_categories_alone_need_no_step():
+    results = computed(modules(), preprocess=FunctionTransformer(np.sqrt), classifiers="majority", folds=2)[0]
+    assert results["error"].str.contains("finite numbers").all()
+    words = with_gaps()[["team", "bug"]]
+    plain, scaled = (computed(words, classifiers="naive-bayes", preprocess=one)[1] for one in ([], "min-max"))
+    assert plain.equals(scaled)

@@ -30,7 +30,7 @@ def projects(rows=60, signal=1.0, seed=0):
     """`tag` is unique over all data sets, and is the first column."""
     frames = {name: modules(rows, seed + i, 0.25, signal) for i, name in enumerate(RELEASES)}
     for i, frame in enumerate(frames.values()):
-        frame.insert(0, "tag", 10_000 * i + np.random.default_rng(i).permutation(rows))
+        frame.insert(0, "tag", 10_000 * i + np.random.default_rng(i).permutation(rows) + 0.5)
         frame["team"] = np.arange(rows) % 10
     return frames
 

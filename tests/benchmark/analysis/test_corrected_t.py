@@ -19,14 +19,13 @@ from support.tables import modules, run
         ({"folds": 10}, 1 / 9),
         ({"folds": 10, "protocol": "balance-first"}, 1 / 9),
         ({"scheme": "holdout", "test_size": 0.25, "repeats": 8}, 1 / 3),
-        ({"scheme": "bootstrap", "repeats": 8}, None),
+        ({"scheme": "bootstrap", "repeats": 8}, np.exp(-1) / (1 - np.exp(-1))),
     ],
 )
 @pytest.mark.parametrize("metric", ["auc", "mcc"])
 def test_it_follows_its_formula_and_agrees_with_the_other_tables(keys, ratio, metric):
     results = run(datasets=modules(200), balancers="smote", classifiers=["naive-bayes", "knn"], **keys)
     cells = results.frame()
-    ratio = ratio or cells["n_test"].mean() / (200 - cells["n_test"].mean())
     folds = cells.pivot(index=["repeat", "fold"], columns="classifier", values=metric)
     gaps = folds["naive-bayes"] - folds["knn"]
     error, df = np.sqrt((1 / len(gaps) + ratio) * gaps.var()), len(gaps) - 1

@@ -7,6 +7,7 @@ from sklearn import metrics as sk
 
 import skewbench
 from skewbench import InputError
+from skewbench.storage.results import files
 from support.estimators import Debug
 from support.tables import modules, run, stored
 
@@ -151,3 +152,14 @@ def test_repeats_of_one_fixed_split_are_no_evidence_of_a_difference():
     )
     assert "too few to test" in results.stats().sentences[0]
     assert results.compare("majority")["ci_low"].isna().all()
+
+
+def test_counts_are_pooled_only_where_the_aggregate_says_so(study):
+    cells = stored(study.store.location).set_index([*PIPELINE, "repeat"])
+    assert_scores(study.scores("gmean", aggregate="fold-mean"), by_hand(cells["gmean"]))
+    assert not np.allclose(study.scores("gmean"), study.scores("gmean", aggregate="fold-mean"))
+
+
+def test_a_cells_predictions_may_run_on_from_one_piece_into_the_next(study, monkeypatch):
+    monkeypatch.setattr(files, "BATCH_ROWS", 170)
+    assert_scores(study.scores(sk.roc_auc_score), study.scores("auc"))

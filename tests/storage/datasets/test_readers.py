@@ -11,15 +11,10 @@ import skewbench
 from skewbench import Experiment, InputError
 from skewbench.storage.datasets import catalogue, delimited, limits
 from skewbench.storage.datasets.loading import load
-from support.tables import computed, modules
+from support.tables import computed, modules, read
 
 FRAME = modules(60)
 CSV = FRAME.to_csv(index=False)
-
-
-def read(source, **options):
-    (dataset,) = load(Experiment([source], **options).sources())
-    return dataset
 
 
 def written(text, name="ours.csv"):
@@ -222,9 +217,6 @@ def test_other_refusals_name_the_way_out():
             FRAME.to_excel(book, sheet_name=sheet, index=False)
     cases = {
         "two.xlsx": "--sheet",
-        written(
-            FRAME.assign(name="é").to_csv(index=False).encode("cp1252"), "latin.csv"
-        ): r"(?s)line 2.*--encoding",
         written(CSV.partition("\n")[2], "bare.csv"): "header",
         written("", "empty.csv"): "no rows",
         written("not a zip", "fake.xlsx"): "cannot read",
@@ -237,7 +229,10 @@ def test_other_refusals_name_the_way_out():
         with pytest.raises(InputError, match=pattern):
             read(source)
     assert_is_frame(read("two.xlsx", sheet="new"))
-    assert_is_frame(read("latin.csv", encoding="cp1252"))
+    written(FRAME.rename(columns={"age": "век"}).to_csv(index=False).encode("cp1251"), "russian.csv")
+    assert read("russian.csv", encoding="cp1251").features[-1] == "век"
+    with pytest.raises(InputError, match="line 1: the text is not utf-8"):
+        read("russian.csv", encoding="utf-8")
 
 
 def test_oversized_input_is_refused_before_it_is_held():
@@ -263,7 +258,7 @@ def test_inspection_counts_flaws():
     assert row[["rows", "missing", "duplicates", "conflicts", "constant"]].tolist() == [64, 1, 3, 2, "flat"]
     assert skewbench.inspect(frame[:63]).iloc[0]["near_perfect"] == "leak"
     assert read(frame, duplicates="drop").rows.tolist() == [*range(60), 63]
-    _, predictions = computed(frame, duplicates="group", classifiers="majority", folds=5)
+    _, predictions = computed(frame, keep="leak", duplicates="group", classifiers="majority", folds=5)
     folds = predictions.set_index("row")["fold"]
     assert folds[[0, 1, 2, 3]].tolist() == folds[[60, 61, 62, 63]].tolist()
 

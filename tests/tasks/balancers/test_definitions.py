@@ -138,3 +138,10 @@ def test_a_sampler_may_be_nested_in_another():
     assert computed(FRAME[:30], balancers=nested, classifiers="majority", folds=2)[0]["error"].isna().all()
     with pytest.raises(InputError, match="takes one estimator"):
         Experiment(FRAME, balancers='smote-enn(smote={use="smote", k_neighbors=[1, 2]})')
+
+
+def test_cleaning_away_a_whole_class_fails_the_cell():
+    cells = computed(
+        modules(200, positives=0.03, signal=0), balancers='enn(sampling_strategy="all")', folds=2
+    )[0]
+    assert cells["error"].str.contains("removed every row of one class").all()

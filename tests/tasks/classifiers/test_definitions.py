@@ -42,8 +42,8 @@ def test_rusboost_is_adaboost_m2_on_its_samples(kind, minority):
         support += stump.predict_proba(UNSEEN) * math.log(1 / alpha)
     assert len({tuple(sample) for sample in ours.samples_}) == 20
     np.testing.assert_array_equal(ours.predict(UNSEEN), support.argmax(axis=1))
-    assert np.corrcoef(ours.decision_function(UNSEEN), support[:, 1] - support[:, 0])[0, 1] == pytest.approx(
-        1
+    np.testing.assert_allclose(
+        ours.decision_function(UNSEEN), np.diff(support).ravel() / np.abs(ours.votes_).sum()
     )
     if (ours.votes_ > 0).all():
         np.testing.assert_allclose(ours.predict_proba(UNSEEN), support / support.sum(axis=1, keepdims=True))
@@ -217,3 +217,12 @@ def test_a_size_baseline_flags_half_of_the_tested_modules_whatever_was_done_in_t
         )
     tied = computed(frame.assign(loc=5), classifiers=name, folds=2)[0]
     assert tied["recall"].between(0.2, 0.8).all()
+
+
+def test_an_even_chance_goes_as_the_classifier_itself_decides():
+    level = pd.DataFrame({"flat": 1.5, "bug": [0, 1] * 20})
+    flagged = computed(level, classifiers=["gradient-boosting", "decision-tree"], folds=2)[1]
+    assert flagged.groupby("classifier")["predicted"].mean().to_dict() == {
+        "gradient-boosting": 1,
+        "decision-tree": 0,
+    }

@@ -1,6 +1,9 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import normalized_mutual_info_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from skewbench import Experiment
@@ -102,3 +105,19 @@ def test_a_category_is_kept_whole(selector, order):
     )
     assert [list(kept) for kept in results["features"]] == [["team"]] * 2
     assert results["auc"].min() > 0.85
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_cfs_finds_the_subset_of_greatest_merit(seed):
+    random = np.random.default_rng(seed)
+    y = random.integers(0, 2, 400)
+    X = np.array([y ^ (random.random(400) < noise) for noise in random.uniform(0.2, 0.45, 6)]).T
+    X[:, 5] = X[:, 0] ^ (random.random(400) < 0.05)
+
+    def merit(subset):
+        inside = sum(normalized_mutual_info_score(X[:, a], X[:, b]) for a in subset for b in subset)
+        return sum(normalized_mutual_info_score(X[:, a], y) for a in subset) / np.sqrt(inside)
+
+    best = max((one for size in range(1, 7) for one in itertools.combinations(range(6), size)), key=merit)
+    found = CFS(locally_predictive=False, categorical_features=range(6)).fit(X, y)
+    assert tuple(found.get_support(indices=True)) == best
