@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -46,8 +46,11 @@ def words(column: pa.Array, *, declared: bool = False) -> Words:
     encoded = column.dictionary_encode(null_encoding="encode")
     values = encoded.dictionary.to_pylist()
     spelled = values if declared else list(map(word, values))
-    distinct = sorted({text for text in spelled if text is not None})
-    level_of = dict(zip(distinct, distinct)) if declared else _merged_by_case(distinct)
+    counts: Counter[str] = Counter()
+    for text, count in zip(spelled, np.bincount(encoded.indices.to_numpy(), minlength=len(spelled))):
+        if text is not None:
+            counts[text] += count
+    level_of = {text: text for text in sorted(counts)} if declared else _merged(counts)
     spellings = defaultdict(list)
     for text, level in level_of.items():
         spellings[level].append(text)
@@ -57,16 +60,25 @@ def words(column: pa.Array, *, declared: bool = False) -> Words:
     return Words(codes[encoded.indices.to_numpy()], levels, [spellings[level] for level in levels])
 
 
-def _merged_by_case(texts: list[str]) -> dict[str, str]:
+def _merged(counts: Counter[str]) -> dict[str, str]:
     """Each spelling's level. Yes and YES are typing, but hid and hId, or AA and Aa, are different things."""
     families = defaultdict(list)
-    for text in texts:
-        families[text.casefold()].append(text)
+    for text in sorted(counts):
+        families[text.casefold().removesuffix(".")].append(text)
+
+    def is_usual(own: list[str]) -> bool:
+        bare = [text.removesuffix(".") for text in own]
+        return {bare[0].lower(), bare[0].upper(), bare[0].capitalize(), bare[0].title()}.issuperset(bare)
+
+    # In a code of one or two letters, case often has a meaning. There it takes more to call it typing.
+    careless = any(len(own) > 1 and len(key) > 2 and is_usual(own) for key, own in families.items())
     level_of: dict[str, str] = {}
-    for folded, own in families.items():
-        usual = {own[0].lower(), own[0].upper(), own[0].capitalize(), own[0].title()}
-        typed = len(own) == 1 or ((len(folded) > 2 or folded in SHORT_ANSWERS) and usual.issuperset(own))
-        level_of |= {text: folded if typed else text for text in own}
+    for key, own in families.items():
+        is_slip = len(families) > 1 and 3 * max(map(counts.__getitem__, own)) >= 2 * sum(
+            map(counts.__getitem__, own)
+        )
+        typed = is_usual(own) and (careless or is_slip or key in SHORT_ANSWERS)
+        level_of |= {text: text.casefold() if len(own) == 1 else key if typed else text for text in own}
     return level_of
 
 

@@ -21,7 +21,7 @@ def test_the_quickstart_runs_offline_and_prints_its_tables(monkeypatch):
 
 def test_the_quickstart_gives_the_same_rows_with_no_fork(monkeypatch):
     cli("run", "quickstart", "--store", "forked", "--folds", 2)
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2] / "support/without_posix"))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2] / "support/without_posix"), prepend=":")
     cli("run", "quickstart", "--store", "fresh", "--folds", 2)
     assert_same_store("forked", "fresh")
 

@@ -271,6 +271,8 @@ def test_an_unknown_mark_is_asked_about_and_can_be_named(mark, count):
         (["Red", "RED", "red", "blue"], ("blue", "red")),
         (["hid", "hId", "had", "had"], ("hId", "had", "hid")),
         (["AA", "Aa", "aa", "aa"], ("AA", "Aa", "aa")),
+        (["a", "A", "b", "B"], ("A", "B", "a", "b")),
+        (["GO", "go", "Java.", "java"], ("go", "java")),
         (["0", "1", "2", "3+"], ("0", "1", "2", "3+")),
         (["2", "4", "more", "2"], ("2", "4", "more")),
     ],
