@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from skewbench.api.listing import fetch as fetch
     from skewbench.api.listing import inspect as inspect
     from skewbench.api.listing import methods as methods
+    from skewbench.api.predicting import predict as predict
     from skewbench.api.results import Results as Results
     from skewbench.api.running import run as run
     from skewbench.report.formats import render as render
@@ -30,6 +31,7 @@ _HOMES = {
     "fetch": "api.listing",
     "inspect": "api.listing",
     "methods": "api.listing",
+    "predict": "api.predicting",
     "render": "report.formats",
     "reproduce": "studies",
     "run": "api.running",

@@ -22,7 +22,8 @@ class Impute(TransformerMixin, BaseEstimator):
     """Picks the features, and fills a gap with the training median or the commonest training category.
 
     With `visible` gaps, a number that has any in training gets an indicator column, after the features,
-    and a category gets one more level. Without `fill_numbers`, numbers are left to a later step.
+    and a category gets one more level. Without `fill_numbers`, numbers are left to a later step. With a
+    `reader`, a DataFrame may be as raw as the data set's file was.
     """
 
     def __init__(
@@ -31,11 +32,13 @@ class Impute(TransformerMixin, BaseEstimator):
         categorical: Sequence[str] = (),
         visible: bool = True,
         fill_numbers: bool = True,
+        reader: Any = None,
     ) -> None:
         self.features = features
         self.categorical = categorical
         self.visible = visible
         self.fill_numbers = fill_numbers
+        self.reader = reader
 
     def _numeric(self) -> list[str]:
         return [name for name in self.features if name not in self.categorical]
@@ -45,11 +48,14 @@ class Impute(TransformerMixin, BaseEstimator):
             if not self.categorical:
                 return np.array(X, dtype=np.float64), {}
             X = pd.DataFrame(X, columns=list(self.features))
+        if self.reader:
+            X = self.reader.features_of(X)
         numbers = X[self._numeric()].to_numpy(np.float64, copy=True, na_value=np.nan)
         return numbers, {name: X[name] for name in self.categorical}
 
     def fit(self, X: Features, y: Any = None) -> "Impute":
         numbers, words = self._columns(X)
+        self.feature_names_in_, self.n_features_in_ = np.array(self.features, object), len(self.features)
         gaps = np.isnan(numbers)
         numbers[:, gaps.all(axis=0)] = 0
         self.medians_ = np.nanmedian(numbers, axis=0)
@@ -88,8 +94,6 @@ class Impute(TransformerMixin, BaseEstimator):
 
 def _coded(column: pd.Series, levels: _Levels) -> pd.Categorical:
     exact = {level: i for i, level in enumerate(levels.names)}
-    folded = {level.casefold(): i for level, i in exact.items()}
     given, spellings = pd.factorize(column)
-    texts = (str(value).strip() for value in spellings)
-    found = [exact.get(text, folded.get(text.casefold(), levels.for_unseen)) for text in texts]
+    found = [exact.get(str(value), levels.for_unseen) for value in spellings]
     return pd.Categorical.from_codes(np.array([*found, levels.for_gaps])[given], levels.names)

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 Array = np.ndarray
+EXPECTED_COST = "expected_cost"
 
 
 class Counts(NamedTuple):
@@ -72,6 +73,11 @@ def kappa(c: Counts) -> Any:
     )
 
 
+def expected_cost(c: Counts, ratio: float) -> Any:
+    """Per row, where a false alarm costs 1 and a miss `ratio`."""
+    return _ratio(ratio * c.fn + c.fp, sum(c))
+
+
 def auc(test: Scored) -> float:
     true, false = test.curve
     pairs = 2 * int(true[-1]) * int(false[-1])
@@ -86,6 +92,11 @@ def average_precision(test: Scored) -> float:
 def brier(test: Scored) -> float:
     errors = test.score - test.y
     return float(errors @ errors) / len(errors)
+
+
+def surprise(y: Array, score: Array) -> Array:
+    """Each row's log loss. As in scikit-learn, a certain error counts as a probability of 2⁻⁵²."""
+    return np.asarray(-np.log(np.maximum(np.where(y == 1, score, 1 - score), np.finfo(float).eps)))
 
 
 def probability_bins(score: Array) -> Array:
@@ -121,7 +132,7 @@ def initial_false_alarms(test: Scored) -> float:
 class Metric:
     about: str
     needs: Literal["counts", "scores", "probabilities", "sizes"]
-    compute: Callable[[Any], Any]
+    compute: Callable[..., Any]
     lower_is_better: bool = False
 
     def of_scores(self, test: Scored, is_probability: bool) -> float:
@@ -155,4 +166,16 @@ METRICS = {
     "recall_at_20": Metric("Positives found within 20% of the lines", "sizes", recall_at_20),
     "popt": Metric("Closeness to the best order of review, from 0 to 1", "sizes", popt),
     "ifa": Metric("False alarms before the first positive", "sizes", initial_false_alarms, True),
+    "f2": Metric(
+        "As F1, with recall weighted twice", "counts", lambda c: _ratio(5 * c.tp, 5 * c.tp + c.fp + 4 * c.fn)
+    ),
+    "log_loss": Metric(
+        "Mean negative log of the probability given to the true class",
+        "probabilities",
+        lambda test: float(surprise(test.y, test.score).mean()),
+        True,
+    ),
+    EXPECTED_COST: Metric("Cost per row, by the cost ratio", "counts", expected_cost, True),
 }
+# The cost ratio may change with no cell changing, so a cost is worked out from the counts when it is read.
+STORED_METRICS = {name: metric for name, metric in METRICS.items() if name != EXPECTED_COST}

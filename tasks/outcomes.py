@@ -12,14 +12,14 @@ from skewbench.storage.privacy import anonymous
 from skewbench.storage.results.keys import KEY, NAMES
 from skewbench.storage.results.naming import RESULTS
 from skewbench.storage.results.parts import Part
-from skewbench.tasks.metrics import METRICS, Counts
+from skewbench.tasks.metrics import STORED_METRICS, Counts
 from skewbench.tasks.plan import Cell
 
 KEY_TYPES = {name: pa.string() if name in NAMES else pa.int32() for name in KEY}
 RESULT_TYPES = (
     {"status": pa.string(), "error": pa.string()}
     | dict.fromkeys(Counts._fields, pa.int64())
-    | dict.fromkeys(METRICS, pa.float64())
+    | dict.fromkeys(STORED_METRICS, pa.float64())
     | dict.fromkeys(("n_train", "n_balanced", "n_test", "n_features"), pa.int64())
     | {"features": pa.list_(pa.field("element", pa.string())), "tuned": pa.string()}
     | dict.fromkeys(("balance_seconds", "select_seconds", "fit_seconds"), pa.float64())
@@ -35,6 +35,7 @@ DETAIL_TYPES = {
         "size": pa.float64(),
         "synthetic": pa.bool_(),
     },
+    "importances": {"feature": pa.string(), "importance": pa.float64(), "sd": pa.float64()},
     "tracebacks": {"traceback": pa.string()},
 }
 FREE_TEXT = ("error", "warnings", "tuned", "traceback")  # these may quote a path or a host
@@ -72,7 +73,9 @@ def as_part(outcomes: Sequence[Outcome], host: str, run: str) -> Part:
         name: [outcome.values.get(name) for outcome in outcomes] for name in RESULT_TYPES
     }
     counts = Counts(*(np.array(columns[name], dtype=float) for name in Counts._fields))
-    columns |= {name: metric.compute(counts) for name, metric in METRICS.items() if metric.needs == "counts"}
+    columns |= {
+        name: metric.compute(counts) for name, metric in STORED_METRICS.items() if metric.needs == "counts"
+    }
     columns |= {"host": [host] * len(outcomes), "run": [run] * len(outcomes)}
     tables = {RESULTS: _table(keys, columns, RESULT_TYPES, host)}
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from skewbench.tasks.named_metric import NamedMetric
 from skewbench.tasks.recipe import Recipe
 from skewbench.tasks.schemes.scheme import Scheme
 
@@ -66,8 +67,8 @@ class Search:
     kind: str
     iterations: int
     folds: int
-    metric: str
-    threshold_metric: str
+    metric: NamedMetric
+    threshold_metric: NamedMetric
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class Plan:
     scheme: Scheme
     search: Search
     seed: int
+    importance: bool
 
     def kernels(self) -> list[str]:
         recipes = [*self.selectors.values(), *self.classifiers.values()]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from skewbench.tasks.balancers import CLASS_WEIGHT, TUNED, Cut
 from skewbench.tasks.libraries import restrain
 
 
@@ -24,6 +25,14 @@ class Recipe:
     imputes: bool = False  # a preprocessing step that is to get the gaps
     tune: dict[str, list[Any]] = field(default_factory=dict)
     tune_threshold: bool = False
+    calibrate: str | None = None
+    gives_probabilities: bool = False
+    cut: Cut | None = None  # where threshold-moving cuts
+
+    @property
+    def keeps_the_fit(self) -> bool:
+        """Whether this is a balancer with which a classifier is fitted as with none."""
+        return self.factory is None and self.builtin != CLASS_WEIGHT and self.cut != TUNED
 
     @cached_property
     def foreign(self) -> bool:

@@ -1,6 +1,6 @@
 """From a classifier's answers on the test rows to a cell's metrics and predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from skewbench.tasks.metrics import METRICS, Counts, Scored
 from skewbench.tasks.outcomes import Outcome
 from skewbench.tasks.plan import Cell
 from skewbench.tasks.stage import Stage
+from skewbench.tasks.thresholds import flagged
 
 SCORE_METRICS = {name: metric for name, metric in METRICS.items() if metric.needs != "counts"}
 
@@ -19,6 +20,9 @@ class Answers:
     scores: np.ndarray
     are_probabilities: bool
     predicted: np.ndarray
+
+    def cut_at(self, threshold: float) -> "Answers":
+        return replace(self, predicted=flagged(self.scores, threshold))
 
 
 def scored(cell: Cell, dataset: Dataset, stage: Stage, answers: Answers, values: dict[str, Any]) -> Outcome:

@@ -26,6 +26,7 @@ class Stage:
     n_train: int = 0  # real training rows, before any balancing in the fold
     features: tuple[str, ...] = ()  # the columns' names, before categories become indicators
     selected: bool = False
+    transformers: tuple[Any, ...] = ()  # what was fitted since the split
     seconds: dict[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     memo: Memo = field(default_factory=Memo)
@@ -44,6 +45,7 @@ class Stage:
             y=self.y[train],
             origin=None,
             roles=roles,
+            transformers=(),
             X_test=take_rows(self.X, test),
             y_test=self.y[test],
             origin_test=self.origin[test],
@@ -52,7 +54,16 @@ class Stage:
 
     def transformed(self, fitted: Any) -> "Stage":
         X_test = None if self.X_test is None else fitted.transform(self.X_test)
-        return self.named_by(fitted).changed(X=fitted.transform(self.X), X_test=X_test)
+        transformers = (*self.transformers, fitted)
+        return self.named_by(fitted).changed(
+            X=fitted.transform(self.X), X_test=X_test, transformers=transformers
+        )
+
+    def like_test_rows(self, X: Features) -> Features:
+        """Other rows, taken through the steps that the test rows took."""
+        for fitted in self.transformers:
+            X = fitted.transform(X)
+        return X
 
     def named_by(self, fitted: Any) -> "Stage":
         """With the features that a fitted step leaves."""

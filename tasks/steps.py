@@ -8,19 +8,21 @@ from typing import Any
 from imblearn.pipeline import Pipeline
 
 from skewbench.storage.datasets.dataset import Dataset, Role
-from skewbench.tasks.balancers import CLASS_WEIGHT
+from skewbench.tasks.balancers import CLASS_WEIGHT, TUNED, Cut
 from skewbench.tasks.balancers.balancer import Balancer
 from skewbench.tasks.balancers.class_weight import ClassWeighted
 from skewbench.tasks.caching import StepName
 from skewbench.tasks.classifiers.by_size import BySize
 from skewbench.tasks.encoding import OneHot
 from skewbench.tasks.imputing import Impute
+from skewbench.tasks.named_metric import NamedMetric
 from skewbench.tasks.on_numbers import OnNumbers
 from skewbench.tasks.plan import BALANCE_FIRST, Cell, Plan
 from skewbench.tasks.recipe import Recipe
 from skewbench.tasks.scaling import Standardize, WithinFloat32
 from skewbench.tasks.seeds import seed_for
 from skewbench.tasks.selectors.selector import Selector
+from skewbench.tasks.thresholds import MovedThreshold, metric_behind
 from skewbench.tasks.tuning import Tuned
 
 
@@ -33,10 +35,14 @@ class Step:
     foreign: bool = False  # it may run a user's code
     grid: dict[str, list[Any]] = field(default_factory=dict)
     likelier_wins: bool = False  # it is known to predict the class with the larger probability
+    cut: Cut | None = None  # applied after the fit, so that cells which differ only in it share that
 
     @property
     def label(self) -> StepName:
         return StepName(self.role, self.name)
+
+    def estimator(self) -> Any:
+        return self.build() if self.cut is None else MovedThreshold(self.build(), self.cut)
 
 
 class _Steps:
@@ -105,34 +111,44 @@ class _Steps:
             return replace(weighted, name=f"{self.classifier.name} with {self.balancer.name}")
         return self._of("classifier", self.classifier, lambda model: model, "")
 
+    def decision(self) -> tuple[Cut | None, NamedMetric | None]:
+        """A cut that is known in advance, or else the metric that chooses one, or neither."""
+        recipe, cut = self.classifier, None if self.by_size else self.balancer.cut
+        if recipe.tune_threshold or cut == TUNED:
+            return None, self.plan.search.threshold_metric
+        if cut is None or recipe.gives_probabilities or recipe.calibrate:
+            return cut, None
+        return None, metric_behind(cut)  # decision values have no place that a probability would name
+
+    def finished(self, steps: list[Step]) -> list[Step]:
+        """With what is learnt in inner folds, and the cut."""
+        plan, cell, calibrate = self.plan, self.cell, self.classifier.calibrate
+        cut, threshold_metric = self.decision()
+        grid = {name: values for step in steps for name, values in step.grid.items()}
+        if not (grid or calibrate or threshold_metric):
+            return [*steps[:-1], replace(steps[-1], cut=cut)]
+        seed = seed_for(plan.seed, cell.dataset, cell.repeat, cell.fold, "tuning")
+        judged_at = cut if grid and plan.search.metric.needs_cut else None
+        own_cut = judged_at is not None or (threshold_metric and not self.classifier.tune_threshold)
+        balancer = "no balancer" if self.balancer.keeps_the_fit and not own_cut else cell.balancer
+
+        def build() -> Tuned:
+            # The whole pipeline is inside, so that it balances within the inner folds.
+            inside = as_pipeline(steps)
+            return Tuned(inside, grid, plan.search, plan.scheme, seed, calibrate, threshold_metric, judged_at)
+
+        name = f"{cell.classifier} (tuned with {balancer} and {cell.selector})"
+        return [Step("classifier", name, build, seed, foreign=True, cut=cut)]
+
 
 def steps_of(plan: Plan, dataset: Dataset, cell: Cell) -> tuple[list[Step], list[Step]]:
     """The steps that come before the split, and those that come after it."""
     steps = _Steps(plan, dataset, cell)
-    first, last = (
-        steps.preparing() + steps.balancing_and_selecting(),
-        [*steps.encoding(), steps.classifying()],
-    )
+    first = steps.preparing() + steps.balancing_and_selecting()
+    last = [*steps.encoding(), steps.classifying()]
     before, after = (first, last) if cell.protocol == BALANCE_FIRST else ([], first + last)
-    if steps.classifier.tune_threshold or any(one.grid for one in after):
-        after = [_tuned(plan, cell, after)]
-    return before, after
-
-
-def _tuned(plan: Plan, cell: Cell, steps: list[Step]) -> Step:
-    """The whole pipeline inside the search, so that it balances within the inner folds."""
-    grid = {name: values for step in steps for name, values in step.grid.items()}
-    seed = seed_for(plan.seed, cell.dataset, cell.repeat, cell.fold, "tuning")
-    threshold = plan.classifiers[cell.classifier].tune_threshold
-    name = f"{cell.classifier} (tuned with {cell.balancer} and {cell.selector})"
-    return Step(
-        "classifier",
-        name,
-        lambda: Tuned(as_pipeline(steps), grid, plan.search, plan.scheme, threshold, seed),
-        seed,
-        True,
-    )
+    return before, steps.finished(after)
 
 
 def as_pipeline(steps: list[Step]) -> Pipeline:
-    return Pipeline([(step.role, step.build()) for step in steps])
+    return Pipeline([(step.role, step.estimator()) for step in steps])

@@ -1,23 +1,50 @@
-"""Nested search for parameters and for the decision threshold."""
+"""What is learnt in inner folds: parameters, a calibration and the decision threshold."""
 
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV, ParameterGrid, RandomizedSearchCV
+from sklearn.model_selection import ParameterGrid, ParameterSampler
+from sklearn.utils.metaestimators import available_if
 
 from skewbench.storage.datasets.dataset import Role
+from skewbench.tasks.balancers import Cut
+from skewbench.tasks.calibration import LEARNT, Calibration, Prior, scores_for
 from skewbench.tasks.encoding import take_rows
-from skewbench.tasks.metrics import METRICS, Counts, Scored
+from skewbench.tasks.named_metric import NamedMetric, Predictions
 from skewbench.tasks.plan import Search
 from skewbench.tasks.predicting import classes_of, scores_of
+from skewbench.tasks.schemes.folds import Split
 from skewbench.tasks.schemes.scheme import Rows, Scheme
+from skewbench.tasks.thresholds import best_threshold, flagged, threshold_for
 from skewbench.tasks.wrapping import Wrapping
 
 
+@dataclass(frozen=True)
+class _Inner:
+    """A training set and its folds."""
+
+    X: Any
+    y: np.ndarray
+    size: np.ndarray
+    folds: list[Split]
+
+    def fits(self, pipeline: Any) -> Iterator[tuple[Any, Split]]:
+        for fold in self.folds:
+            yield clone(pipeline).fit(take_rows(self.X, fold.train), self.y[fold.train]), fold
+
+    def predictions(self, rows: np.ndarray, scores: np.ndarray, classes: np.ndarray) -> Predictions:
+        return Predictions(self.y[rows], scores, classes.astype(np.int64), self.size[rows])
+
+
 class Tuned(Wrapping):
-    """Chooses by cross-validation within the rows that it is fitted on, then refits on all of them."""
+    """Learns by cross-validation within the rows that it is fitted on, then refits on all of them.
+
+    `threshold_metric` chooses the threshold, if there is one. `judged_at` is a cut that will be applied
+    afterwards, so that the search must judge by it too.
+    """
 
     wraps = "pipeline"
 
@@ -27,68 +54,100 @@ class Tuned(Wrapping):
         grid: dict[str, list[Any]],
         search: Search,
         scheme: Scheme,
-        threshold: bool,
         random_state: int,
+        calibrate: str | None = None,
+        threshold_metric: NamedMetric | None = None,
+        judged_at: Cut | None = None,
     ) -> None:
         self.pipeline = pipeline
         self.grid = grid
         self.search = search
         self.scheme = scheme
-        self.threshold = threshold
         self.random_state = random_state
+        self.calibrate = calibrate
+        self.threshold_metric = threshold_metric
+        self.judged_at = judged_at
 
     def fit(self, X: Any, y: Any, roles: dict[Role, np.ndarray] | None = None) -> "Tuned":
         self.classes_, y = np.unique(y, return_inverse=True)
-        folds = self.scheme.inner_splits(Rows(y, roles or {}), self.search.folds, self.random_state)
-        params = self._best_params(X, y, folds) if self.grid else {}
-        self.pipeline_ = clone(self.pipeline).set_params(**params)
+        rows, needs_scores = Rows(y, roles or {}), self.threshold_metric or self.calibrate in LEARNT
+        folds = []
+        if self.grid or needs_scores:
+            folds = self.scheme.inner_splits(rows, self.search.folds, self.random_state)
+        inner = _Inner(X, y, rows.roles.get(Role.SIZE, np.full(len(y), np.nan)), folds)
+        params = self._best_params(inner) if self.grid else {}
         self.chosen_ = {f"{name.split('__')[0]}.{_own_name(name)}": value for name, value in params.items()}
-        if self.threshold:
-            self.chosen_["threshold"] = self._best_threshold(X, y, folds)
+        self.pipeline_ = self._with(params)
+        held_out = self._out_of_fold(inner) if needs_scores else None
         self.pipeline_.fit(X, y)
+        self.calibration_ = self._calibration(held_out, y)
+        if self.threshold_metric and held_out:
+            calibrated = held_out._replace(score=self._calibrated(held_out.score))
+            self.chosen_["threshold"] = self.threshold_ = best_threshold(calibrated, self.threshold_metric)
         return self
 
-    def _best_params(self, X: Any, y: np.ndarray, folds: list[Any]) -> dict[str, Any]:
-        search = GridSearchCV
-        if self.search.kind == "random" and self.search.iterations < len(ParameterGrid(self.grid)):
-            search = partial(
-                RandomizedSearchCV, n_iter=self.search.iterations, random_state=self.random_state
-            )
-        judged = search(
-            self.pipeline, self.grid, scoring=self._merit, cv=folds, refit=False, error_score="raise"
-        )
-        return dict(judged.fit(X, y).best_params_)
+    def _with(self, params: dict[str, Any]) -> Any:
+        return clone(self.pipeline).set_params(**clone(params, safe=False))
 
-    def _merit(self, model: Any, X: Any, y: np.ndarray) -> float:
-        metric = METRICS[self.search.metric]
-        if metric.needs == "counts":
-            counts = Counts.of(y, classes_of(model, X, None))
-            value = np.nan_to_num(metric.compute(Counts(*map(float, counts))))
+    def _best_params(self, inner: _Inner) -> dict[str, Any]:
+        grid = ParameterGrid(self.grid)
+        if self.search.kind == "random" and self.search.iterations < len(grid):
+            grid = ParameterSampler(self.grid, self.search.iterations, random_state=self.random_state)
+        candidates = list(grid)
+        merits = [
+            np.mean([self._merit(fitted, inner, fold) for fitted, fold in inner.fits(self._with(params))])
+            for params in candidates
+        ]
+        return dict(candidates[int(np.argmax(merits))])
+
+    def _merit(self, model: Any, inner: _Inner, fold: Split) -> float:
+        metric, X = self.search.metric, take_rows(inner.X, fold.test)
+        scores, are_probabilities = scores_of(model, X)
+        if self.judged_at is not None:
+            classes = flagged(scores, threshold_for(self.judged_at, inner.y[fold.train]))
         else:
-            scores, is_probability = scores_of(model, X)
-            value = metric.of_scores(Scored(y, scores), is_probability)
-            if np.isnan(value):
-                raise ValueError(f"by its definition, tuning for {self.search.metric} needs probabilities")
-        return float(-value if metric.lower_is_better else value)
+            classes = classes_of(model, X, None) if metric.needs_cut else np.zeros(len(scores))
+        value = metric.of(inner.predictions(fold.test, scores, classes), are_probabilities)
+        if np.isnan(value) and not metric.is_counted:
+            lack = "the modules' sizes" if metric.needs_sizes else "probabilities"
+            raise ValueError(f"by its definition, tuning for {metric.name} needs {lack}")
+        return metric.sign * float(np.nan_to_num(value))
 
-    def _best_threshold(self, X: Any, y: np.ndarray, folds: list[Any]) -> float:
-        """The best cut of the pooled out-of-fold scores. One inner fold has too few positives to judge by."""
-        fits = ((clone(self.pipeline_).fit(take_rows(X, train), y[train]), test) for train, test in folds)
-        scores = np.concatenate([scores_of(fitted, take_rows(X, test))[0] for fitted, test in fits])
-        true, false = np.array(
-            Scored(np.concatenate([y[test] for _, test in folds]), scores).curve, dtype=float
+    def _out_of_fold(self, inner: _Inner) -> Predictions:
+        """Pooled, for one inner fold has too few positives to judge by."""
+        scores = np.concatenate(
+            [
+                scores_for(self.calibrate, fitted, take_rows(inner.X, fold.test))
+                for fitted, fold in inner.fits(self.pipeline_)
+            ]
         )
-        metric = METRICS[self.search.threshold_metric]
-        merits = np.nan_to_num(metric.compute(Counts(true, false, false[-1] - false, true[-1] - true)))[1:]
-        distinct = np.unique(scores)[::-1]
-        cuts = np.r_[(distinct[:-1] + distinct[1:]) / 2, distinct[-1]]
-        return float(cuts[merits.argmin() if metric.lower_is_better else merits.argmax()])
+        rows = np.concatenate([fold.test for fold in inner.folds])
+        return inner.predictions(rows, scores, np.zeros(len(rows)))
+
+    def _calibration(self, held_out: Predictions | None, y: np.ndarray) -> Calibration | None:
+        if held_out and self.calibrate in LEARNT:
+            return LEARNT[self.calibrate](held_out.score, held_out.label)
+        return Prior.of(self.pipeline_, y) if self.calibrate else None
+
+    def _calibrated(self, scores: np.ndarray) -> np.ndarray:
+        return self.calibration_(scores) if self.calibration_ else scores
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return self._calibrated(scores_for(self.calibrate, self.pipeline_, X))
+
+    @available_if(lambda self: self.calibrate or hasattr(self.pipeline, "predict_proba"))
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return np.column_stack([1 - (scores := self._scores(X)), scores])
+
+    @available_if(lambda self: not self.calibrate and hasattr(self.pipeline, "decision_function"))
+    def decision_function(self, X: Any) -> Any:
+        return self.pipeline_.decision_function(X)
 
     def predict(self, X: Any) -> np.ndarray:
-        if self.threshold:
-            positive = scores_of(self.pipeline_, X)[0] >= self.chosen_["threshold"]
+        if self.threshold_metric:
+            positive = flagged(self._scores(X), self.threshold_)
         else:
-            positive = self.pipeline_.predict(X)
+            positive = self._scores(X) > 0.5 if self.calibrate else self.pipeline_.predict(X)
         return np.asarray(self.classes_[np.asarray(positive).astype(int)])
 
 

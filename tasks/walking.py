@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from skewbench.storage.datasets.dataset import Dataset
 from skewbench.tasks.caching import StepCache, StepKey
 from skewbench.tasks.guarding import StepRun, guarded
-from skewbench.tasks.outcomes import Failure, Outcome, StepFailed
+from skewbench.tasks.importance import importances
+from skewbench.tasks.metrics import Scored
+from skewbench.tasks.outcomes import Columns, Failure, Outcome, StepFailed
 from skewbench.tasks.plan import Cell, Plan
 from skewbench.tasks.pooling import pooled
 from skewbench.tasks.predicting import classes_of, scores_of
@@ -23,7 +25,18 @@ from skewbench.tasks.seeds import seed_for
 from skewbench.tasks.sharing import fit_sharing
 from skewbench.tasks.stage import Stage
 from skewbench.tasks.steps import Step, steps_of
+from skewbench.tasks.thresholds import threshold_for
 from skewbench.tasks.tuning import Tuned
+
+
+class _Fitted(NamedTuple):
+    """What came of one fit. Cells that differ only in their cut share it."""
+
+    stage: Stage
+    answers: Answers
+    chosen: dict[str, Any]  # by tuning
+    values: dict[str, Any]  # by column of the results
+    details: dict[str, Columns]
 
 
 class Computer:
@@ -65,9 +78,19 @@ class Computer:
     def _outcome(self, cell: Cell, values: dict[str, Any]) -> Outcome:
         before, (*after, classifier) = steps_of(self.plan, self.dataset, cell)
         stage, key = self._through(before, self.whole, StepKey(cell.protocol, cell.repeat))
-        stage = self.stages.once(key.in_fold(cell.fold), partial(self._split, cell, stage, key))
-        stage, key = self._through(after, stage, key.in_fold(cell.fold))
-        return self._classify(cell, classifier, stage, key.then(classifier.label), values)
+        split = self.stages.once(key.in_fold(cell.fold), partial(self._split, cell, stage, key))
+        stage, key = self._through(after, split, key.in_fold(cell.fold))
+        key = key.then(classifier.label)
+        fitted = self.stages.once(key, partial(self._classify, cell, classifier, split, stage, key))
+        answers, values = fitted.answers, values | fitted.values
+        chosen = fitted.chosen
+        if classifier.cut is not None:
+            chosen = chosen | {"threshold": threshold_for(classifier.cut, stage.y)}
+            answers = answers.cut_at(chosen["threshold"])
+        if chosen:
+            values["tuned"] = json.dumps(chosen, default=str, sort_keys=True)
+        outcome = scored(cell, self.dataset, fitted.stage, answers, values)
+        return replace(outcome, details=outcome.details | fitted.details)
 
     def _through(self, steps: list[Step], stage: Stage, key: StepKey) -> tuple[Stage, StepKey]:
         for step in steps:
@@ -105,16 +128,17 @@ class Computer:
                 result = stage.transformed(estimator)
         return run.recorded_in(result)
 
-    def _classify(
-        self, cell: Cell, step: Step, stage: Stage, key: StepKey, values: dict[str, Any]
-    ) -> Outcome:
+    def _classify(self, cell: Cell, step: Step, split: Stage, stage: Stage, key: StepKey) -> _Fitted:
+        """`split` holds the fold's rows as they were, and `stage` as the classifier gets them."""
+        chosen, values = {}, {}
+        details: dict[str, Columns] = {}
         with self._running(step, stage, key) as run:
             model = step.build()
             if isinstance(model, Tuned):
                 model.fit(run.X, run.y, stage.roles)
-                inside = model.pipeline_.named_steps
-                values["tuned"] = json.dumps(model.chosen_, default=str, sort_keys=True)
-                values["n_balanced"] = getattr(inside.get("balancer"), "n_rows_", len(stage.y))
+                inside, chosen = model.pipeline_.named_steps, model.chosen_
+                if "balancer" in inside:
+                    values["n_balanced"] = int(inside["balancer"].counts_.sum())
                 stage = reduce(Stage.named_by, list(inside.values())[:-1], stage)
             else:
                 fit_sharing(model, run.X, run.y, run.memo)
@@ -122,4 +146,15 @@ class Computer:
             scores, are_probabilities = scores_of(model, test_rows())
             decisive = scores if are_probabilities and step.likelier_wins else None
             answers = Answers(scores, are_probabilities, classes_of(model, test_rows(), decisive))
-        return scored(cell, self.dataset, run.recorded_in(stage), answers, values)
+        if self.plan.importance:
+            assert split.y_test is not None
+            shuffling = replace(step, role="importance with")
+            with self._running(shuffling, stage, key.then(shuffling.label)):
+                details["importances"] = importances(
+                    lambda X: scores_of(model, stage.like_test_rows(X))[0],
+                    split.X_test,
+                    Scored(split.y_test, scores),
+                    split.features,
+                    seed_for(self.plan.seed, cell.dataset, cell.repeat, cell.fold, "importance"),
+                )
+        return _Fitted(run.recorded_in(stage), answers, chosen, values, details)

@@ -16,6 +16,10 @@ class Wrapping(ClassifierMixin, BaseEstimator):
     def _fitted(self) -> Any:
         return getattr(self, f"{self.wraps}_")
 
+    @property
+    def feature_names_in_(self) -> Any:
+        return self._fitted().feature_names_in_
+
     def predict(self, X: Any) -> Any:
         return self._fitted().predict(X)
 

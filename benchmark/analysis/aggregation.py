@@ -1,12 +1,13 @@
 """From a pipeline's folds to its one score on a data set."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from skewbench.storage.results.keys import AXES
-from skewbench.tasks.metrics import METRICS, Counts
+from skewbench.tasks.metrics import Counts
+from skewbench.tasks.named_metric import NamedMetric
 
 PIPELINE = list(AXES)
 AGGREGATES = {
@@ -17,14 +18,13 @@ AGGREGATES = {
 }
 
 
-def is_counted(metric: str) -> bool:
-    return metric in METRICS and METRICS[metric].needs == "counts"
+def counts_in(frame: pd.DataFrame) -> Counts:
+    return Counts(*(frame[name].to_numpy(float) for name in Counts._fields))
 
 
-def from_counts(frame: pd.DataFrame, metric: str, *, whole_dataset: bool = False) -> np.ndarray:
-    counts = Counts(*(frame[name].to_numpy(float) for name in Counts._fields))
-    values: np.ndarray = METRICS[metric].compute(counts)
-    if metric == "mcc" and whole_dataset:
+def from_counts(counts: Counts, metric: NamedMetric, *, whole_dataset: bool = False) -> np.ndarray:
+    values: np.ndarray = metric.of_counts(counts)
+    if metric.name == "mcc" and whole_dataset:
         # Its limit for a method that only ever predicts one class. Dropping the data set would flatter it.
         return np.where(
             np.isnan(values) & (counts.tp + counts.fn > 0) & (counts.tn + counts.fp > 0), 0.0, values
@@ -32,13 +32,13 @@ def from_counts(frame: pd.DataFrame, metric: str, *, whole_dataset: bool = False
     return values
 
 
-def repeat_totals(cells: pd.DataFrame, averaged: Sequence[str]) -> pd.DataFrame:
+def repeat_totals(cells: pd.DataFrame, averaged: Sequence[NamedMetric]) -> pd.DataFrame:
     """Sums per pipeline and repeat. Those of a store's pieces add up to those of the whole."""
     columns = {name: cells[name] for name in (*PIPELINE, "repeat", *Counts._fields)}
     columns |= {"done": cells["status"] == "ok", "seen": 1}
     for metric in averaged:
-        values = pd.Series(from_counts(cells, metric), cells.index) if is_counted(metric) else cells[metric]
-        columns |= {f"sum {metric}": values, f"folds {metric}": values.notna()}
+        values = from_counts(counts_in(cells), metric) if metric.is_counted else cells[metric.name]
+        columns |= {f"sum {metric.name}": values, f"folds {metric.name}": pd.notna(values)}
     return add_up(pd.DataFrame(columns))
 
 
@@ -46,22 +46,23 @@ def add_up(totals: pd.DataFrame) -> pd.DataFrame:
     return totals.groupby([*PIPELINE, "repeat"], observed=True, sort=False).sum().reset_index()
 
 
-def pipeline_scores(totals: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
+def pipeline_scores(totals: pd.DataFrame, metrics: Mapping[str, NamedMetric]) -> pd.DataFrame:
     """Each metric's mean over the repeats, and the number of cells done."""
     repeats = totals[[*PIPELINE, "done"]].copy()
-    for metric in metrics:
-        if f"sum {metric}" in totals:
-            repeats[metric] = totals[f"sum {metric}"] / totals[f"folds {metric}"].where(
-                lambda count: count > 0
-            )
+    for name, metric in metrics.items():
+        if f"sum {name}" in totals:
+            repeats[name] = totals[f"sum {name}"] / totals[f"folds {name}"].where(lambda count: count > 0)
         else:
-            repeats[metric] = from_counts(totals, metric, whole_dataset=True)
+            repeats[name] = from_counts(counts_in(totals), metric, whole_dataset=True)
     groups = repeats.groupby(PIPELINE, observed=True, sort=False)
     return groups[list(metrics)].mean().assign(done=groups["done"].sum()).reset_index()
 
 
-def fold_scores(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
+def fold_scores(cells: pd.DataFrame, metric: NamedMetric) -> pd.DataFrame:
     """Folds × methods, on one data set. A method has no score where any of its pipelines has none."""
-    values = from_counts(cells, metric, whole_dataset=True) if is_counted(metric) else cells[metric]
+    if metric.is_counted:
+        values = from_counts(counts_in(cells), metric, whole_dataset=True)
+    else:
+        values = cells[metric.name]
     groups = cells.assign(value=values).groupby(["repeat", "fold", "method"], observed=True)["value"]
     return groups.mean().where(groups.count() == groups.size()).unstack()

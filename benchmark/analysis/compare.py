@@ -35,13 +35,20 @@ def compare(comparisons: Sequence[Comparison], baseline: str, tolerance: float, 
     )
 
 
+def differences(comparison: Comparison, baseline: str, alpha: float) -> pd.DataFrame:
+    """By method, its mean less the baseline's, with the t interval."""
+    means, units = comparison.scores.mean(), comparison.units.to_numpy(float)
+    gaps = units - units[:, [comparison.position(baseline)]]
+    half = margin(squared_error(gaps, comparison.test_to_train), len(units), alpha)
+    difference = means - means[baseline]
+    return pd.DataFrame({"difference": difference, "ci_low": difference - half, "ci_high": difference + half})
+
+
 def _rows(comparison: Comparison, baseline: str, tolerance: float, alpha: float) -> pd.DataFrame:
     base = comparison.position(baseline)
     gains = (comparison.merit - comparison.merit[:, [base]]).round(12)
     better, worse, n = (gains > tolerance).sum(axis=0), (gains < -tolerance).sum(axis=0), len(gains)
-    means = comparison.scores.mean().to_numpy()
-    units = (comparison.scores if comparison.folds is None else comparison.folds).to_numpy(float)
-    half = margin(squared_error(units - units[:, [base]], comparison.test_to_train), len(units), alpha)
+    units = comparison.units.to_numpy(float)
     deltas = [cliffs_delta(column, units[:, base]) if len(units) > 1 else np.nan for column in units.T]
     table = pd.DataFrame(
         {
@@ -52,9 +59,7 @@ def _rows(comparison: Comparison, baseline: str, tolerance: float, alpha: float)
             "worse": worse,
             "percent_better": 100 * better / n,
             "percent_better_or_equal": 100 * (n - worse) / n,
-            "difference": means - means[base],
-            "ci_low": means - means[base] - half,
-            "ci_high": means - means[base] + half,
+            **{name: column.to_numpy() for name, column in differences(comparison, baseline, alpha).items()},
             "cliffs_delta": deltas,
             "effect": [None if np.isnan(delta) else magnitude(delta) for delta in deltas],
             "tolerance": tolerance,

@@ -1,11 +1,12 @@
 """The scores of some methods on the data sets where all of them have one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from skewbench.analysis.labels import metric_label
 from skewbench.storage.errors import InputError, unknown
 
 
@@ -18,10 +19,32 @@ class Comparison:
     notes: tuple[str, ...] = ()
     folds: pd.DataFrame | None = None  # folds × methods, where there is one data set
     test_to_train: float = 0.0
+    twins: dict[str, str] = field(default_factory=dict)  # methods that equal another by their definition
+    spells_metric: bool = False
+
+    def spelled(self) -> "Comparison":
+        """With the metric's label, such as G-mean, in place of its name."""
+        return replace(self, spells_metric=True)
+
+    @property
+    def metric_name(self) -> str:
+        name = self.labels.get("metric", "score")
+        return metric_label(name) if self.spells_metric else name
+
+    def distinct(self, keep: str | None = None) -> "Comparison":
+        """With one of each set of twins, for a copy would add a test and shift all ranks."""
+        dropped = [self.twins[name] if name == keep else name for name in self.twins]
+        folds = None if self.folds is None else self.folds.drop(columns=dropped)
+        return replace(self, scores=self.scores.drop(columns=dropped), folds=folds, twins={})
 
     @property
     def methods(self) -> list[str]:
         return list(self.scores.columns)
+
+    @property
+    def units(self) -> pd.DataFrame:
+        """The scores whose spread tells the noise: those of the data sets or, with only one, of its folds."""
+        return self.scores if self.folds is None else self.folds
 
     @cached_property
     def merit(self) -> np.ndarray:
@@ -35,7 +58,7 @@ class Comparison:
             for key, value in self.labels.items()
             if key not in ("metric", "protocol", "aggregate")
         ]
-        return self.labels.get("metric", "score") + "".join(level)
+        return self.metric_name + "".join(level)
 
     def position(self, method: str) -> int:
         if method not in self.methods:

@@ -1,15 +1,20 @@
-"""ROC, precision-recall and calibration curves, averaged over pipelines and data sets."""
+"""Curves from predictions, averaged over pipelines and data sets."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from skewbench.analysis.rescoring import Predictions
-from skewbench.tasks.metrics import Scored, probability_bins
+from skewbench.analysis.aggregation import from_counts
+from skewbench.analysis.bootstrap import mean_where_known
+from skewbench.tasks.metrics import Counts, Scored, probability_bins
+from skewbench.tasks.named_metric import NamedMetric, Predictions
 
 GRID = np.linspace(0, 1, 101)
+THRESHOLDS = np.arange(1, 200) / 200
+ROC, PRECISION_RECALL, CALIBRATION = "roc", "precision-recall", "calibration"
+NET_BENEFIT, FLAG_ALL = "decision-curve", "flag all"
 
 
 class MethodRows(NamedTuple):
@@ -18,35 +23,50 @@ class MethodRows(NamedTuple):
     are_probabilities: bool
 
 
-def curves(tested: Iterable[MethodRows]) -> pd.DataFrame:
-    """Points `x`, `y` per `curve` and `method`."""
+def curves(tested: Iterable[MethodRows], metrics: Sequence[NamedMetric] = ()) -> pd.DataFrame:
+    """Points `x`, `y` per `curve` and `method`. Each of `metrics` is a curve over the threshold."""
     lines: dict[tuple[str, str], list[np.ndarray]] = {}
     bins: dict[str, np.ndarray] = {}
     for method, (label, score, *_), are_probabilities in tested:
-        true, false = Scored(label.astype(np.int64), score).curve
-        if not (true[-1] and false[-1]):
+        if not 0 < label.sum() < len(label):
             continue
-        recall = true / true[-1]
-        lines.setdefault(("roc", method), []).append(np.interp(GRID, false / false[-1], recall))
-        reached = np.searchsorted(recall, np.maximum(GRID, 1e-9))
-        lines.setdefault(("precision-recall", method), []).append(true[reached] / (true + false)[reached])
+        own = list(_of_the_ranking(label, score))
         if are_probabilities:
+            own += _over_thresholds(label, score, metrics)
             sums = [np.bincount(probability_bins(score), weights, 10) for weights in (None, score, label)]
             bins[method] = bins.get(method, 0) + np.array(sums) / len(label)
-    parts = [
-        pd.DataFrame({"curve": kind, "method": method, "x": GRID, "y": np.mean(ys, axis=0)})
-        for (kind, method), ys in lines.items()
-    ]
+        for kind, ys in own:
+            lines.setdefault((kind, method), []).append(ys)
+    points = {
+        key: (GRID if key[0] in (ROC, PRECISION_RECALL) else THRESHOLDS, mean_where_known(ys))
+        for key, ys in lines.items()
+    }
     for method, (weight, predicted, observed) in bins.items():
         used = weight > 0
-        parts.append(
-            pd.DataFrame(
-                {
-                    "curve": "calibration",
-                    "method": method,
-                    "x": predicted[used] / weight[used],
-                    "y": observed[used] / weight[used],
-                }
-            )
-        )
+        points[CALIBRATION, method] = predicted[used] / weight[used], observed[used] / weight[used]
+    parts = [
+        pd.DataFrame({"curve": kind, "method": method, "x": x, "y": y})
+        for (kind, method), (x, y) in points.items()
+    ]
     return pd.concat(parts) if parts else pd.DataFrame(columns=["curve", "method", "x", "y"])
+
+
+def _of_the_ranking(label: np.ndarray, score: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    true, false = Scored(label.astype(np.int64), score).curve
+    recall = true / true[-1]
+    yield ROC, np.interp(GRID, false / false[-1], recall)
+    reached = np.searchsorted(recall, np.maximum(GRID, 1e-9))
+    yield PRECISION_RECALL, true[reached] / (true + false)[reached]
+
+
+def _over_thresholds(
+    label: np.ndarray, score: np.ndarray, metrics: Sequence[NamedMetric]
+) -> Iterator[tuple[str, np.ndarray]]:
+    tn, fn = (np.sort(score[label == own]).searchsorted(THRESHOLDS).astype(float) for own in (0, 1))
+    positives, odds = int(label.sum()), THRESHOLDS / (1 - THRESHOLDS)
+    counts = Counts(positives - fn, len(label) - positives - tn, tn, fn)
+    # Vickers and Elkin's net benefit: a threshold says how many false alarms a find is worth.
+    yield NET_BENEFIT, (counts.tp - odds * counts.fp) / len(label)
+    yield FLAG_ALL, (positives - odds * (len(label) - positives)) / len(label)
+    for metric in metrics:
+        yield metric.name, from_counts(counts, metric, whole_dataset=True)

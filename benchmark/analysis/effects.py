@@ -1,7 +1,7 @@
 """The size of a difference, and how sure it is."""
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 Array = np.ndarray
 
@@ -31,3 +31,20 @@ def squared_error(values: Array, test_to_train: float = 0.0) -> Array:
 def margin(variance: Array, n: int, alpha: float) -> Array:
     """Half the width of a t interval."""
     return np.asarray(stdtrit(max(n - 1, 1), 1 - alpha / 2) * np.sqrt(variance))
+
+
+def level_over_datasets(merit: Array, alpha: float) -> Array:
+    """Which columns one-sided paired t-tests, with Holm's correction, do not put behind the best."""
+    gaps = merit[:, [merit.mean(axis=0).argmax()]] - merit
+    level = gaps.mean(axis=0) <= 1e-12
+    behind = gaps[:, ~level]
+    t = behind.mean(axis=0) / np.sqrt(np.maximum(squared_error(behind), 1e-30))
+    level[~level] = holm(stdtr(len(gaps) - 1, -t)) >= alpha
+    return np.asarray(level)
+
+
+def holm(p: Array) -> Array:
+    order = np.argsort(p, kind="stable")
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)
+    return adjusted

@@ -1,6 +1,6 @@
 """Metrics from stored predictions, with no refit."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,27 +8,13 @@ import pandas as pd
 
 from skewbench.analysis.aggregation import PIPELINE
 from skewbench.tasks.metrics import Counts
-
-
-class Predictions(NamedTuple):
-    """The test rows of one cell, or of one repeat's cells together."""
-
-    label: np.ndarray
-    score: np.ndarray
-    predicted: np.ndarray
-    size: np.ndarray  # NaN where it is unknown
-
-    @property
-    def known_sizes(self) -> np.ndarray | None:
-        return None if np.isnan(self.size).any() else self.size
+from skewbench.tasks.named_metric import NamedMetric, Predictions
 
 
 class Tested(NamedTuple):
     cells: list[int]  # positions in a table of cells
     rows: Predictions
-
-
-Scorer = Callable[[Predictions, bool], float]  # it is also told whether the scores are probabilities
+    sources: np.ndarray | None = None  # each row's position in its data set, if that was asked for
 
 
 def by_repeat(cells: pd.DataFrame, tested: Iterable[Tested]) -> Iterator[Tested]:
@@ -47,7 +33,7 @@ def by_repeat(cells: pd.DataFrame, tested: Iterable[Tested]) -> Iterator[Tested]
 
 
 def rescore(
-    cells: pd.DataFrame, tested: Iterable[Tested], scorers: Mapping[str, Scorer], *, pool_folds: bool
+    cells: pd.DataFrame, tested: Iterable[Tested], scorers: Mapping[str, NamedMetric], *, pool_folds: bool
 ) -> pd.DataFrame:
     """The cells with their counts and these metrics taken from the predictions given.
 
@@ -62,10 +48,10 @@ def rescore(
             counts[one.cells[0]] = Counts.of(one.rows.label, one.rows.predicted)
             yield one
 
-    for positions, rows in by_repeat(cells, counting()) if pool_folds else counting():
+    for positions, rows, _ in by_repeat(cells, counting()) if pool_folds else counting():
         if len(rows.label):
             wide = rows._replace(label=rows.label.astype(np.int64), predicted=rows.predicted.astype(np.int64))
-            values[positions] = [scorer(wide, are_probabilities[positions[0]]) for scorer in scorers.values()]
+            values[positions] = [one.of(wide, are_probabilities[positions[0]]) for one in scorers.values()]
     return cells.assign(
         **dict(zip(Counts._fields, counts.T)),
         **dict(zip(scorers, values.T)),

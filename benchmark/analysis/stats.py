@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.labels import in_a_list
 from skewbench.analysis.significance.catalogue import TESTS, TITLES
 from skewbench.analysis.significance.wording import Options, Result
 from skewbench.analysis.tables import Findings, labelled, titled
@@ -20,7 +21,12 @@ def stats(comparisons: Sequence[Comparison], test: str | None, options: Options)
     findings = Findings(notes=list(dict.fromkeys(note for one in comparisons for note in one.notes)))
     parts: dict[str, list[pd.DataFrame]] = {}
     for comparison in comparisons:
-        sentence, tables = _run(comparison, test or sound_test(comparison), options)
+        distinct = comparison.distinct(options.control)
+        if comparison.twins and len(distinct.methods) == 1:
+            names = in_a_list(comparison.methods)
+            findings.sentences.append(f"{names} are equal in {comparison.subject}, which needs no threshold.")
+            continue
+        sentence, tables = _run(distinct, test or sound_test(distinct), options)
         findings.sentences.append(sentence)
         for name, table in tables.items():
             parts.setdefault(name, []).append(labelled(table, comparison.labels))

@@ -12,7 +12,7 @@ from skewbench.analysis.tables import labelled, titled
 def summary(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     table = pd.concat([labelled(_rows(one), one.labels) for one in comparisons])
     notes = [note for one in comparisons for note in one.notes]
-    if lower := dict.fromkeys(one.labels["metric"] for one in comparisons if one.lower_is_better):
+    if lower := dict.fromkeys(one.metric_name for one in comparisons if one.lower_is_better):
         notes.append(f"Lower is better for {', '.join(lower)}.")
     if any(one.folds is not None for one in comparisons):
         notes.append("The mean is the data set's score by the aggregate, and the SD is of its folds' scores.")
@@ -21,7 +21,7 @@ def summary(comparisons: Sequence[Comparison]) -> pd.DataFrame:
 
 
 def _rows(comparison: Comparison) -> pd.DataFrame:
-    spread = comparison.scores if comparison.folds is None else comparison.folds
+    spread = comparison.units
     methods = comparison.methods if len(comparison.scores) else []
     merit = comparison.merit.mean(axis=0).round(12) if methods else np.empty(0)
     return pd.DataFrame(

@@ -29,5 +29,15 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     figures: dict[str, Any] = field(default_factory=dict)
 
+    @classmethod
+    def joined(cls, parts: list["Findings"]) -> "Findings":
+        """Of findings that have the same tables."""
+        tables = {
+            name: titled(pd.concat([one[name] for one in parts]), **table.attrs)
+            for name, table in parts[0].tables.items()
+        }
+        notes = dict.fromkeys(note for one in parts for note in one.notes)
+        return cls([sentence for one in parts for sentence in one.sentences], tables, list(notes))
+
     def __getitem__(self, name: str) -> pd.DataFrame:
         return self.tables[name]

@@ -10,11 +10,12 @@ from skewbench.analysis import leakage
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.tables import Findings, labelled, titled
 from skewbench.api.experiment import Experiment
-from skewbench.api.results import Metrics, Results, as_list
+from skewbench.api.results import Results
 from skewbench.api.running import RunOptions, as_experiment, default_store, runner
+from skewbench.api.scope import Metrics, as_list
+from skewbench.matrix.metrics import named_metrics
 from skewbench.report.formats import Shown
 from skewbench.report.outputs import check_output
-from skewbench.scores.scorers import named_metric
 from skewbench.scores.view import View
 from skewbench.storage.errors import listed
 from skewbench.tasks.plan import BALANCE_FIRST, IN_FOLD
@@ -64,7 +65,7 @@ def audit(
     with runner(options) as active:
         resolved = as_experiment(experiment, keys)
         store = os.fspath(store or default_store(resolved))
-        metrics = [named_metric(one) for one in as_list(metric) or ("auc", "gmean", "mcc", "f1")]
+        metrics = named_metrics(as_list(metric) or ("auc", "gmean", "mcc", "f1"), resolved.cost_ratio)
         if out is not None:
             check_output(Path(out), "html", store)
         runs = []

@@ -30,6 +30,10 @@ class Experiment(HasPipelines, Specification):
         Permute the labels, so that the truth is chance.
     timeout : float, optional
         The seconds that one step of a cell may take.
+    cost_ratio : float, optional
+        How many false alarms a miss is worth. It gives `expected_cost`, and threshold-moving's cut.
+    importance : bool
+        Store each cell's permutation importances.
     scheme, folds, repeats, test_size, train_on
         The validation, by default 10-fold. `validation` takes the same as a dict.
     tuning : dict

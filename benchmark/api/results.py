@@ -1,72 +1,44 @@
 """`skewbench.Results`: everything that can be asked of a store."""
 
-import inspect
 import logging
+import math
 import os
-import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 
+from skewbench.analysis.aggregation import counts_in
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.notes import Caveat, Concern
 from skewbench.analysis.tables import Findings, titled
-from skewbench.api.pipelines import HasPipelines
+from skewbench.api.advice import GivesAdvice
+from skewbench.api.scope import Metrics, Scope, as_list, check_levels, takes_scope
+from skewbench.matrix.metrics import Metric, named_metrics
 from skewbench.report.formats import Shown
 from skewbench.report.outputs import check_output
 from skewbench.scores import store_frames
-from skewbench.scores.filters import Filter
-from skewbench.scores.scorers import named_metric
 from skewbench.scores.status import activity, status
 from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, unknown
 from skewbench.storage.results.keys import FACTORS
-from skewbench.storage.results.naming import cell_tables, table_folders
+from skewbench.storage.results.naming import RESULTS, cell_tables, table_folders
 from skewbench.storage.results.store import Store
+from skewbench.tasks.metrics import EXPECTED_COST, expected_cost
 from skewbench.tasks.plan import BALANCE_FIRST
 
 if TYPE_CHECKING:
     from skewbench.matrix.matrix import Matrix
     from skewbench.report.canvas import Plot
 
-Metric = str | Callable[..., float]
-Metrics = Metric | Sequence[Metric] | None
-Analysis = TypeVar("Analysis", bound=Callable[..., Any])
-USUAL_METRICS = ("auc", "mcc", "gmean", "f1", "recall")
+USUAL_METRICS = ("auc", "mcc", "gmean", "f1", "recall", "brier")
 log = logging.getLogger("skewbench")
 
 
-class Scope(TypedDict, total=False):
-    """The keywords that every analysis takes."""
-
-    factor: str | None  # balancer, selector, classifier or pipeline; by default the first that varies
-    by: str | None  # compare within each level of another factor, or of "dataset"
-    where: Filter | None
-    exclude: Filter | None
-    protocol: str | None
-    aggregate: str
-    lower_is_better: bool  # for a table of scores
-
-
-SCOPE = """
-        **scope
-            `factor` is what to compare: "balancer", "selector", "classifier" or "pipeline". `by` compares
-            within each level of another factor, or each "dataset". `where` and `exclude` map an axis to
-            names. `protocol` and `aggregate` are as on the command line. `lower_is_better` is for a table
-            of scores.
-        """
-
-
-def _takes_scope(method: Analysis) -> Analysis:
-    method.__doc__ = inspect.cleandoc(method.__doc__ or "") + textwrap.dedent(SCOPE)
-    return method
-
-
-class Results(HasPipelines):
+class Results(GivesAdvice):
     """A result store, or a table of scores made elsewhere.
 
     Parameters
@@ -107,18 +79,26 @@ class Results(HasPipelines):
                 )
         return self._store
 
+    @property
+    def cost_ratio(self) -> float | None:
+        """How many false alarms a miss is worth: by this run, or else by the store's last that said so."""
+        return self.matrix.experiment.cost_ratio if self.matrix else self.store.manifest().cost_ratio
+
     def frame(self, table: str = "results") -> pd.DataFrame:
         """A whole table.
 
         Parameters
         ----------
-        table : {"results", "predictions", "tracebacks", "datasets", "runs"}
+        table : {"results", "predictions", "importances", "tracebacks", "datasets", "runs"}
         """
         if table not in table_folders():
             raise InputError(unknown("table", table, table_folders()))
-        if table in cell_tables():
-            return store_frames.whole_table(self.store, table)
-        return self.store.small_table(table).to_pandas()
+        if table not in cell_tables():
+            return self.store.small_table(table).to_pandas()
+        rows = store_frames.whole_table(self.store, table)
+        if table == RESULTS and len(rows) and self.cost_ratio:
+            rows[EXPECTED_COST] = expected_cost(counts_in(rows), self.cost_ratio)
+        return rows
 
     def query(self, sql: str) -> pd.DataFrame:
         """Ask the tables of `frame` in SQL.
@@ -136,7 +116,7 @@ class Results(HasPipelines):
             notes.append(Caveat(text, Concern.PROTOCOL))
         if sentence := activity(self.store):
             notes.append(Caveat(f"The store is partial. {sentence}", Concern.PARTIAL))
-        return _told(titled(query(self.store, sql), "", notes, verbatim=True))
+        return _told(titled(query(self.store, sql, self.cost_ratio), "", notes, verbatim=True))
 
     def status(self) -> Findings:
         """Done, failed and missing cells, with causes and tracebacks, and faults of the store's files."""
@@ -147,7 +127,7 @@ class Results(HasPipelines):
         """The cells' status as it was when the run ended."""
         return Shown.of(status(self.store, examine=False))
 
-    @_takes_scope
+    @takes_scope
     def scores(self, metric: Metric | None = None, **scope: Unpack[Scope]) -> pd.DataFrame:
         """Data sets × methods: the numbers that every test works on.
 
@@ -167,20 +147,20 @@ class Results(HasPipelines):
         }
         return _told(table)
 
-    @_takes_scope
+    @takes_scope
     def summary(self, metric: Metrics = None, **scope: Unpack[Scope]) -> pd.DataFrame:
         """Mean ± SD across data sets; with `by="dataset"`, or only one data set, across folds.
 
         Parameters
         ----------
         metric : str, callable or list, optional
-            Built-in names, import paths or functions. By default AUC, MCC, G-mean, F1 and recall.
+            Built-in names, import paths or functions. By default AUC, MCC, G-mean, F1, recall and Brier.
         """
         from skewbench.analysis.summary import summary
 
         return _told(summary(self._comparisons(metric, USUAL_METRICS, scope)))
 
-    @_takes_scope
+    @takes_scope
     def compare(
         self,
         baseline: str,
@@ -205,11 +185,11 @@ class Results(HasPipelines):
         """
         from skewbench.analysis.compare import compare
 
-        _check(alpha, tolerance=tolerance)
+        check_levels(alpha, tolerance=tolerance)
         scope = self._about(baseline, scope)
         return _told(compare(self._comparisons(metric, USUAL_METRICS[:3], scope), baseline, tolerance, alpha))
 
-    @_takes_scope
+    @takes_scope
     def stats(
         self,
         test: str | None = None,
@@ -238,13 +218,13 @@ class Results(HasPipelines):
         from skewbench.analysis.significance.wording import Options
         from skewbench.analysis.stats import stats
 
-        _check(alpha, rope=rope)
+        check_levels(alpha, rope=rope)
         comparisons = self._comparisons(metric, ("auc",), self._about(control, scope))
         findings = Shown.of(stats(comparisons, test, Options(alpha, control, rope)))
         findings.protocol = comparisons[0].labels.get("protocol")
         return findings
 
-    @_takes_scope
+    @takes_scope
     def figure(
         self, kind: str, metric: Metric | None = None, *, alpha: float = 0.05, **scope: Unpack[Scope]
     ) -> "Plot":
@@ -253,23 +233,24 @@ class Results(HasPipelines):
         Parameters
         ----------
         kind : str
-            Such as "critical-difference", "box", "heat-map" or "roc".
+            Such as "differences", "critical-difference", "heat-map", "calibration" or "importance".
         metric : str or callable, optional
             A built-in name, an import path or a function. By default AUC.
         alpha : float
             The significance level.
         """
-        from skewbench.report.gallery import Subject, draw
+        from skewbench.report.gallery import PER_PIPELINE, Subject, draw
 
-        _check(alpha)
+        check_levels(alpha)
         if scope.get("by"):
             raise InputError("A figure shows one comparison. Choose a level with `where`, in place of `by`.")
         if self._store is None:
             return draw(kind, Subject(self._comparisons(metric, (), scope)[0], None, alpha))
         view = self.view(metric, ("auc",), scope)
-        return draw(kind, Subject(view.comparisons(scope.get("factor"))[0], view, alpha))
+        factor = scope.get("factor") or ("pipeline" if kind in PER_PIPELINE else None)
+        return draw(kind, Subject(view.comparisons(factor)[0], view, alpha))
 
-    @_takes_scope
+    @takes_scope
     def report(
         self,
         out: str | os.PathLike[str] = "report.html",
@@ -297,7 +278,7 @@ class Results(HasPipelines):
         """
         from skewbench.report.page import write_report
 
-        _check(alpha)
+        check_levels(alpha)
         check_output(Path(out), "html")
         view = self.view(metric, USUAL_METRICS, scope)
         return write_report(
@@ -327,9 +308,14 @@ class Results(HasPipelines):
         store, protocol = self.store, scope.get("protocol")
         if store.extent and protocol in store.within(None).manifest().protocols:
             store = store.within(replace(store.extent, protocol=str(protocol)))
+        if (cost_ratio := scope.get("cost_ratio")) is not None and not 0 < cost_ratio < math.inf:
+            raise InputError(f"The cost ratio must be above 0, not {cost_ratio}.")
+        if cost_ratio := cost_ratio or self.cost_ratio:
+            default = [EXPECTED_COST, *default] if len(default) > 1 else [EXPECTED_COST]
         return View(
             store,
-            [named_metric(one) for one in as_list(metric) or default],
+            named_metrics(as_list(metric) or default, cost_ratio),
+            cost_ratio=cost_ratio,
             protocol=protocol,
             aggregate=scope.get("aggregate", "pooled"),
             where=scope.get("where"),
@@ -355,18 +341,6 @@ class Results(HasPipelines):
             one for one in FACTORS if method in known[one] and len(known[one]) > 1 and one != scope.get("by")
         ]
         return scope | {"factor": holders[0] if holders else "pipeline" if "+" in method else None}
-
-
-def as_list(metric: Metrics) -> list[Any]:
-    return [metric] if isinstance(metric, str) or callable(metric) else list(metric or ())
-
-
-def _check(alpha: float, **margins: float) -> None:
-    if not 0 < alpha < 1:
-        raise InputError(f"alpha must lie between 0 and 1, not {alpha}.")
-    for name, value in margins.items():
-        if not value >= 0:
-            raise InputError(f"{name} must be 0 or more, not {value}.")
 
 
 def _told(table: pd.DataFrame) -> pd.DataFrame:

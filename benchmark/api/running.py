@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from skewbench.api.experiment import Experiment
     from skewbench.api.results import Results
     from skewbench.experiment.specification import Specification
+    from skewbench.matrix.matrix import Matrix
 
 Location = str | os.PathLike[str]
 
@@ -28,6 +29,7 @@ class RunOptions:
     replace: bool = False
     recompute: str | Sequence[str] = ()
     quiet: bool = False
+    verbose: bool = False
 
     @classmethod
     def split(cls, keys: dict[str, Any]) -> tuple["RunOptions", dict[str, Any]]:
@@ -59,20 +61,24 @@ class Runner:
     placement: Placement
 
     def run(self, experiments: Sequence["Specification"], store: Location) -> list["Results"]:
+        from skewbench.matrix.matrix import Matrix
+
+        return self.compute([Matrix(self.placement.with_queue(one)) for one in experiments], store)
+
+    def compute(self, matrices: Sequence["Matrix"], store: Location) -> list["Results"]:
         """Together they may replace what any one of them would recompute."""
         from skewbench.api.results import Results
         from skewbench.coordinator.adoption import Redo, named_methods
         from skewbench.coordinator.coordinate import coordinate
         from skewbench.coordinator.progress import Progress
-        from skewbench.matrix.matrix import Matrix
         from skewbench.storage.results.store import Store
 
-        matrices = [Matrix(self.placement.with_queue(experiment)) for experiment in experiments]
         names = self.options.recompute
         redo = Redo(
             self.options.replace, named_methods([names] if isinstance(names, str) else names, matrices)
         )
-        progress, results = Progress(quiet=self.options.quiet, live=self.options.workers != 0), []
+        options, results = self.options, []
+        progress = Progress(quiet=options.quiet, live=options.workers != 0, verbose=options.verbose)
         for turn, matrix in enumerate(matrices):
             coordinate(
                 matrices[turn:],
@@ -103,6 +109,7 @@ def run(
     replace: bool = False,
     recompute: str | Sequence[str] = (),
     quiet: bool = False,
+    verbose: bool = False,
     **keys: Any,
 ) -> "Results":
     """Compute the cells that the store lacks, and return the results of this experiment alone.
@@ -127,9 +134,13 @@ def run(
         Methods whose stored cells are recomputed, changed or not.
     quiet : bool
         Print nothing.
+    verbose : bool
+        List every feature of each data set.
     **keys
         Any parameter of `Experiment`, such as `datasets`, `balancers` or `folds`. They override its own.
     """
-    with runner(RunOptions(workers, scheduler, client, cluster, replace, recompute, quiet)) as active:
+    with runner(
+        RunOptions(workers, scheduler, client, cluster, replace, recompute, quiet, verbose)
+    ) as active:
         resolved = as_experiment(experiment, keys)
         return active.run([resolved], store or default_store(resolved))[0]

@@ -31,11 +31,14 @@ app.command("audit", help="Run both protocols and measure what balancing first i
     execute.experiment_command
 )
 for command in (
+    analyse.recommend,
+    execute.predict,
     execute.reproduce,
     analyse.status,
     analyse.summary,
     analyse.compare,
     analyse.stats,
+    analyse.importance,
     analyse.report,
     analyse.figure,
     analyse.query,

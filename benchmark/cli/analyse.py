@@ -31,6 +31,7 @@ def summary(
     where: o.Where = None,
     protocol: o.Protocol = None,
     aggregate: o.Aggregate = "pooled",
+    cost_ratio: o.CostRatio = None,
     lower_is_better: o.Lower = False,
     format: o.Format = FormatName.table,
 ) -> None:
@@ -50,6 +51,7 @@ def compare(
     where: o.Where = None,
     protocol: o.Protocol = None,
     aggregate: o.Aggregate = "pooled",
+    cost_ratio: o.CostRatio = None,
     lower_is_better: o.Lower = False,
     format: o.Format = FormatName.table,
 ) -> None:
@@ -76,11 +78,45 @@ def stats(
     where: o.Where = None,
     protocol: o.Protocol = None,
     aggregate: o.Aggregate = "pooled",
+    cost_ratio: o.CostRatio = None,
     lower_is_better: o.Lower = False,
     format: o.Format = FormatName.table,
 ) -> None:
     """Test whether the methods differ, and which."""
     show(skewbench.Results(store).stats(**scope_of(context.params)), format)
+
+
+def recommend(
+    context: Context,
+    store: o.StoreArgument,
+    metric: o.Metrics = None,
+    alpha: o.Alpha = 0.05,
+    where: o.Where = None,
+    aggregate: o.Aggregate = "pooled",
+    cost_ratio: o.CostRatio = None,
+    format: o.Format = FormatName.table,
+) -> None:
+    """The best pipeline on each data set and overall, with its score corrected for being the best."""
+    show(skewbench.Results(store).recommend(**scope_of(context.params)), format)
+
+
+def importance(
+    context: Context,
+    store: o.StoreArgument,
+    baseline: Annotated[str | None, Option(help="The balancer to set ranks against. Default: none.")] = None,
+    out: Annotated[Path | None, Option(help="Also draw them in this .pdf, .svg or .png file.")] = None,
+    where: o.Where = None,
+    protocol: o.Protocol = None,
+    format: o.Format = FormatName.table,
+) -> None:
+    """The features by permutation importance, after run --importance."""
+    if out:
+        check_output(out, figure_kind(out))
+    results, scope = skewbench.Results(store), scope_of(context.params, "baseline", "out")
+    show(results.importance(baseline, **scope), format)
+    if out:
+        results.figure("importance", **scope).write(out)
+        tell(f"Wrote {out}.")
 
 
 def report(
@@ -98,6 +134,7 @@ def report(
     where: o.Where = None,
     protocol: o.Protocol = None,
     aggregate: o.Aggregate = "pooled",
+    cost_ratio: o.CostRatio = None,
 ) -> None:
     """Write one self-contained HTML report. Its figures show the first metric."""
     tell(f"Wrote {skewbench.Results(store).report(**scope_of(context.params))}.")
@@ -110,8 +147,8 @@ def figure(
         str,
         Argument(
             help=(
-                "critical-difference, box, bars, heat-map, roc, precision-recall, calibration, features or "
-                "cost."
+                "differences, critical-difference, box, bars, heat-map, roc, precision-recall, calibration, "
+                "decision-curve, threshold, importance, features or cost."
             )
         ),
     ],
@@ -122,13 +159,12 @@ def figure(
     where: o.Where = None,
     protocol: o.Protocol = None,
     aggregate: o.Aggregate = "pooled",
+    cost_ratio: o.CostRatio = None,
     lower_is_better: o.Lower = False,
 ) -> None:
     """Write one of the report's figures."""
     check_output(out, figure_kind(out))
-    drawn = skewbench.Results(store).figure(
-        **{key: value for key, value in scope_of(context.params).items() if key != "out"}
-    )
+    drawn = skewbench.Results(store).figure(**scope_of(context.params, "out"))
     drawn.write(out)
     tell(f"Wrote {out}. {drawn.caption}")
 
@@ -136,5 +172,5 @@ def figure(
 def query(
     store: o.StoreArgument, sql: Annotated[str, Argument(metavar="SQL")], format: o.Format = FormatName.table
 ) -> None:
-    """Run one SELECT on the tables results, predictions, tracebacks, datasets and runs."""
+    """Run one SELECT on the tables results, predictions, importances, tracebacks, datasets and runs."""
     show(skewbench.Results(store).query(sql), format)

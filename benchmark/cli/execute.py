@@ -1,12 +1,13 @@
 """The commands that compute."""
 
 import glob
+import inspect
 import logging
 import os
 import shlex
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -78,6 +79,10 @@ def experiment_command(
     seed: Seed = None,
     protocol: o.Protocol = None,
     engine: Engine = None,
+    cost_ratio: o.CostRatio = None,
+    importance: Annotated[
+        bool | None, Option("--importance", help="Store each cell's permutation importances.")
+    ] = None,
     target: o.Target = None,
     positive: o.Positive = None,
     ignore: o.Ignore = None,
@@ -103,6 +108,7 @@ def experiment_command(
     ] = False,
     replace: Replace = False,
     recompute: Recompute = None,
+    verbose: Annotated[bool, Option("--verbose", help="List every feature.")] = False,
     metric: o.Metrics = None,
     out: Annotated[Path | None, Option(help="Also write an HTML report to this file.")] = None,
     format: o.Format = FormatName.table,
@@ -120,9 +126,40 @@ def experiment_command(
             _finish(skewbench.audit(**keys, metric=metric, out=out), format)
     else:
         with _resumable():
-            _check_metrics(metric)
+            _check_metrics(metric, keys)
             results = skewbench.run(**keys)
         _summarise(results, metric, out, format)
+
+
+def _with_flags_of_run(command: Callable[..., None]) -> Callable[..., None]:
+    own = dict(inspect.signature(command).parameters)
+    shared = inspect.signature(experiment_command).parameters
+    flags = [one for name, one in shared.items() if name not in (*own, "dry_run", "format")]
+    named = [
+        one.replace(kind=one.KEYWORD_ONLY) for one in [*own.values(), *flags] if one.kind != one.VAR_KEYWORD
+    ]
+    command.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]
+    return command
+
+
+@_with_flags_of_run
+def predict(
+    context: Context,
+    new: Annotated[Path, Option(metavar="FILE", help="The rows to score. They need no target.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
+    pipeline: Annotated[
+        str | None, Option(metavar="NAME", help="As in smote+knn. Default: the recommended one.")
+    ] = None,
+    dataset: Annotated[
+        str | None, Option(metavar="NAME", help="The one to fit on, where there are several.")
+    ] = None,
+    metric: Annotated[str | None, Option(help="What the recommended one is best in. Default: auc.")] = None,
+    **flags: Any,
+) -> None:
+    """Fit the recommended or named pipeline on all rows, and score a new file."""
+    with _resumable():
+        skewbench.predict(**_from_here(o.given(context.params), flags["experiment"]))
+    tell(f"Wrote {out}.")
 
 
 def reproduce(
@@ -159,23 +196,27 @@ def _from_here(keys: dict[str, Any], file: str | None) -> dict[str, Any]:
     return keys
 
 
-def _check_metrics(metrics: list[str] | None) -> None:
-    for metric in metrics or ():
-        from skewbench.scores.scorers import named_metric
+def _check_metrics(metrics: list[str] | None, keys: dict[str, Any]) -> None:
+    if metrics:
+        from skewbench.matrix.metrics import named_metrics
 
-        named_metric(metric)
+        named_metrics(metrics, _experiment(keys).cost_ratio)
+
+
+def _experiment(keys: dict[str, Any]) -> Any:
+    from skewbench.api.running import RunOptions, as_experiment
+
+    own = RunOptions.split(keys)[1]
+    own.pop("store", None)
+    return as_experiment(own.pop("experiment", None), own)
 
 
 def _size(keys: dict[str, Any]) -> Any:
-    from skewbench.api.running import RunOptions, as_experiment
     from skewbench.coordinator.progress import Progress
     from skewbench.matrix.matrix import Matrix
 
-    own = {
-        key: value for key, value in RunOptions.split(keys)[1].items() if key not in ("experiment", "store")
-    }
-    matrix = Matrix(as_experiment(keys.get("experiment"), own)).checked()
-    Progress().describe(matrix)
+    matrix = Matrix(_experiment(keys)).checked()
+    Progress(verbose=True).describe(matrix)
     table = matrix.size()
     table.attrs["scoreless"] = True
     return table
@@ -207,15 +248,23 @@ def _summarise(results: Any, metrics: list[str] | None, out: Path | None, format
     from skewbench.analysis.summary import summary
     from skewbench.analysis.tables import Findings
     from skewbench.api.results import USUAL_METRICS
+    from skewbench.report.typesetting import wrapped
+    from skewbench.scores.answer import Advice
 
     view = results.view(metrics, USUAL_METRICS, {})
-    tables = {factor: summary(view.comparisons(factor)) for factor in view.varying or ["classifier"]}
+    factors = view.varying or ["classifier"]
+    if len(factors) > 1 and view.pipelines["dataset"].nunique() == 1:
+        factors = ["pipeline", *factors]
+    tables = {factor: summary(view.comparisons(factor)) for factor in factors}
     show(Findings(tables=tables), format)
     if out:
         tell(f"Wrote {results.report(out, metrics)}.")
     store = shlex.quote(results.store.location)
     if results.store.within(None).manifest().matrices != (results.store.extent,):
         tell(f"{store} also holds other runs' cells. The commands below take them all, or a part by --where.")
-    tell(f"Next: skewbench stats {store}, or skewbench report {store}")
+    tell(f"Next: skewbench recommend {store}, skewbench stats {store}, or skewbench report {store}")
+    answered = Advice(view, 0.05).answer()
+    for paragraph in [*answered.sentences, " ".join(answered.notes)] if answered.sentences else ():
+        tell(f"\n{wrapped(paragraph)}".rstrip())
     if "failures" in results.outcome.tables:
         raise Exit(1)

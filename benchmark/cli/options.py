@@ -37,6 +37,7 @@ Where = Annotated[
 ]
 Protocol = Annotated[str | None, Option(help="in-fold (the default) or balance-first.")]
 Aggregate = Annotated[str, Option(help="How folds become a score: pooled, fold-mean or pooled-scores.")]
+CostRatio = Annotated[float | None, Option(metavar="N", help="How many false alarms a miss is worth.")]
 Alpha = Annotated[float, Option(help="The significance level.")]
 Lower = Annotated[bool, Option("--lower-is-better", help="For a CSV of scores.")]
 
@@ -56,9 +57,11 @@ Encoding = Annotated[str | None, _reading("The text encoding, if not UTF-8, UTF-
 Sheet = Annotated[str | None, _reading("The sheet of a workbook.", "NAME")]
 
 
-def scope_of(params: dict[str, Any]) -> dict[str, Any]:
+def scope_of(params: dict[str, Any], *without: str) -> dict[str, Any]:
     """A command's parameters as the keywords of `Results`."""
-    scope = {name: value for name, value in params.items() if name not in ("store", "format", "where")}
+    scope = {
+        name: value for name, value in params.items() if name not in ("store", "format", "where", *without)
+    }
     for condition in params.get("where") or ():
         axis, sign, name = condition.partition("=")
         if not sign:

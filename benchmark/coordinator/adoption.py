@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -56,7 +56,8 @@ def adopt(writer: Writer, matrices: Sequence[Matrix], redo: Redo) -> list[str]:
         writer.drop(lambda table: _rows_of(table, outdated))
         if SETTINGS in outdated:
             manifest = Manifest(writer.run)
-    writer.begin(manifest.grown(writer.run, meanings, [matrix.extent for matrix in matrices]))
+    manifest = manifest.grown(writer.run, meanings, [matrix.extent for matrix in matrices])
+    writer.begin(replace(manifest, cost_ratio=matrices[0].experiment.cost_ratio or manifest.cost_ratio))
     return [
         f"The store does not tell which version of {listed(meanings[name]['packages'])} made its results for "
         f"{name}. They are taken to be of the installed one. If they are not, use --recompute."

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 
+import numpy as np
+
 from skewbench.cluster.pool import News, Pool
 from skewbench.cluster.shipping import Shipment
 from skewbench.coordinator.adoption import Redo, adopt, is_known
@@ -13,12 +15,14 @@ from skewbench.coordinator.progress import Progress
 from skewbench.coordinator.provenance import Provenance
 from skewbench.coordinator.scheduling import Lacking, Schedule, missing
 from skewbench.matrix.matrix import Matrix
+from skewbench.storage.datasets.dataset import Dataset, Role
 from skewbench.storage.errors import RunError, counted
 from skewbench.storage.privacy import host_secret
 from skewbench.storage.results.naming import SET_ASIDE, partition_of
 from skewbench.storage.results.store import Store
 from skewbench.storage.results.writer import Writer
 from skewbench.tasks.kernels import uncompiled
+from skewbench.tasks.schemes.copies import units_of
 
 GRACE_SECONDS = 0.7  # for merging after Ctrl-C; what is left is merged by the next run
 MOST_UNMERGED_CELLS = 500_000  # a merge holds the key of each
@@ -78,7 +82,20 @@ def _recover(writer: Writer, progress: Progress) -> None:
 def _record_datasets(matrix: Matrix, writer: Writer) -> None:
     # One that only trains here must not take the place of an earlier one that has results.
     earlier = set(writer.manifest.names("dataset")) - set(matrix.extent.dataset)
-    writer.record_datasets([one.description() for one in matrix.datasets.values() if one.name not in earlier])
+    descriptions = []
+    for name, dataset in matrix.datasets.items():
+        if name not in earlier:
+            groups = _belonging_together(dataset, matrix.extent.folds)
+            writer.record_groups(name, dataset.rows, groups)
+            descriptions.append(dataset.description() | {"grouped": groups is not None})
+    writer.record_datasets(descriptions)
+
+
+def _belonging_together(dataset: Dataset, folds: int) -> np.ndarray | None:
+    """The rows that a bootstrap of the predictions must draw as one."""
+    if dataset.groups is not None or Role.COPY not in dataset.roles:
+        return dataset.groups
+    return units_of(dataset.y, dataset.roles[Role.COPY], 1 / max(folds, 3))
 
 
 def _compute(matrix: Matrix, lacking: Lacking, writer: Writer, pool: Pool, progress: Progress) -> None:

@@ -15,12 +15,14 @@ from skewbench.storage.errors import counted, listed
 
 LOG_SECONDS = 15
 MOST_CAUSES = 10
+FEW_FEATURES = 5
 
 
 class Progress:
-    def __init__(self, *, quiet: bool = False, live: bool = True) -> None:
+    def __init__(self, *, quiet: bool = False, live: bool = True, verbose: bool = False) -> None:
         """A `live` bar takes over the terminal, which a debugger needs for itself."""
         self.quiet, self.may_draw = quiet, live and not quiet and sys.stderr.isatty()
+        self.verbose = verbose
         self.said: set[str] = set()
         self.live: Any = None
 
@@ -36,7 +38,7 @@ class Progress:
     def describe(self, matrix: Matrix) -> None:
         previous = None
         for dataset in matrix.datasets.values():
-            self.say(describe(dataset, previous))
+            self.say(describe(dataset, previous, verbose=self.verbose))
             previous = dataset
         for note in matrix.notes:
             self.say(note)
@@ -93,23 +95,21 @@ class Progress:
             self.say(text)
 
 
-def describe(dataset: Dataset, previous: Dataset | None = None) -> str:
+def describe(dataset: Dataset, previous: Dataset | None = None, *, verbose: bool = True) -> str:
     """What was taken as the target, the positive class and the features."""
     lead = (
         f"{dataset.name}: {counted(len(dataset.y), 'row')}, {int(dataset.y.sum()):,} positive "
         f"({dataset.target} {dataset.positive}), {counted(len(dataset.features), 'feature')}"
     )
-    details = _details(dataset)
-    if previous and _details(previous) == details:
-        return f"{lead}, as above"
-    return "\n  ".join([f"{lead}: {details[0]}", *details[1:]])
+    if previous and (previous.features, _guesses(previous)) == (dataset.features, _guesses(dataset)):
+        return "\n  ".join([f"{lead}, as above", *dataset.notes])
+    features = listed(dataset.features, len(dataset.features) if verbose else FEW_FEATURES)
+    return "\n  ".join([f"{lead}: {features}", *_guesses(dataset), *dataset.notes])
 
 
-def _details(dataset: Dataset) -> list[str]:
-    lines = [listed(dataset.features, 50)]
-    if dataset.categories:
-        lines.append(f"categorical: {listed(dataset.categories, 50)}")
+def _guesses(dataset: Dataset) -> list[str]:
+    """These lists are never cut short."""
+    lines = [f"categorical: {', '.join(dataset.categories)}"] * bool(dataset.categories)
     if dataset.size_column:
         lines.append(f"module size: {dataset.size_column}")
-    lines += [f"left out ({reason}): {listed(names, 50)}" for reason, names in dataset.left_out.items()]
-    return lines + list(dataset.notes)
+    return lines + [f"left out ({reason}): {', '.join(names)}" for reason, names in dataset.left_out.items()]

@@ -7,12 +7,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from skewbench.matrix.matrix import Matrix
+from skewbench.storage.results.extent import Extent
 from skewbench.storage.results.health import lacking_predictions
-from skewbench.storage.results.keys import FACTORS, positions, without
+from skewbench.storage.results.keys import FACTORS, KEY, positions, without
 from skewbench.storage.results.naming import RESULTS, partition_of
 from skewbench.storage.results.store import Store
+from skewbench.tasks.balancers import TUNED
 from skewbench.tasks.plan import BALANCE_FIRST, Fit, Plan, Task, TrainingSet
 from skewbench.tasks.recipe import Recipe
 
@@ -26,7 +29,7 @@ Lacking = dict[str, np.ndarray]
 
 
 def missing(matrix: Matrix, store: Store) -> Lacking:
-    """The cells that are absent or failed, or whose predictions are gone."""
+    """The cells that are absent or failed, or whose predictions or wanted importances are not there."""
     extent, found = matrix.extent, {}
     shape = extent.repeats, extent.folds, *(len(extent.names(factor)) for factor in FACTORS)
     for dataset in extent.dataset:
@@ -36,11 +39,20 @@ def missing(matrix: Matrix, store: Store) -> Lacking:
             done = without(
                 piece.filter(extent.holds(piece) & (positions(piece, "status", ["ok"]) == 0)), broken
             )
-            methods = (positions(done, factor, extent.names(factor)) for factor in FACTORS)
-            lacking[np.asarray(done["repeat"]), np.asarray(done["fold"]), *methods] = False
+            lacking[_places(done, extent)] = False
+        if matrix.experiment.importance:
+            unexplained = np.ones(shape, dtype=bool)
+            for piece in store.scan("importances", KEY, partition):
+                unexplained[_places(piece.filter(extent.holds(piece)), extent)] = False
+            lacking |= unexplained
         if lacking.any():
             found[dataset] = lacking
     return found
+
+
+def _places(cells: pa.Table, extent: Extent) -> tuple[np.ndarray, ...]:
+    methods = (positions(cells, factor, extent.names(factor)) for factor in FACTORS)
+    return np.asarray(cells["repeat"]), np.asarray(cells["fold"]), *methods
 
 
 class _Costs:
@@ -49,7 +61,8 @@ class _Costs:
     def __init__(self, plan: Plan) -> None:
         def fits(recipe: Recipe) -> int:
             candidates = math.prod(map(len, recipe.tune.values()))
-            return 1 + plan.search.folds * (bool(recipe.tune) * candidates + recipe.tune_threshold)
+            held_out = recipe.tune_threshold or recipe.cut == TUNED or recipe.calibrate not in (None, "prior")
+            return 1 + plan.search.folds * (bool(recipe.tune) * candidates + held_out)
 
         axes = [axis.values() for axis in (plan.balancers, plan.selectors, plan.classifiers)]
         self.balancer, self.selector, self.classifier = (
@@ -57,23 +70,39 @@ class _Costs:
         )
         self.fits = [np.array(list(map(fits, axis)), dtype=float) for axis in axes]
 
-    def of(self, lacking: np.ndarray, balancers: slice) -> float:
-        """A balancer or a selector is paid for once, however many classifiers follow it."""
+    def of(self, lacking: np.ndarray, family: list[int]) -> float:
+        """Of flags for one family of balancers. Each step is paid for once, however many cells share it."""
         by_balancer, by_selector, by_classifier = self.fits
-        selecting = np.asarray(lacking.any(axis=4))
-        fitting = np.einsum(
-            "rfbsc,b,s,c->", lacking, by_balancer[balancers], by_selector, by_classifier * self.classifier
-        )
+        fitting = np.asarray(lacking.any(axis=2))
+        selecting = np.asarray(fitting.any(axis=3))
         return float(
-            selecting.any(axis=3).sum(axis=(0, 1)) @ self.balancer[balancers]
-            + selecting.sum(axis=(0, 1, 2)) @ self.selector
-            + fitting
+            selecting.any(axis=2).sum() * self.balancer[family[0]]
+            + selecting.sum(axis=(0, 1)) @ self.selector
+            + by_balancer[family[0]]
+            * np.einsum("rfsc,s,c->", fitting, by_selector, by_classifier * self.classifier)
         )
+
+
+def _families(plan: Plan) -> list[list[int]]:
+    """The balancers by position. Those that share their fits are one family, which stays in one task."""
+    keeps = [recipe.keeps_the_fit for recipe in plan.balancers.values()]
+    sharing = [position for position, kept in enumerate(keeps) if kept]
+    return sorted([[position] for position, kept in enumerate(keeps) if not kept] + [sharing] * bool(sharing))
 
 
 class _Work(NamedTuple):
-    training_set: TrainingSet
+    training_sets: tuple[TrainingSet, ...]
     cost: float
+
+    def fit_by_fit(self) -> list["_Work"]:
+        fits = dict.fromkeys(fit for one in self.training_sets for fit in one.fits)
+        return [
+            _Work(
+                tuple(one._replace(fits=(fit,)) for one in self.training_sets if fit in one.fits),
+                self.cost / len(fits),
+            )
+            for fit in fits
+        ]
 
 
 class Schedule:
@@ -82,8 +111,10 @@ class Schedule:
     def __init__(self, matrix: Matrix, lacking: Lacking, threads: int) -> None:
         self.matrix, self.lacking, self.costs = matrix, lacking, _Costs(matrix.plan)
         self.scales = {name: self._scale(name) for name in lacking}
+        self.families = _families(matrix.plan)
         self.totals = {
-            name: self.scales[name] * self.costs.of(cells, slice(None)) for name, cells in lacking.items()
+            name: self.scales[name] * sum(self.costs.of(cells[:, :, own], own) for own in self.families)
+            for name, cells in lacking.items()
         }
         self.cost = sum(self.totals.values())
         self.usual_cost = min(TASK_MILLISECONDS, self.cost / threads / TASKS_PER_WORKER)
@@ -97,39 +128,43 @@ class Schedule:
         # A data set's tasks stay together, so that it is shipped, merged and let go of once.
         for name in sorted(self.lacking, key=lambda name: (-self.scales[name], -self.totals[name])):
             for batch in self._batches(self._work(name)):
-                sets, cost = tuple(one.training_set for one in batch), sum(one.cost for one in batch)
+                sets = tuple(own for one in batch for own in one.training_sets)
+                cost = sum(one.cost for one in batch)
                 yield Task(name, self.matrix.trainers[name], self.matrix.extent.protocol, sets, cost)
 
     def _work(self, name: str) -> Iterator[_Work]:
         extent, lacking = self.matrix.extent, self.lacking[name]
 
         @lru_cache(maxsize=256)
-        def fits_and_cost(balancer: int, flags: bytes) -> tuple[tuple[Fit, ...], float]:
-            every = itertools.product(extent.selector, extent.classifier)
-            cells = np.frombuffer(flags, bool).reshape(1, 1, 1, *lacking.shape[3:])
-            cost = self.scales[name] * self.costs.of(cells, slice(balancer, balancer + 1))
-            return tuple(map(Fit._make, itertools.compress(every, flags))), cost
+        def fits_and_cost(family: int, flags: bytes) -> tuple[dict[str, tuple[Fit, ...]], float]:
+            members = self.families[family]
+            cells = np.frombuffer(flags, bool).reshape(1, 1, len(members), *lacking.shape[3:])
+            every = list(map(Fit._make, itertools.product(extent.selector, extent.classifier)))
+            fits = {
+                extent.balancer[member]: tuple(itertools.compress(every, own.ravel()))
+                for member, own in zip(members, cells[0, 0])
+                if own.any()
+            }
+            return fits, self.scales[name] * self.costs.of(cells, members)
 
-        for repeat in range(extent.repeats):
-            places = np.argwhere(lacking[repeat].any(axis=(2, 3))).tolist()
-            if extent.protocol == BALANCE_FIRST:  # there the folds share the balanced rows
-                places.sort(key=lambda place: place[1])
-            for fold, balancer in places:
-                fits, cost = fits_and_cost(balancer, lacking[repeat, fold, balancer].tobytes())
-                yield _Work(TrainingSet(repeat, fold, extent.balancer[balancer], fits), cost)
+        places = list(itertools.product(range(extent.folds), range(len(self.families))))
+        if extent.protocol == BALANCE_FIRST:  # there the folds share the balanced rows
+            places.sort(key=lambda place: place[1])
+        for repeat, (fold, family) in itertools.product(range(extent.repeats), places):
+            fits, cost = fits_and_cost(family, lacking[repeat, fold, self.families[family]].tobytes())
+            if fits:
+                yield _Work(tuple(TrainingSet(repeat, fold, *own) for own in fits.items()), cost)
 
     def _batches(self, work: Iterable[_Work]) -> Iterator[list[_Work]]:
         held: list[_Work] = []
         held_cost, held_cells = 0.0, 0
         for one in work:
-            fits = one.training_set.fits
             if one.cost > self.most_cost:  # balancing twice is better than leaving workers idle
-                yield from (
-                    [_Work(one.training_set._replace(fits=(fit,)), one.cost / len(fits))] for fit in fits
-                )
+                yield from ([part] for part in one.fit_by_fit())
                 continue
             held.append(one)
-            held_cost, held_cells = held_cost + one.cost, held_cells + len(fits)
+            held_cost += one.cost
+            held_cells += sum(len(own.fits) for own in one.training_sets)
             if held_cost >= self.usual_cost or held_cells >= MOST_CELLS_PER_TASK:
                 yield held
                 held, held_cost, held_cells = [], 0.0, 0

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from skewbench.storage.errors import InputError, unknown
-from skewbench.tasks.balancers import BALANCERS
+from skewbench.tasks.balancers import BALANCERS, SHARE, THRESHOLD_MOVING, TUNED, Cut
 from skewbench.tasks.classifiers import CLASSIFIERS
 from skewbench.tasks.method import Method
 from skewbench.tasks.preprocessing import PREPROCESSORS
@@ -26,6 +26,7 @@ AXES = {
 LIST_VALUED = {"hidden_layer_sizes", "priors", "monotonic_cst", "feature_range", "quantile_range"}
 ALIASES = {"balancer": {"ratio": "sampling_strategy"}}
 SWITCHES = {"classifier": ("standardize", "tune_threshold"), "balancer": ("standardize",)}
+CALIBRATIONS = ("none", "prior", "sigmoid", "isotonic")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Entry:
     standardize: bool = False
     tune: dict[str, list[Any]] = field(default_factory=dict)
     tune_threshold: bool = False
+    calibrate: str | None = None
+    cut: Cut | None = None  # for threshold-moving, if it was given
 
     @property
     def method(self) -> Method | None:
@@ -74,21 +77,16 @@ def _variants(axis: str, given: Any) -> list[Entry]:
     name = str(keys.pop("name", own_name))
     if not name.strip() or not name.isprintable():
         raise InputError(f"The {axis} name {name!r} must be printable and not empty.")
-    settings = _settings(axis, name, use, keys)
-    varied = {key: value for key, value in keys.items() if _expands(key, value)}
+    varied = {key: value for key, value in keys.items() if key != "tune" and _expands(key, value)}
     if empty := [key for key, values in varied.items() if not values]:
         raise InputError(f'{axis} "{name}": the list for `{empty[0]}` is empty.', empty[0])
-    variants = [dict(zip(varied, values)) for values in itertools.product(*varied.values())]
-    return [
-        Entry(
-            axis,
-            name + "".join(f"-{key}={value}" for key, value in one.items()),
-            use,
-            _params(axis, keys | one),
-            **settings,
-        )
-        for one in variants
-    ]
+    entries = []
+    for values in itertools.product(*varied.values()):
+        variant = dict(zip(varied, values))
+        settings = _settings(axis, name, use, own := keys | variant)
+        suffix = "".join(f"-{key}={value}" for key, value in variant.items())
+        entries.append(Entry(axis, name + suffix, use, _params(axis, own), **settings))
+    return entries
 
 
 def _keys(axis: str, given: Any) -> dict[str, Any]:
@@ -132,7 +130,29 @@ def _settings(axis: str, name: str, use: Any, keys: dict[str, Any]) -> dict[str,
         settings[key] = keys.pop(key, defaults[key])
         if not isinstance(settings[key], bool):
             raise InputError(f'{axis} "{name}": `{key}` is true or false, not {settings[key]!r}.', key)
+    if axis == "classifier":
+        settings["calibrate"] = _calibration(name, keys.pop("calibrate", None))
+    if isinstance(use, str) and use == THRESHOLD_MOVING:
+        settings["cut"] = _cut(name, keys.pop("cut", None))
     return settings
+
+
+def _calibration(name: str, given: Any) -> str | None:
+    if given and given not in CALIBRATIONS:
+        raise InputError(
+            f'classifier "{name}": {unknown("calibration", str(given), CALIBRATIONS)}', "calibrate"
+        )
+    return given if given and given != "none" else None
+
+
+def _cut(name: str, given: Any) -> Cut | None:
+    if given in (None, SHARE, TUNED) or (isinstance(given, float) and 0 < given < 1):
+        cut: Cut | None = given
+        return cut
+    raise InputError(
+        f'balancer "{name}": `cut` is "{SHARE}", "{TUNED}" or a probability between 0 and 1, not {given!r}.',
+        "cut",
+    )
 
 
 def _expands(key: str, value: Any) -> bool:
@@ -162,7 +182,7 @@ def _nested(axis: str, key: str, keys: Mapping[str, Any]) -> Entry:
     if isinstance(use := keys["use"], str) and ":" not in use:
         axis = next((own for own, table in AXES.items() if use in table), "classifier")
     first, *others = _variants(axis, keys)
-    if others or first.tune:
+    if others or first.tune or first.calibrate:
         raise InputError(
             f"`{key}` takes one estimator with one value for each parameter. For variants, give a list of "
             f"such tables, and to tune, name a parameter as {key}__name in the outer `tune`.",

@@ -1,6 +1,8 @@
 """An experiment: which methods to try on which data, and how to validate them."""
 
 import os
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,7 +12,8 @@ from skewbench.experiment.entries import Entry, method_entries, source_entries
 from skewbench.experiment.toml_file import explained, find_experiment, read_toml
 from skewbench.storage.datasets.source import ReadOptions, Source
 from skewbench.storage.errors import InputError, listed, unknown
-from skewbench.tasks.metrics import METRICS
+from skewbench.tasks.balancers import BALANCERS, SHARE, THRESHOLD_MOVING
+from skewbench.tasks.metrics import EXPECTED_COST
 from skewbench.tasks.plan import BALANCE_FIRST
 from skewbench.tasks.schemes import SCHEMES
 from skewbench.tasks.schemes.scheme import Scheme
@@ -46,18 +49,8 @@ class Tuning(_Section):
     search: Literal["grid", "random"] = "grid"
     iterations: AtLeastOne = 10
     folds: AtLeastTwo = 3
-    metric: str = "auc"
-    threshold_metric: str = "mcc"
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        for name, kinds in (
-            (self.metric, ("counts", "scores", "probabilities")),
-            (self.threshold_metric, ("counts",)),
-        ):
-            if name not in (usable := [own for own, metric in METRICS.items() if metric.needs in kinds]):
-                raise InputError(unknown("tuning metric", name, usable), name)
-        return self
+    metric: str | Callable[..., float] = "auc"
+    threshold_metric: str | Callable[..., float] | None = None  # MCC, or the expected cost if there is one
 
 
 class Queue(BaseModel):
@@ -89,6 +82,8 @@ class Specification(ReadOptions):
     seed: Annotated[int, Field(gt=-(2**63), lt=2**63)] = 0
     shuffle_labels: bool = False
     timeout: Annotated[float, Field(gt=0)] | None = None
+    cost_ratio: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    importance: bool = False
     validation: Validation = Validation()
     tuning: Tuning = Tuning()
     cluster: Queue = Queue()
@@ -101,7 +96,7 @@ class Specification(ReadOptions):
                 f"{keys.get('file') or 'The experiment'} names no data: give `datasets`, or --data."
             )
         if not keys.keys() & {"balancers", "selectors", "classifiers"}:
-            keys["balancers"] = ["none", "smote", "rus"]
+            keys["balancers"] = ["none", THRESHOLD_MOVING, "smote", "rus"]
         try:
             super().__init__(**keys)
         except ValidationError as error:
@@ -159,6 +154,8 @@ class Specification(ReadOptions):
                 raise InputError(
                     "balance-first can tune only the classifier: the other steps run before any split."
                 )
+            if any(entry.calibrate for entry in self.classifiers):
+                raise InputError("balance-first cannot calibrate: that needs real training rows.")
         return self
 
     @property
@@ -174,7 +171,17 @@ class Specification(ReadOptions):
         ]
 
     def entries(self, axis: str) -> list[Entry]:
-        return list(self.preprocess if axis == "preprocessor" else getattr(self, f"{axis}s"))
+        if axis != "balancer":
+            return list(self.preprocess if axis == "preprocessor" else getattr(self, f"{axis}s"))
+        usual_cut = 1 / (1 + self.cost_ratio) if self.cost_ratio else SHARE
+        return [
+            replace(one, cut=one.cut or usual_cut) if one.method is BALANCERS[THRESHOLD_MOVING] else one
+            for one in self.balancers
+        ]
+
+    @property
+    def threshold_metric(self) -> str | Callable[..., float]:
+        return self.tuning.threshold_metric or (EXPECTED_COST if self.cost_ratio else "mcc")
 
 
 def _overridden(keys: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:

@@ -51,6 +51,8 @@ class Describer:
             "standardize": entry.standardize,
             "tune": self.value(entry.tune),
             "tune_threshold": entry.tune_threshold,
+            "calibrate": entry.calibrate,
+            "cut": entry.cut,
         }
         meaning |= _revision(entry.method) | self._parameters(entry.params)
         return meaning | {name: value for name, value in settings.items() if value}

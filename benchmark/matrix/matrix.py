@@ -12,15 +12,19 @@ from skewbench.experiment.entries import Entry
 from skewbench.experiment.specification import Specification
 from skewbench.experiment.toml_file import located
 from skewbench.matrix.meanings import Fingerprints, fingerprints
+from skewbench.matrix.metrics import named_metric
+from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.datasets.leaks import check_for_leaks
 from skewbench.storage.datasets.limits import check_indicators
 from skewbench.storage.datasets.loading import load
+from skewbench.storage.datasets.new_rows import RowReader
 from skewbench.storage.errors import InputError, listed, unknown
 from skewbench.storage.results.extent import Extent
 from skewbench.storage.results.keys import AXES, FACTORS
 from skewbench.storage.results.manifest import Meanings
 from skewbench.tasks.classifiers import BY_SIZE
 from skewbench.tasks.plan import Cell, Plan, Search
+from skewbench.tasks.pooling import pooled
 from skewbench.tasks.recipe import Recipe
 from skewbench.tasks.seeds import seed_for
 
@@ -30,6 +34,7 @@ MOST_CELLS = 50_000_000
 class Matrix:
     def __init__(self, experiment: Specification) -> None:
         self.experiment, self.scheme = experiment, experiment.validation.resolved
+        self.search = _search(experiment)
         loaded = load(experiment.sources(), experiment.folder)
         for dataset in loaded:
             check_for_leaks(dataset)
@@ -43,6 +48,7 @@ class Matrix:
         self.datasets = {one.name: one for one in loaded if one.name in used}
         for tested, others in self.trainers.items():
             check_indicators([self.datasets[name] for name in (tested, *others)])
+        self._check_sizes()
         self.extent = Extent(
             dataset=tuple(self.trainers),
             **{factor: tuple(entry.name for entry in experiment.entries(factor)) for factor in FACTORS},
@@ -53,6 +59,13 @@ class Matrix:
         if (cells := self.extent.n_cells) > MOST_CELLS:
             raise InputError(f"The matrix has {cells:,} cells, more than the limit of {MOST_CELLS:,}.")
 
+    def _check_sizes(self) -> None:
+        needy = [one for one in (self.search.metric, self.search.threshold_metric) if one.needs_sizes]
+        if needy and (lacking := [name for name, one in self.datasets.items() if one.size is None]):
+            raise InputError(
+                f"Tuning for {needy[0].name} needs the module's size in {listed(lacking)}: --size."
+            )
+
     def size(self) -> pd.DataFrame:
         extent = self.extent
         counts = {f"{axis}s": len(extent.names(axis)) for axis in AXES}
@@ -61,7 +74,7 @@ class Matrix:
 
     @cached_property
     def fingerprints(self) -> Fingerprints:
-        return fingerprints(self.experiment, self.datasets, self.trainers)
+        return fingerprints(self.experiment, self.search, self.datasets, self.trainers)
 
     @property
     def meanings(self) -> Meanings:
@@ -69,7 +82,7 @@ class Matrix:
 
     @cached_property
     def plan(self) -> Plan:
-        experiment, tuning = self.experiment, self.experiment.tuning
+        experiment = self.experiment
         balancers, selectors, classifiers = (
             {entry.name: self._recipe(entry) for entry in experiment.entries(factor)} for factor in FACTORS
         )
@@ -84,10 +97,9 @@ class Matrix:
             visible_gaps=experiment.gaps == "visible",
             select_first=experiment.order == "select-balance",
             scheme=self.scheme,
-            search=Search(
-                tuning.search, tuning.iterations, tuning.folds, tuning.metric, tuning.threshold_metric
-            ),
+            search=self.search,
             seed=experiment.seed,
+            importance=experiment.importance,
         )
 
     def _recipe(self, entry: Entry) -> Recipe:
@@ -117,18 +129,41 @@ class Matrix:
         _ = self.fingerprints, self.packed_plan
         return self
 
+    def one_of(self, axis: str, name: str | None) -> str:
+        """The name, checked. An axis with one entry needs none."""
+        known = self.extent.names(axis)
+        if name is None and len(known) > 1:
+            raise InputError(f"Name the {axis}: one of {listed(known)}.")
+        if name is not None and name not in known:
+            raise InputError(unknown(axis, name, known))
+        return name or known[0]
+
     def pipeline(self, names: tuple[str | None, ...], repeat: int, fold: int) -> Any:
-        """`names` are of the data set and the three methods. An axis with one entry needs none."""
+        """`names` are of the data set and the three methods."""
         from skewbench.tasks.steps import as_pipeline, steps_of
 
-        chosen = {}
-        for axis, name in zip(AXES, names):
-            known = self.extent.names(axis)
-            if name is None and len(known) > 1:
-                raise InputError(f"Name the {axis}: one of {listed(known)}.")
-            if name is not None and name not in known:
-                raise InputError(unknown(axis, name, known))
-            chosen[axis] = name or known[0]
+        chosen = {axis: self.one_of(axis, name) for axis, name in zip(AXES, names)}
         cell = Cell(**chosen, protocol=self.extent.protocol, repeat=repeat, fold=fold)
-        before, after = steps_of(self.plan, self.datasets[cell.dataset], cell)
-        return as_pipeline(before + after)
+        before, after = steps_of(self.plan, dataset := self.training_data(cell.dataset), cell)
+        pipeline = as_pipeline(before + after)
+        readers = [name for name in pipeline.get_params() if name.endswith("impute__reader")]
+        return pipeline.set_params(**dict.fromkeys(readers, RowReader.of(dataset)))
+
+    def training_data(self, name: str) -> Dataset:
+        """All rows of a data set, with those of the others that train for it."""
+        return pooled([self.datasets[one] for one in (name, *self.trainers[name])])
+
+
+def _search(experiment: Specification) -> Search:
+    tuning = experiment.tuning
+    try:
+        metric, threshold_metric = (
+            named_metric(one, experiment.cost_ratio, experiment.folder)
+            for one in (tuning.metric, experiment.threshold_metric)
+        )
+        if not threshold_metric.needs_cut:
+            name = threshold_metric.name
+            raise InputError(f"{name} is the same at every threshold, so it cannot choose one.", name)
+    except InputError as error:
+        raise InputError(located(experiment.file, f"tuning: {error}", error.key)) from error
+    return Search(tuning.search, tuning.iterations, tuning.folds, metric, threshold_metric)

@@ -13,6 +13,9 @@ from skewbench.matrix.fingerprints import Describer, digest
 from skewbench.storage.datasets.dataset import Dataset, Role
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.manifest import SETTINGS, Meaning, Meanings, Name, Settings, as_stored
+from skewbench.tasks.balancers import TUNED
+from skewbench.tasks.named_metric import NamedMetric
+from skewbench.tasks.plan import Search
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,10 @@ class Fingerprints:
 
 
 def fingerprints(
-    experiment: Specification, datasets: Mapping[str, Dataset], trainers: Mapping[str, tuple[str, ...]]
+    experiment: Specification,
+    search: Search,
+    datasets: Mapping[str, Dataset],
+    trainers: Mapping[str, tuple[str, ...]],
 ) -> Fingerprints:
     describer, versions = Describer(experiment.folder), {}
 
@@ -38,9 +44,19 @@ def fingerprints(
         meaning = describer.entry(entry)
         if entry.method and entry.method.compiled:
             meaning["engine"] = experiment.engine
-        if entry.tune or entry.tune_threshold:
-            meaning["tuning"] = experiment.tuning.model_dump()
+        if entry.tune or entry.tune_threshold or entry.cut == TUNED:
+            metrics = {"metric": search.metric, "threshold_metric": search.threshold_metric}
+            meaning["tuning"] = dict(experiment.tuning) | {
+                key: of_metric(one) for key, one in metrics.items()
+            }
+        elif entry.cut or entry.calibrate not in (None, "prior"):  # a cut of decision values takes them too
+            meaning["inner folds"] = search.folds
         return meaning
+
+    def of_metric(metric: NamedMetric) -> object:
+        if metric.function:
+            return describer.value(metric.function)
+        return [metric.name, metric.cost_ratio] if metric.cost_ratio else metric.name
 
     scheme = experiment.validation.resolved
     settings = Settings(

@@ -36,7 +36,15 @@ def recipe_of(entry: Entry, engine: str, folder: Path) -> Recipe:
                 f"{_label(entry)}: {type(estimator).__name__} is no {entry.axis}, for it has no "
                 f"`{lacking[0]}` method."
             )
-        recipe = replace(recipe, imputes=entry.axis == "preprocessor" and _imputes(estimator))
+        recipe = replace(
+            recipe,
+            imputes=entry.axis == "preprocessor" and _imputes(estimator),
+            gives_probabilities=hasattr(estimator, "predict_proba"),
+        )
+        if recipe.calibrate == "prior" and not recipe.gives_probabilities:
+            raise InputError(
+                f'{_label(entry)} gives no probabilities for "prior" to correct. Calibrate by "sigmoid".'
+            )
     if entry.method and entry.method.compiled and engine == "compiled":
         return _compiled(entry, recipe) or recipe
     return recipe
@@ -54,6 +62,8 @@ def _resolved(entry: Entry, folder: Path) -> Recipe:
         standardize=entry.standardize,
         tune={name: list(map(resolved, values)) for name, values in entry.tune.items()},
         tune_threshold=entry.tune_threshold,
+        calibrate=entry.calibrate,
+        cut=entry.cut,
     )
     if method := entry.method:
         recipe = replace(
@@ -117,7 +127,9 @@ def _checked(entry: Entry, recipe: Recipe) -> Recipe:
     for name in [*recipe.params, *recipe.tune]:
         if not parameters.allow(name.partition("__")[0]):
             own_keys = ["name", "tune", *ALIASES.get(entry.axis, {}), *SWITCHES.get(entry.axis, ())]
-            choices = [*sorted(parameters.names), *(own_keys if recipe.factory else ["name"])]
+            own_keys += ["calibrate"] * (entry.axis == "classifier")
+            stepless = ["name", "cut"] if entry.cut else ["name"]
+            choices = [*sorted(parameters.names), *(own_keys if recipe.factory else stepless)]
             raise InputError(f"{_label(entry)}: {unknown('parameter', name, choices)}", name)
     if recipe.factory is None:
         return recipe

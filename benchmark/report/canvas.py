@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,11 @@ class Plot(Figure):
     def _repr_png_(self) -> bytes:
         return self.encoded("png")
 
+    def savefig(self, *arguments: Any, **keys: Any) -> None:
+        """Legends and long names reach beyond the figure's nominal size."""
+        keys.setdefault("bbox_inches", "tight")
+        super().savefig(*arguments, **keys)
+
     def encoded(self, kind: str, *, live_text: bool = False) -> bytes:
         """With `live_text`, an SVG holds words and not outlines, and uses the reader's fonts."""
         buffer = io.BytesIO()
@@ -39,22 +44,47 @@ class Plot(Figure):
         ):
             warnings.filterwarnings("ignore", "Glyph")
             dots = min(150, 6000 / max(self.get_size_inches()))
-            self.savefig(buffer, format=kind, bbox_inches="tight", dpi=dots, metadata=METADATA[kind])
+            self.savefig(buffer, format=kind, dpi=dots, metadata=METADATA[kind])
         return buffer.getvalue()
 
     def write(self, path: Path) -> None:
         write_output(path, kind := figure_kind(path), self.encoded(kind))
 
 
-def canvas(width: float, height: float, title: str, protocol: str | None) -> tuple[Plot, Any]:
-    figure = Plot(figsize=(width, height))
-    axes = figure.subplots()
-    stamp = f"\n{LEAK_STAMP}" if protocol == "balance-first" else ""
-    axes.set_title(for_figure(title, 120) + stamp, loc="left", fontsize=10)
+def _heading(title: str, protocol: str | None) -> str:
+    return for_figure(title, 120) + (f"\n{LEAK_STAMP}" if protocol == "balance-first" else "")
+
+
+def _styled(axes: Any, title: str) -> Any:
+    axes.set_title(title, loc="left", fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=9)
     axes.set_axisbelow(True)
-    return figure, axes
+    return axes
+
+
+def canvas(width: float, height: float, title: str, protocol: str | None) -> tuple[Plot, Any]:
+    figure = Plot(figsize=(width, height))
+    return figure, _styled(figure.subplots(), _heading(title, protocol))
+
+
+def panels(
+    names: Sequence[str], columns: int, size: tuple[float, float], title: str, protocol: str | None
+) -> tuple[Plot, list[Any]]:
+    """A grid of axes, each of `size` inches with its labels, and with room for a legend below."""
+    rows = -(-len(names) // columns)
+    figure = Plot(figsize=(columns * size[0], rows * size[1] + 0.6), layout="constrained")
+    figure.suptitle(_heading(title, protocol), x=0.01, ha="left", fontsize=11)
+    grid = (figure.add_subplot(rows, columns, place + 1) for place in range(len(names)))
+    return figure, [_styled(axes, for_figure(name, 34)) for axes, name in zip(grid, names)]
+
+
+def legend_below(figure: Plot, lines: Mapping[str, Any]) -> None:
+    names = list(map(for_figure, lines))
+    columns = max(1, int(figure.get_figwidth() / (0.6 + 0.07 * max(map(len, names)))))
+    figure.legend(
+        list(lines.values()), names, loc="outside lower center", ncols=columns, frameon=False, fontsize=9
+    )
 
 
 def legend(axes: Any, handles: Iterable[Any], names: Iterable[str]) -> None:

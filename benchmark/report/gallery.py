@@ -4,14 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-import pandas as pd
-
 from skewbench.analysis.comparison import Comparison
-from skewbench.report import score_plots, store_plots
+from skewbench.analysis.curves import CALIBRATION, NET_BENEFIT
+from skewbench.report import curve_plots, score_plots, store_plots
 from skewbench.report.canvas import COLOURS, Plot
 from skewbench.report.critical_difference import critical_difference
 from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, unknown
+
+PER_PIPELINE = (CALIBRATION, NET_BENEFIT, "threshold")  # a mean over classifiers would hide what these show
 
 
 @dataclass
@@ -20,38 +21,47 @@ class Subject:
     view: View | None  # None for a table of scores
     alpha: float
 
+    def __post_init__(self) -> None:
+        self.comparison = self.comparison.spelled()
+
     @cached_property
-    def curves(self) -> pd.DataFrame:
+    def curves(self) -> curve_plots.Curves:
         assert self.view
-        return store_plots.curve_points(self.view, self.comparison)
+        return curve_plots.read_curves(self.view, self.comparison)
 
 
 def _bars(subject: Subject) -> Plot:
     """The best methods at each level of another factor or, where none varies, on each data set."""
     comparison, view = subject.comparison, subject.view
     methods, cut = score_plots.best_first(comparison, len(COLOURS))
-    means, by = comparison.scores, "data set"
-    if view and (others := view.others(view.axes(comparison.factor)[1])):
-        by = others[-1]
-        groups = view.used(comparison).groupby([by, "method"], observed=True)
-        means = groups[comparison.labels["metric"]].mean().unstack()
-    figure = score_plots.grouped_bars(
-        means[methods], f"Mean {comparison.subject} by {by}", comparison.labels.get("protocol")
-    )
-    figure.caption += cut
+    by = (view.others(view.axes(comparison.factor)[1]) or ["dataset"])[-1] if view else "dataset"
+    title = f"{comparison.subject} by {by.replace('dataset', 'data set')}"
+    protocol = comparison.labels.get("protocol")
+    if view is None:
+        figure = score_plots.grouped_bars(comparison.scores[methods], title, protocol)
+    else:
+        bars = store_plots.means_and_margins(view, comparison, by, methods, subject.alpha)
+        figure = score_plots.grouped_bars(bars.means, title, protocol, bars.margins)
+        figure.caption += f" Error bars are {1 - subject.alpha:.0%} intervals." * bool(
+            bars.margins.count().any()
+        )
+    figure.caption = (figure.caption + cut).strip()
     return figure
 
 
 def _curve(kind: str) -> Callable[[Subject], Plot | None]:
-    return lambda one: store_plots.curve_plot(one.curves, kind, one.comparison) if one.view else None
+    return lambda one: curve_plots.curve_plot(one.curves, kind) if one.view else None
 
 
 FIGURES: dict[str, Callable[[Subject], Plot | None]] = {
-    "critical-difference": lambda one: critical_difference(one.comparison, one.alpha),
+    "differences": lambda one: score_plots.differences_plot([one.comparison], None, one.alpha),
+    "critical-difference": lambda one: critical_difference(one.comparison.distinct(), one.alpha),
     "box": lambda one: score_plots.box_plot(one.comparison),
     "bars": _bars,
     "heat-map": lambda one: score_plots.heat_map(one.comparison),
-    **{kind: _curve(kind) for kind in store_plots.CURVES},
+    **{kind: _curve(kind) for kind in curve_plots.CURVES},
+    "threshold": lambda one: curve_plots.threshold_plot(one.curves) if one.view else None,
+    "importance": lambda one: store_plots.importance_plot(one.view) if one.view else None,
     "features": lambda one: store_plots.kept_features(one.view) if one.view else None,
     "cost": lambda one: store_plots.cost_plot(one.view, one.comparison) if one.view else None,
 }
@@ -66,8 +76,10 @@ def draw(kind: str, subject: Subject) -> Plot:
         raise InputError(unknown("figure", kind, FIGURES))
     if (figure := drawn(kind, subject)) is None:
         needs = {
+            "differences": "two methods with a score",
             "critical-difference": "two data sets and two methods that differ",
             "features": "a store with a selector",
+            "importance": "a store from a run with --importance",
         }
         raise InputError(
             f"The {kind} figure needs {needs.get(kind, 'a store with finished cells that give it')}."

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from skewbench.analysis.aggregation import AGGREGATES
+from skewbench.analysis.labels import metric_label
 
 LEAK = (
     "Protocol: balance-first. The data were balanced before splitting, so the test sets hold synthetic rows "
@@ -18,6 +19,24 @@ HEADINGS = {
     "percent_better": "% better",
     "percent_better_or_equal": "% or equal",
     "cliffs_delta": "Cliff's delta",
+}
+# The report spells out what the commands keep as the names that programs read.
+SPELLED = {
+    "dataset": "Data set",
+    "ci_low": "Interval from",
+    "ci_high": "Interval to",
+    "low": "Interval from",
+    "high": "Interval to",
+    "a": "Method A",
+    "b": "Method B",
+    "p": "p",
+    "n": "n",
+    "t": "t",
+    "f": "F",
+    "df": "df",
+    "sd": "SD",
+    "sd_over": "SD over",
+    "chi2": "χ²",
 }
 
 
@@ -66,6 +85,24 @@ def lay_out(table: pd.DataFrame) -> Layout:
     header = [str(name) if attrs.get("verbatim") else HEADINGS.get(name, str(name)) for name in table.columns]
     numeric = [pd.api.types.is_any_real_numeric_dtype(dtype) for dtype in table.dtypes]
     return Layout(attrs.get("title", ""), header, [list(row) for row in zip(*columns)], numeric, set(), notes)
+
+
+def spelled_out(table: pd.DataFrame) -> Layout:
+    """With labels such as G-mean, for a reader who never saw the commands."""
+    if "metric" not in table:
+        layout, metrics = lay_out(table), set()
+    else:
+        labels = table["metric"].map(metric_label)
+        layout, metrics = lay_out(table.assign(metric=labels)), set(labels)
+    layout.header = [name if name in metrics else _spelled(name) for name in layout.header]
+    return layout
+
+
+def _spelled(heading: str) -> str:
+    words = (
+        heading if " " in heading else heading.replace("_", " ")
+    )  # with a space, it may hold a user's name
+    return SPELLED.get(heading, words[:1].upper() + words[1:])
 
 
 def _text(column: str, value: Any, attrs: dict[Any, Any]) -> str:

@@ -64,6 +64,6 @@ def _with_settings(names: list[str], meanings: dict[str, Any]) -> Iterator[str]:
         own = ", ".join(
             f"{key} = {json.dumps(value)}"
             for key, value in meanings.get(name, {}).items()
-            if key not in ("engine", "source", "revision") and value not in (name, None)
+            if key not in ("engine", "source", "revision", "inner folds") and value not in (name, None)
         )
         yield f"{name} [{own}]" if own else name

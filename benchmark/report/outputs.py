@@ -1,4 +1,4 @@
-"""Writing a report or a figure. It may take the place of an earlier one, and of nothing else."""
+"""Writing a report, a figure or predictions. It may take the place of an earlier one, and of nothing else."""
 
 import os
 from pathlib import Path
@@ -21,6 +21,7 @@ SIGNATURES = {
         b"<!doctype html>",
         b"""content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">""",
     ),
+    "csv": _Signature(b"row,", b"score,predicted\n0,"),
     "pdf": _Signature(b"%PDF-1.4\n%\xac\xdc \xab\xba\n", MAKER.encode()),
     "svg": _Signature(b'<?xml version="1.0" encoding="utf-8" standalone="no"?>', MAKER.encode()),
     "png": _Signature(b"\x89PNG", MAKER.encode()),
@@ -36,7 +37,9 @@ def figure_kind(path: Path) -> str:
 
 def check_output(path: Path, kind: str, store: str | os.PathLike[str] | None = None) -> None:
     """`store` is one that the command is about to make."""
-    target, noun = path.resolve(), "report" if kind == "html" else "figure"
+    target, noun = path.resolve(), {"html": "report", "csv": "table of predictions"}.get(kind, "figure")
+    if kind == "csv" and path.suffix.lower() != ".csv":
+        raise InputError(f"{path}: predictions are written as CSV, so name a .csv file.")
     coming = store and Path(store).expanduser().resolve()
     if target == coming or target.is_dir():
         raise InputError(f"{path} is a folder. Name a file for the {noun}.")

@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,16 +19,20 @@ from skewbench.analysis.stats import stats
 from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings, titled
 from skewbench.report.canvas import Plot
-from skewbench.report.gallery import FIGURES, Subject, drawn
-from skewbench.report.layout import LEAK, lay_out
+from skewbench.report.gallery import PER_PIPELINE, Subject, drawn
+from skewbench.report.layout import LEAK, spelled_out
 from skewbench.report.methods_text import methods_paragraph
 from skewbench.report.outputs import FIGURE_KINDS, check_output, figure_kind, write_output
+from skewbench.report.score_plots import baseline_of, differences_plot
 from skewbench.report.typesetting import html_table
+from skewbench.scores.answer import Advice
+from skewbench.scores.importances import importance_findings
 from skewbench.scores.status import status
 from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, unknown
+from skewbench.tasks.plan import BALANCE_FIRST
 
-MOST_ROWS, MOST_FINDINGS, MOST_LEVELS, MOST_METHODS_FOR_PAIRS = 1000, 2, 12, 20
+MOST_ROWS, MOST_LEVELS, MOST_METHODS_FOR_PAIRS = 1000, 12, 20
 ROWS_IN_SIGHT = 16
 PER_FACTOR = ("critical-difference", "box", "bars", "heat-map")
 
@@ -40,6 +44,8 @@ class Section:
     tables: list[pd.DataFrame] = field(default_factory=list)
     figures: dict[str, Plot] = field(default_factory=dict)
     details: list[pd.DataFrame] = field(default_factory=list)  # folded away at first
+    more: list[str] = field(default_factory=list)  # sentences that are folded away
+    notes: list[str] = field(default_factory=list)
 
     def draw(self, name: str, kind: str, subject: Subject) -> None:
         if figure := drawn(kind, subject):
@@ -59,31 +65,50 @@ def write_report(
     factors = [factor] if factor else [*free, "pipeline"] if len(free) > 1 else [view.axes(None, by)[0]]
     first_metric = list(view.metrics)[:1]
     overall = {one: Subject(view.comparisons(one, None, first_metric)[0], view, alpha) for one in factors}
-    compared = {one: view.comparisons(one, by) for one in factors}
+    compared = {one: [own.spelled() for own in view.comparisons(one, by)] for one in factors}
     names = [name for comparisons in compared.values() for name in comparisons[0].methods]
     if baseline is not None and baseline not in names:
         raise InputError(unknown("baseline", baseline, names))
     sections = [_factor_section(compared[one], overall[one], by, baseline) for one in factors]
-    lead = Section(
-        "Findings", [sentence for section in sections for sentence in section.sentences[:MOST_FINDINGS]]
-    )
+    advice = Advice(view, alpha)
+    lead = _answer_section(advice, factors[0], baseline)
     notes = dict.fromkeys(note for one in sections for note in one.tables[0].attrs["notes"])
-    lead.sentences += [
-        note for note in notes if isinstance(note, Caveat) and note.concern != Concern.PROTOCOL
-    ]
-
-    extra = Section("Curves and cost")
-    for kind in FIGURES:
-        if kind not in PER_FACTOR:
-            extra.draw(kind, kind, overall[factors[-1 if kind == "cost" else 0]])
-    sections = [
-        lead,
-        *(replace(one, sentences=one.sentences[MOST_FINDINGS:]) for one in sections),
-        extra,
-    ]
-    return _write(
-        _study_name(view), sections + _closing([view], alpha), view.protocol == "balance-first", out, figures
+    caveats = [note for note in notes if isinstance(note, Caveat) and note.concern != Concern.PROTOCOL]
+    lead.notes = list(dict.fromkeys([*caveats, *lead.notes]))
+    pipelines = overall.get("pipeline") or Subject(
+        view.comparisons("pipeline", None, first_metric)[0], view, alpha
     )
+    sections = [lead, _choice_section(advice), *sections, *_further_sections(pipelines, overall[factors[-1]])]
+    leaky = view.protocol == BALANCE_FIRST
+    return _write(_study_name(view), sections + _closing([view], alpha), leaky, out, figures)
+
+
+def _answer_section(advice: Advice, factor: str, baseline: str | None) -> Section:
+    said = advice.answer()
+    section = Section("Answer", said.sentences, notes=said.notes)
+    comparisons = [one.spelled() for one in advice.asked.comparisons(factor)]
+    if figure := differences_plot(comparisons, baseline, advice.alpha):
+        section.figures["differences"] = figure
+    return section
+
+
+def _choice_section(advice: Advice) -> Section:
+    if advice.recommender is None or not len(advice.recommender.scored):
+        return Section("What to use")
+    found = advice.recommender.findings()
+    return Section("What to use", tables=[found["recommendation"]], details=[found["ties"]])
+
+
+def _further_sections(pipelines: Subject, timed: Subject) -> list[Section]:
+    probabilities, rest = Section("Thresholds and probabilities"), Section("Features and time")
+    for kind in (*PER_PIPELINE, "roc", "precision-recall"):
+        probabilities.draw(kind, kind, pipelines)
+    for kind in ("importance", "features", "cost"):
+        rest.draw(kind, kind, timed)
+    if "importance" in rest.figures and pipelines.view:
+        found = importance_findings(pipelines.view, None)
+        rest.sentences, rest.details = found.sentences, list(found.tables.values())
+    return [probabilities, rest]
 
 
 def write_study(title: str, findings: Findings, views: Sequence[View], out: Path) -> Path:
@@ -95,7 +120,7 @@ def write_study(title: str, findings: Findings, views: Sequence[View], out: Path
     ]
     for view in views:
         section = Section(view.protocol.capitalize())
-        comparisons = view.comparisons("balancer")
+        comparisons = [one.spelled() for one in view.comparisons("balancer")]
         section.tables.append(summary(comparisons))
         for kind in PER_FACTOR[:2]:
             section.draw(f"{view.protocol}-{kind}", kind, Subject(comparisons[0], view, 0.05))
@@ -110,13 +135,12 @@ def _factor_section(
     assert view
     primary = comparisons[:: len(view.metrics)]
     tested = stats(comparisons, None, Options(alpha))
-    # With levels, only the first metric is put in words; the tables have the rest.
-    sentences = tested.sentences[:: len(view.metrics)] if by else tested.sentences
-    section = Section(f"{factor.capitalize()}s", list(dict.fromkeys(sentences)), [summary(comparisons)])
+    sentences = list(dict.fromkeys(tested.sentences[:: len(view.metrics)]))  # of the first metric
+    section = Section(f"{factor.capitalize()}s", sentences, [summary(comparisons)])
+    section.more = [one for one in dict.fromkeys(tested.sentences) if one not in sentences]
     methods = comparisons[0].methods
     if len(methods) > 1 and len(comparisons[0].scores):
-        base = next(name for name in (baseline, "none", "majority", methods[0]) if name in methods)
-        section.tables.append(compare(comparisons, str(base), 1e-9, alpha))
+        section.tables.append(compare(comparisons, baseline_of(comparisons[0], baseline), 1e-9, alpha))
     section.details = list(tested.tables.values())
     for test in ("scott-knott", "wilcoxon", "bayes", "anova", "rm-anova"):
         few = len(methods) <= MOST_METHODS_FOR_PAIRS or test == "scott-knott"
@@ -155,7 +179,7 @@ def _study_name(view: View) -> str:
 
 
 def _table(table: pd.DataFrame) -> Markup:
-    layout = lay_out(table.head(MOST_ROWS))
+    layout = spelled_out(table.head(MOST_ROWS))
     if len(table) > MOST_ROWS:
         layout.notes.insert(
             0,

@@ -1,28 +1,23 @@
-"""Plots that need more of a store than its scores: predictions, kept features and timings."""
+"""Plots that need more of a store than its scores: spreads, importances, kept features and timings."""
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
 from skewbench.analysis.aggregation import PIPELINE
 from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.curves import MethodRows, curves
-from skewbench.analysis.rescoring import by_repeat
-from skewbench.report.canvas import COLOURS, Plot, canvas, colour_bar, legend
-from skewbench.report.score_plots import best_first
+from skewbench.analysis.effects import margin, squared_error
+from skewbench.report.canvas import COLOURS, Plot, canvas, colour_bar, legend, legend_below, panels
 from skewbench.report.text import for_figure
 from skewbench.scores import store_frames
-from skewbench.scores.predictions import tested
+from skewbench.scores.importances import importances
+from skewbench.scores.recommendation import OVERALL
 from skewbench.scores.view import View
 
-CURVES = {
-    "roc": ("ROC curves", "false-alarm rate", "recall"),
-    "precision-recall": ("Precision-recall curves", "recall", "precision"),
-    "calibration": ("Calibration", "predicted probability", "observed share of positives"),
-}
 SECONDS = ["balance_seconds", "select_seconds", "fit_seconds"]
-MOST_FEATURES = 40
+MOST_FEATURES, MOST_RANKED, MOST_DATASETS = 40, 15, 6
 
 
 def _cells(view: View, used: pd.DataFrame, columns: list[str]) -> Iterator[pd.DataFrame]:
@@ -30,42 +25,50 @@ def _cells(view: View, used: pd.DataFrame, columns: list[str]) -> Iterator[pd.Da
         yield piece.merge(used[[*PIPELINE, "method"]], on=PIPELINE)
 
 
-def curve_points(view: View, comparison: Comparison) -> pd.DataFrame:
-    used = view.used(comparison)
-    used = used[used["method"].isin(best_first(comparison, len(COLOURS))[0])]
+class Bars(NamedTuple):
+    """Levels × methods."""
 
-    def first_repeats() -> Iterator[MethodRows]:
-        for dataset in comparison.scores.index:
-            if (cells := view.cells_of(dataset)) is not None:
-                cells = cells[cells["repeat"] == 0].merge(used[[*PIPELINE, "method"]], on=PIPELINE)
-                for (first, *_), rows in by_repeat(cells, tested(view.store, view.protocol, cells)):
-                    yield MethodRows(cells["method"][first], rows, cells["probabilities"][first])
-
-    return curves(first_repeats())
+    means: pd.DataFrame
+    margins: pd.DataFrame  # half the width of each mean's interval
 
 
-def curve_plot(points: pd.DataFrame, kind: str, comparison: Comparison) -> Plot | None:
-    methods, cut = best_first(comparison, len(COLOURS))
-    points = points[points["curve"] == kind]
-    if not len(points):
-        return None
-    title, across, up = CURVES[kind]
-    figure, axes = canvas(4.2, 4, title, comparison.labels["protocol"])
-    if kind != "precision-recall":
-        axes.plot([0, 1], [0, 1], color="#bbbbbb", linestyle=":")
-    lines = {
-        method: axes.plot(
-            own["x"], own["y"], color=colour, marker="o" if kind == "calibration" else None, markersize=3
-        )[0]
-        for method, colour in zip(methods, COLOURS)
-        if len(own := points[points["method"] == method])
-    }
-    axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel=across, ylabel=up)
-    legend(axes, lines.values(), lines)
-    figure.caption = (
-        "From the first repeat's predictions, pooled over folds and averaged over data sets and pipelines."
-        + cut
+def means_and_margins(view: View, comparison: Comparison, by: str, methods: list[str], alpha: float) -> Bars:
+    means, margins = {}, {}
+    levels = view.comparisons(
+        comparison.factor, by, [comparison.labels["metric"]], among=view.used(comparison)
     )
+    for one in levels:
+        half = margin(
+            squared_error(one.units[methods].to_numpy(float), one.test_to_train), len(one.units), alpha
+        )
+        means[one.labels[by]], margins[one.labels[by]] = one.scores[methods].mean(), pd.Series(half, methods)
+    return Bars(pd.DataFrame(means).T, pd.DataFrame(margins).T)
+
+
+def importance_plot(view: View) -> Plot | None:
+    if not (found := importances(view)):
+        return None
+    names = [OVERALL] if OVERALL in found else list(found)[:MOST_DATASETS]
+    rankings = [found[name].ranking().head(MOST_RANKED) for name in names]
+    size = 5.5 if len(names) == 1 else 3.8, 0.7 + 0.22 * max(map(len, rankings))
+    figure, grid = panels(names, min(len(names), 2), size, "Permutation importance", view.protocol)
+    dots = {}
+    for axes, name, ranking in zip(grid, names, rankings):
+        features, rows = ranking["feature"], range(len(ranking))
+        axes.barh(
+            rows, ranking["importance"], xerr=ranking["sd"], color="#cfe3f1", error_kw={"elinewidth": 0.8}
+        )
+        for (balancer, own), colour in zip(found[name].means.loc[features].items(), COLOURS):
+            dots[balancer] = axes.scatter(own, rows, color=colour, s=12, zorder=3)
+        axes.set_yticks(rows, [for_figure(feature, 30) for feature in features])
+        axes.set(ylim=(len(ranking) - 0.4, -0.6), xlabel="AUC lost by shuffling")
+    legend_below(figure, dots)
+    figure.caption = (
+        f"Bars are means with the SD over {found[names[0]].spread_over}, and dots the means by balancer. "
+        f"At most {MOST_RANKED} features are shown."
+    )
+    if OVERALL not in found and len(found) > len(names):
+        figure.caption += f" These are the first {len(names)} of {len(found)} data sets."
     return figure
 
 
@@ -116,7 +119,7 @@ def cost_plot(view: View, comparison: Comparison) -> Plot:
     ).sort_values("cost")
     merit = points["score"] * (-1 if comparison.lower_is_better else 1)
     front = points[merit >= merit.cummax()]
-    figure, axes = canvas(5, 3.4, f"Cost against {comparison.subject}", view.protocol)
+    figure, axes = canvas(5, 3.4, f"Time against {comparison.subject}", view.protocol)
     if len(front) < len(points):
         axes.scatter(points["cost"], points["score"], color="#bbbbbb", s=14)
     named = front.tail(len(COLOURS)) if len(points) > len(COLOURS) else points
@@ -128,7 +131,7 @@ def cost_plot(view: View, comparison: Comparison) -> Plot:
     )
     if points["cost"].max() > 10 * points["cost"].min():
         axes.set_xscale("log")
-    axes.set(xlabel="milliseconds per cell", ylabel=for_figure(f"mean {comparison.subject}"))
+    axes.set(xlabel="Milliseconds per cell", ylabel=for_figure(f"Mean {comparison.subject}"))
     figure.caption = (
         "Time to balance, select, fit and predict. The line joins the methods that no faster one beats."
     )

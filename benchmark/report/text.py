@@ -45,9 +45,10 @@ def for_markdown(text: str) -> str:
 
 def for_spreadsheet(value: object) -> object:
     """An apostrophe keeps a spreadsheet from taking a name for a formula."""
-    return (
-        f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r")) else value
+    is_formula = (
+        isinstance(value, str) and re.match(r" *[-=+@\t\r]", value) and not re.fullmatch(r"-\d+", value)
     )
+    return f"'{value}" if is_formula else value
 
 
 def for_figure(text: str, most: int = 60) -> str:

@@ -7,32 +7,40 @@ import pandas as pd
 import pyarrow as pa
 
 from skewbench.analysis.aggregation import PIPELINE
-from skewbench.analysis.rescoring import Predictions, Tested
+from skewbench.analysis.rescoring import Tested
 from skewbench.storage.results.naming import partition_of
 from skewbench.storage.results.store import Store
+from skewbench.tasks.named_metric import Predictions
 
 CELL = [*PIPELINE, "repeat", "fold"]
 
 
-def tested(store: Store, protocol: str, cells: pd.DataFrame, *, real_only: bool = False) -> Iterator[Tested]:
+def tested(
+    store: Store, protocol: str, cells: pd.DataFrame, *, real_only: bool = False, with_sources: bool = False
+) -> Iterator[Tested]:
     """For cells of one data set, with their `n_test`: the predictions of each that has all of them."""
     partition = partition_of(cells["dataset"].iloc[0], protocol)
-    pieces = store.scan("predictions", [*Predictions._fields, "synthetic"], partition)
+    names = ["synthetic", *Predictions._fields, *["row"] * with_sources]
+    pieces = store.scan("predictions", names, partition)
     expected = cells["n_test"].to_numpy(float)
     held: list[list[np.ndarray]] = []
     last, count = -1, 0
-    for position, columns in _stretches(pieces, pd.MultiIndex.from_frame(cells[CELL])):
+    for position, columns in _stretches(pieces, names, pd.MultiIndex.from_frame(cells[CELL])):
         # A cell's rows lie together, but may run on from one piece into the next.
         held, count = (
             ([*held, columns], count + len(columns[0])) if position == last else ([columns], len(columns[0]))
         )
         last = position
         if count == expected[position]:
-            *whole, synthetic = columns if len(held) == 1 else map(np.concatenate, zip(*held))
-            yield Tested([position], Predictions(*(one[~synthetic] if real_only else one for one in whole)))
+            synthetic, *whole = columns if len(held) == 1 else map(np.concatenate, zip(*held))
+            whole = [one[~synthetic] for one in whole] if real_only else whole
+            sources = whole.pop() if with_sources else None
+            yield Tested([position], Predictions(*whole), sources)
 
 
-def _stretches(pieces: Iterable[pa.Table], cells: pd.MultiIndex) -> Iterator[tuple[int, list[np.ndarray]]]:
+def _stretches(
+    pieces: Iterable[pa.Table], names: list[str], cells: pd.MultiIndex
+) -> Iterator[tuple[int, list[np.ndarray]]]:
     """Each stretch of rows that belong to one of the cells, with that cell's position."""
     for piece in pieces:
         changes = np.zeros(len(piece) - 1, dtype=bool)
@@ -41,7 +49,7 @@ def _stretches(pieces: Iterable[pa.Table], cells: pd.MultiIndex) -> Iterator[tup
             changes |= codes[1:] != codes[:-1]
         starts = np.r_[0, np.flatnonzero(changes) + 1]
         heads = pd.MultiIndex.from_frame(piece.select(CELL).take(starts).to_pandas(use_threads=False))
-        columns = [piece[name].to_numpy() for name in (*Predictions._fields, "synthetic")]
+        columns = [piece[name].to_numpy() for name in names]
         for position, start, end in zip(cells.get_indexer(heads).tolist(), starts, [*starts[1:], len(piece)]):
             if position >= 0:
                 yield position, [column[start:end] for column in columns]

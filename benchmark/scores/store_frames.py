@@ -30,16 +30,24 @@ def choose_protocol(manifest: Manifest, wanted: str | None) -> tuple[str, list[s
 
 
 def pieces(
-    store: Store, columns: Sequence[str], protocol: str, dataset: str | None = None
+    store: Store, columns: Sequence[str], protocol: str, dataset: str | None = None, table: str = RESULTS
 ) -> Iterator[pd.DataFrame]:
-    """These columns of the results, with the names as categories."""
-    for piece in coalesced(store.scan(RESULTS, columns, dataset and partition_of(dataset, protocol))):
+    """These columns of a table of cells, with the names as categories."""
+    for piece in coalesced(store.scan(table, columns, dataset and partition_of(dataset, protocol))):
         if len(own := piece.filter(pc.equal(piece["protocol"], protocol))):
             if "status" in own.column_names:
                 own = own.set_column(
                     own.column_names.index("status"), "status", own["status"].dictionary_encode()
                 )
             yield own.drop_columns("protocol").to_pandas(use_threads=False)
+
+
+def predates(store: Store, metric: str) -> bool:
+    """Whether some rows are from before the store had a column for this metric of probabilities."""
+    return any(
+        metric not in piece.column_names or piece[metric].null_count > piece["brier"].null_count
+        for piece in store.scan(RESULTS, [metric, "brier"])
+    )
 
 
 def stacked(frames: Sequence[pd.DataFrame], order: dict[str, Any] | None = None) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import pandas as pd
 
 from skewbench.analysis import aggregation
-from skewbench.analysis.aggregation import AGGREGATES, PIPELINE, is_counted
+from skewbench.analysis.aggregation import AGGREGATES, PIPELINE
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.completeness import levels, method_scores
 from skewbench.analysis.notes import Caveat, Concern, prefixed
@@ -14,11 +14,13 @@ from skewbench.analysis.rescoring import rescore
 from skewbench.scores import store_frames
 from skewbench.scores.filters import Filter, filtered
 from skewbench.scores.predictions import tested
-from skewbench.scores.scorers import NamedMetric
 from skewbench.storage.errors import InputError, listed, unknown
 from skewbench.storage.results.keys import FACTORS
+from skewbench.storage.results.manifest import Name
 from skewbench.storage.results.store import Store
+from skewbench.tasks.balancers import THRESHOLD_MOVING
 from skewbench.tasks.metrics import Counts
+from skewbench.tasks.named_metric import NamedMetric
 from skewbench.tasks.plan import BALANCE_FIRST
 from skewbench.tasks.schemes import SCHEMES
 
@@ -34,17 +36,22 @@ class View:
         where: Filter | None = None,
         exclude: Filter | None = None,
         real_rows_only: bool = False,
+        cost_ratio: float | None = None,
     ) -> None:
         if aggregate not in AGGREGATES:
             raise InputError(unknown("aggregate", aggregate, AGGREGATES))
         self.store, self.manifest = store, store.manifest()
         self.aggregate, self.real_rows_only = aggregate, real_rows_only
+        self.where, self.exclude, self.cost_ratio = where, exclude, cost_ratio
         self.metrics = {metric.name: metric for metric in metrics}
         self.protocol, self.notes = store_frames.choose_protocol(self.manifest, protocol)
         settings = self.manifest.settings
         self.scheme = SCHEMES[settings.scheme](settings.folds, settings.test_size)
         if settings.shuffle_labels:
             self.notes.append(Caveat("The labels were shuffled, so the truth is chance.", Concern.SHUFFLED))
+        self._unstored = {name for name, metric in self.metrics.items() if not metric.builtin}
+        if "log_loss" in self.metrics and store_frames.predates(store, "log_loss"):
+            self._unstored.add("log_loss")
 
         totals = self._totals()
         asked = self._on_common_repeats(filtered(self._asked(totals), where, exclude))
@@ -52,13 +59,32 @@ class View:
         self.varying = [factor for factor in FACTORS if self.pipelines[factor].nunique() > 1]
         self._folds_of = lru_cache(maxsize=1)(self._read_folds)
 
+    def of(self, metrics: Sequence[NamedMetric]) -> "View":
+        """The same cells, with at least these metrics."""
+        if all(self.metrics.get(metric.name) == metric for metric in metrics):
+            return self
+        return View(
+            self.store,
+            metrics,
+            protocol=self.protocol,
+            aggregate=self.aggregate,
+            cost_ratio=self.cost_ratio,
+            where=self.where,
+            exclude=self.exclude,
+        )
+
+    def uses(self, factor: str) -> dict[str, str]:
+        """The built-in name or import path behind each name."""
+        names = self.pipelines[factor].unique()
+        return {name: str(self.manifest.meanings[Name(factor, name)].get("use")) for name in names}
+
     def _cells(self, dataset: str | None = None, *, pool_folds: bool) -> Iterator[pd.DataFrame]:
         """The results in pieces, with a column for each metric that does not come from the counts."""
-        scored = {name: metric for name, metric in self.metrics.items() if not is_counted(name)}
+        scored = {name: metric for name, metric in self.metrics.items() if not metric.is_counted}
         anew = {
-            name: one.scorer
+            name: one
             for name, one in scored.items()
-            if pool_folds or self.real_rows_only or not one.builtin
+            if pool_folds or self.real_rows_only or name in self._unstored
         }
         columns = [
             "status",
@@ -84,7 +110,9 @@ class View:
 
     def _totals(self) -> pd.DataFrame:
         """The sums over each pipeline's folds, by repeat."""
-        averaged = [name for name in self.metrics if not is_counted(name) or self.aggregate == "fold-mean"]
+        averaged = [
+            one for one in self.metrics.values() if not one.is_counted or self.aggregate == "fold-mean"
+        ]
         parts = [
             aggregation.repeat_totals(piece, averaged)
             for piece in self._cells(pool_folds=self.aggregate == "pooled-scores")
@@ -115,7 +143,7 @@ class View:
     def _scored(self, asked: pd.DataFrame, totals: pd.DataFrame) -> pd.DataFrame:
         repeats = asked.groupby("dataset", observed=True)["repeats"].first()
         totals = totals[totals["repeat"].to_numpy() < repeats.reindex(totals["dataset"]).to_numpy()]
-        table = asked.merge(aggregation.pipeline_scores(totals, list(self.metrics)), how="left", on=PIPELINE)
+        table = asked.merge(aggregation.pipeline_scores(totals, self.metrics), how="left", on=PIPELINE)
         return table.assign(complete=table["done"] == table["repeats"] * self.scheme.n_folds)
 
     def axes(self, factor: str | None, by: str | None = None) -> tuple[str, list[str]]:
@@ -129,10 +157,16 @@ class View:
         return factor, free if factor == "pipeline" else [factor]
 
     def comparisons(
-        self, factor: str | None = None, by: str | None = None, metrics: Sequence[str] | None = None
+        self,
+        factor: str | None = None,
+        by: str | None = None,
+        metrics: Sequence[str] | None = None,
+        among: pd.DataFrame | None = None,
     ) -> list[Comparison]:
+        """`among` are some rows of the pipelines, to take in place of all."""
+        pipelines = self.pipelines if among is None else among
         factor, compared = self.axes(factor, by)
-        groups = self.pipelines.groupby(by, observed=True) if by else [(None, self.pipelines)]
+        groups = pipelines.groupby(by, observed=True) if by else [(None, pipelines)]
         return [
             self._comparison(rows, self.metrics[metric], factor, compared, {by: str(level)} if by else {})
             for level, rows in groups
@@ -147,7 +181,7 @@ class View:
         """The pipelines and data sets that went into a comparison with no `by`, each with its `method`."""
         compared = self.axes(comparison.factor)[1]
         found = method_scores(self.pipelines, comparison.labels["metric"], compared, self.others(compared))
-        return _with_method(self.pipelines[found.used], compared)
+        return with_method(self.pipelines[found.used], compared)
 
     def _comparison(
         self, rows: pd.DataFrame, metric: NamedMetric, factor: str, compared: list[str], level: dict[str, str]
@@ -158,21 +192,50 @@ class View:
             notes = [prefixed(f"{axis} {name}: ", note) for note in notes]
         if others:
             notes.append(f"A {factor}'s score on a data set is its mean over the {'s and '.join(others)}s.")
+        if metric.cost_ratio:
+            notes.append(
+                f"The expected cost is per row. A false alarm costs 1, and a miss {metric.cost_ratio:g}."
+            )
+        twins = {} if metric.needs_cut else self._twins(rows[used], compared, scores)
+        if twins:
+            moving = listed(name for name, use in self.uses("balancer").items() if use == THRESHOLD_MOVING)
+            notes.append(
+                f"In a metric that needs no threshold, {moving} equals none, so the two are not tested."
+            )
         labels = level | {"metric": metric.name, "protocol": self.protocol, "aggregate": self.aggregate}
         folds, ratio = None, 0.0
         if len(scores) == 1 and self.scheme.draws_test_rows:
-            keys = _with_method(rows[used], compared)[[*PIPELINE, "method", "repeats"]]
+            keys = with_method(rows[used], compared)[[*PIPELINE, "method", "repeats"]]
             cells = self._folds_of(scores.index[0]).merge(keys, on=PIPELINE).query("repeat < repeats")
-            folds = aggregation.fold_scores(cells, metric.name)[scores.columns].dropna()
+            folds = aggregation.fold_scores(cells, metric)[scores.columns].dropna()
             # Where the test sets hold synthetic rows, those in training count too.
             trained = cells["n_balanced" if self.protocol == BALANCE_FIRST else "n_train"].sum()
             ratio = self.scheme.test_to_train(cells["n_test"].sum(), trained)
-        return Comparison(scores, factor, metric.lower_is_better, labels, (*self.notes, *notes), folds, ratio)
+        notes = [*self.notes, *notes]
+        return Comparison(scores, factor, metric.lower_is_better, labels, tuple(notes), folds, ratio, twins)
+
+    def _twins(self, rows: pd.DataFrame, compared: list[str], scores: pd.DataFrame) -> dict[str, str]:
+        """Each method that only moves the threshold of another, with that other."""
+        uses = self.uses("balancer")
+        if "balancer" not in compared or THRESHOLD_MOVING not in uses.values():
+            return {}
+        methods = with_method(rows.drop_duplicates(compared), compared)
+        unsampled = methods[methods["balancer"].astype(str).map(uses).isin(["none", THRESHOLD_MOVING])]
+        rests = levels(unsampled, compared[1:]).of_rows
+        originals: dict[int, str] = {}
+        twins = {}
+        for balancer, method, rest in sorted(
+            zip(unsampled["balancer"], unsampled["method"], rests), key=lambda one: uses[one[0]] != "none"
+        ):
+            original = originals.setdefault(rest, method)
+            if original != method and uses[balancer] != "none" and scores[method].equals(scores[original]):
+                twins[method] = original
+        return twins
 
     def _read_folds(self, dataset: str) -> pd.DataFrame:
         return store_frames.stacked(list(self._cells(dataset, pool_folds=False)))
 
 
-def _with_method(rows: pd.DataFrame, compared: Sequence[str]) -> pd.DataFrame:
+def with_method(rows: pd.DataFrame, compared: Sequence[str]) -> pd.DataFrame:
     methods = levels(rows, compared)
     return rows.assign(method=methods.names[methods.of_rows])

@@ -11,8 +11,8 @@ from skewbench.api.auditing import note_failures
 from skewbench.api.experiment import Experiment
 from skewbench.api.running import RunOptions, default_store, runner
 from skewbench.coordinator.progress import Progress
+from skewbench.matrix.metrics import named_metrics
 from skewbench.report.outputs import check_output
-from skewbench.scores.scorers import named_metric
 from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, unknown
 from skewbench.storage.results.files import Files
@@ -58,7 +58,7 @@ def reproduce(
     )
     with runner(options) as active:
         runs = active.run(plans, store)
-    views = [View(results.store, [named_metric(name) for name in paper.METRICS]) for results in runs]
+    views = [View(results.store, named_metrics(paper.METRICS)) for results in runs]
     findings: Findings = paper.findings(
         *views, tomllib.loads((here / "published" / f"{study}.toml").read_text("utf-8"))
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from skewbench.storage.datasets import roles
 from skewbench.storage.datasets.columns import Column, read_columns
-from skewbench.storage.datasets.dataset import Dataset, Role
+from skewbench.storage.datasets.dataset import Dataset, Layout, Role
 from skewbench.storage.datasets.duplicates import settle_duplicates
 from skewbench.storage.datasets.labels import Labels, find_labels
 from skewbench.storage.datasets.numbers import without_marks
@@ -66,6 +66,13 @@ def assemble(name: str, table: RawTable, options: ReadOptions, declared: Declare
         left_out=left_out,
         vouched=frozenset(table.header[i] for i in vouched),
         notes=(*table.notes, *merged),
+        layout=Layout(
+            None if table.has_header else len(table.header),
+            tuple(options.missing),
+            options.decimal,
+            options.encoding,
+            options.sheet,
+        ),
     )
     return settle_duplicates(dataset, options.duplicates)
 

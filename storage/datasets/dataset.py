@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,16 @@ class Role(StrEnum):
     SIZE = "size"
     GROUP = "group"
     COPY = "copy"  # equal for copies of a row. It follows from the features
+
+
+class Layout(NamedTuple):
+    """How a data set's file was read, so that new rows can be read alike."""
+
+    unnamed_columns: int | None = None  # their number, where it has no header
+    missing: tuple[str, ...] = ()
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    sheet: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,7 @@ class Dataset:
     project: str = ""
     version: str | None = None
     from_collection: bool = False
+    layout: Layout = field(default_factory=Layout)
 
     @property
     def size(self) -> np.ndarray | None:

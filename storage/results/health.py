@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from skewbench.storage.results.keys import KEY, cell_keys
-from skewbench.storage.results.naming import RESULTS, is_copy, is_own, table_folders
+from skewbench.storage.results.naming import RESULTS, data_folders, is_copy, is_own
 from skewbench.storage.results.store import Store
 
 
@@ -16,7 +16,7 @@ class Strays(NamedTuple):
 
 
 def strays(store: Store) -> Strays:
-    found = [name for folder in table_folders() for name in store.files.listing(folder) if not is_own(name)]
+    found = [name for folder in data_folders() for name in store.files.listing(folder) if not is_own(name)]
     return Strays([name for name in found if is_copy(name)], [name for name in found if not is_copy(name)])
 
 

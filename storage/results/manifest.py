@@ -60,6 +60,7 @@ class Manifest:
     run: str  # the last one, whose unmerged parts count
     meanings: Meanings = field(default_factory=dict)
     matrices: tuple[Extent, ...] = ()
+    cost_ratio: float | None = None  # the last that a run gave. No cell depends on it
 
     @classmethod
     def parse(cls, content: bytes, origin: str) -> Self:
@@ -71,7 +72,8 @@ class Manifest:
                     for axis, named in keys["meanings"].items()
                     for name, meaning in named.items()
                 }
-                return cls(keys["run"], meanings, tuple(map(Extent.from_json, keys["matrices"])))
+                matrices = tuple(map(Extent.from_json, keys["matrices"]))
+                return cls(keys["run"], meanings, matrices, keys.get("cost_ratio"))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{origin} is damaged, or is not skewbench's: {error!r}") from error
         raise InputError(
@@ -85,6 +87,7 @@ class Manifest:
             "run": self.run,
             "meanings": by_axis(self.meanings),
             "matrices": [extent.to_json() for extent in self.matrices],
+            "cost_ratio": self.cost_ratio,
         }
         return json.dumps(keys, indent=1).encode()
 
@@ -103,7 +106,7 @@ class Manifest:
         matrices: Sequence[Extent] = self.matrices
         for extent in extents:
             matrices = [*(one for one in matrices if not extent.covers(one)), extent]
-        return type(self)(run, {**self.meanings, **meanings}, tuple(matrices))
+        return replace(self, run=run, meanings={**self.meanings, **meanings}, matrices=tuple(matrices))
 
     def within(self, extent: Extent) -> Self:
         """The manifest of only those cells, with the names in their order."""

@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 MANIFEST = "store.json"
 RESULTS = "results"
 # What a cell may write beside its row of results. Each such table starts with the cell's key.
-DETAILS = ["predictions", "tracebacks"]
+DETAILS = ["predictions", "importances", "tracebacks"]
+GROUPS = "groups"  # which rows of a data set belong together
 DATASETS_FILE = "datasets/datasets.parquet"
 SET_ASIDE = "damaged"
 
@@ -33,9 +34,13 @@ def table_folders() -> list[str]:
     return [*cell_tables(), "datasets", "runs"]
 
 
+def data_folders() -> list[str]:
+    return [*table_folders(), GROUPS]
+
+
 def is_reserved(name: str) -> bool:
     """Whether this entry at the top of a store is the store's."""
-    return name.casefold() in (MANIFEST, SET_ASIDE, *cell_tables(), *_OTHER_FOLDERS)
+    return name.casefold() in (MANIFEST, SET_ASIDE, *data_folders(), *_OTHER_FOLDERS)
 
 
 def _pattern(name: str) -> tuple[str, str, str]:
@@ -74,6 +79,10 @@ def partition_of(dataset: str, protocol: str) -> str:
 
 def stored_name(table: str, partition: str) -> str:
     return f"{table}/{partition}.parquet"
+
+
+def groups_name(dataset: str) -> str:
+    return stored_name(GROUPS, partition_of(dataset, "in-fold"))
 
 
 def partition_in(stored: str) -> str:

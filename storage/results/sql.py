@@ -9,11 +9,11 @@ from skewbench.storage.errors import InputError
 from skewbench.storage.results.extent import Extent
 from skewbench.storage.results.files import Files
 from skewbench.storage.results.keys import AXES, KEY
-from skewbench.storage.results.naming import cell_tables
+from skewbench.storage.results.naming import RESULTS, cell_tables
 from skewbench.storage.results.store import Store
 
 
-def query(store: Store, sql: str) -> pd.DataFrame:
+def query(store: Store, sql: str, cost_ratio: float | None = None) -> pd.DataFrame:
     """Run one SELECT on the store's tables. It can reach no other file."""
     config: dict[str, str | bool | int | float | list[str]] = {
         "enable_external_access": False,
@@ -25,7 +25,7 @@ def query(store: Store, sql: str) -> pd.DataFrame:
             statements = connection.extract_statements(sql)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
                 raise InputError("A query is one SELECT statement: a store is read-only.")
-            _attach(connection, store)
+            _attach(connection, store, cost_ratio)
             return connection.execute(sql).df()
         except (duckdb.Error, pa.ArrowException, OSError) as error:
             if not isinstance(
@@ -35,7 +35,7 @@ def query(store: Store, sql: str) -> pd.DataFrame:
             raise InputError(f"The query failed: {error}") from error
 
 
-def _attach(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
+def _attach(connection: duckdb.DuckDBPyConnection, store: Store, cost_ratio: float | None) -> None:
     for table in ("datasets", "runs"):
         if (rows := store.small_table(table)).num_columns:
             connection.register(table, rows)
@@ -55,7 +55,10 @@ def _attach(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
             selects.append(f"FROM _stored_{table} {newer}")
         if selects:
             rows = " UNION ALL BY NAME ".join(selects)
-            connection.execute(f"CREATE TEMP VIEW {table} AS FROM ({rows}) WHERE {inside}")
+            cost = ""
+            if table == RESULTS and cost_ratio:
+                cost = f", ({float(cost_ratio)!r}::DOUBLE * fn + fp) / n_test AS expected_cost"
+            connection.execute(f"CREATE TEMP VIEW {table} AS SELECT *{cost} FROM ({rows}) WHERE {inside}")
 
 
 def _dataset(files: Files, names: list[str]) -> ds.Dataset:

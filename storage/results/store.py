@@ -16,6 +16,7 @@ from skewbench.storage.results.files import Files
 from skewbench.storage.results.keys import KEY, NAMES, cell_keys, positions, superseded, without
 from skewbench.storage.results.manifest import Manifest
 from skewbench.storage.results.naming import (
+    GROUPS,
     MANIFEST,
     RESULTS,
     PartName,
@@ -140,7 +141,7 @@ class Store:
         for table in reversed(cell_tables()):
             for _ in self.scan(table):
                 pass
-        for table in ("datasets", "runs"):
+        for table in ("datasets", "runs", GROUPS):
             self.small_table(table)
 
     def small_table(self, table: str) -> pa.Table:

@@ -68,7 +68,7 @@ class Writer:
 
     def recover(self) -> SetAside:
         """Set damaged files and stray copies aside, and merge what an earlier run left."""
-        folders = [*naming.table_folders(), "incoming"]
+        folders = [*naming.data_folders(), "incoming"]
         damaged = [name for folder in folders for name in self.files.own(folder) if not self._readable(name)]
         copies = strays(self.store).copies
         for name in damaged + copies:
@@ -99,7 +99,16 @@ class Writer:
 
     def record_datasets(self, descriptions: list[dict[str, Any]]) -> None:
         known = {row["dataset"]: row for row in self.store.small_table("datasets").to_pylist() + descriptions}
-        self.files.write(naming.DATASETS_FILE, parquet_bytes(pa.Table.from_pylist(list(known.values()))))
+        columns = dict.fromkeys(name for row in known.values() for name in row)
+        table = pa.table({name: [row.get(name) for row in known.values()] for name in columns})
+        self.files.write(naming.DATASETS_FILE, parquet_bytes(table))
+
+    def record_groups(self, dataset: str, rows: np.ndarray, groups: np.ndarray | None) -> None:
+        name = naming.groups_name(dataset)
+        if groups is None:
+            self.files.remove(name)
+        else:
+            self.files.write(name, parquet_bytes(pa.table({"row": rows, "group": groups})))
 
     def add(self, part: Part) -> None:
         self.lock.check()

@@ -2,7 +2,9 @@
 
 from skewbench.tasks.method import Method
 
-CLASS_WEIGHT = "class-weight"
+CLASS_WEIGHT, THRESHOLD_MOVING = "class-weight", "threshold-moving"
+SHARE, TUNED = "share", "tuned"
+Cut = float | str  # a probability, or one of those two
 OVER, UNDER = "imblearn.over_sampling", "imblearn.under_sampling"
 
 
@@ -32,4 +34,5 @@ BALANCERS = {
     "tomek-links": _by_distance(f"{UNDER}:TomekLinks", "Drops majority rows paired with a minority row"),
     "enn": _by_distance(f"{UNDER}:EditedNearestNeighbours", "Drops majority rows with a minority neighbour"),
     CLASS_WEIGHT: Method(None, "Gives both classes the same total weight in the classifier", cost=0),
+    THRESHOLD_MOVING: Method(None, "Leaves the rows alone, and cuts at the share of positives", cost=0),
 }

@@ -42,7 +42,7 @@ class Balancer(BaseEstimator):
 
     def fit_resample(self, X: Features, y: Any) -> tuple[Features, np.ndarray]:
         X, y = self._balanced(X, np.asarray(y))
-        self.n_rows_ = len(y)
+        self.counts_ = np.unique(y, return_counts=True)[1]
         return X, y
 
     def _balanced(self, X: Features, y: np.ndarray) -> tuple[Features, np.ndarray]:

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import special
 
 from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.effects import squared_error
-from skewbench.analysis.significance.distributions import holm, range_tail, t_tail
+from skewbench.analysis.effects import holm, squared_error
+from skewbench.analysis.significance.distributions import range_tail, t_tail
 from skewbench.analysis.significance.wording import Options, Result, leader, overall
 
 NO_VARIANCE = 1e-22

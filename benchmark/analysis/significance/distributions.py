@@ -48,13 +48,6 @@ def range_quantile(alpha: float, k: int) -> float:
     return float(studentized_range.isf(alpha, k, np.inf))
 
 
-def holm(p: Array) -> Array:
-    order = np.argsort(p, kind="stable")
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)
-    return adjusted
-
-
 def t_tail(t: Array, df: float) -> Array:
     return np.asarray(2 * special.stdtr(df, -np.abs(t)))
 

@@ -9,7 +9,8 @@ from scipy import special
 from scipy.stats import rankdata
 
 from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.significance.distributions import holm, range_quantile, range_tail, sign_tail
+from skewbench.analysis.effects import holm
+from skewbench.analysis.significance.distributions import range_quantile, range_tail, sign_tail
 from skewbench.analysis.significance.wording import Options, Result, leader, overall
 from skewbench.storage.errors import counted, listed
 

@@ -7,7 +7,7 @@ from scipy.special import ndtr
 from scipy.stats import rankdata
 
 from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.significance.distributions import holm
+from skewbench.analysis.effects import holm
 from skewbench.analysis.significance.wording import Options, Result, leader, overall
 
 EXACT_UP_TO = 50

@@ -10,8 +10,9 @@ from statsmodels.stats.multitest import multipletests
 
 from skewbench import Results, render
 from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.effects import holm
 from skewbench.analysis.significance.catalogue import TESTS
-from skewbench.analysis.significance.distributions import holm, range_tail
+from skewbench.analysis.significance.distributions import range_tail
 from skewbench.analysis.significance.wording import Options
 from skewbench.analysis.stats import stats as run_test
 

@@ -9,8 +9,8 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from skewbench import InputError, Results
 from skewbench.analysis.curves import GRID, MethodRows, curves
-from skewbench.analysis.rescoring import Predictions
 from skewbench.analysis.significance.wording import p_value
+from skewbench.tasks.named_metric import Predictions
 from support.tables import modules, run
 
 

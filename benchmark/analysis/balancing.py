@@ -1,0 +1,119 @@
+"""In plain sentences: whether balancing helped, and what it did to the probabilities."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from skewbench.analysis.compare import differences
+from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.labels import in_a_list, metric_label
+from skewbench.storage.errors import listed
+
+MOST_NAMED = 3
+
+
+class Balancers(NamedTuple):
+    """A study's balancers by what they do."""
+
+    plain: list[str]
+    moving: list[str]  # the threshold
+    resampling: list[str]  # or weighting
+    verb: str  # what the last kind does, as the subject of a sentence
+
+
+class _Gain(NamedTuple):
+    metric: str
+    balancer: str
+    difference: float
+    low: float
+    high: float
+    is_clear: bool
+
+    def in_words(self, alpha: float) -> str:
+        return f"{self.difference:+z.3f} ({1 - alpha:.0%} interval {self.low:+z.3f} to {self.high:+z.3f})"
+
+
+def _best(comparison: Comparison, names: Sequence[str]) -> str:
+    return str(pd.Series(comparison.merit.mean(axis=0), comparison.methods)[list(names)].idxmax())
+
+
+def _having(comparison: Comparison, names: Sequence[str]) -> list[str]:
+    return [name for name in names if name in comparison.methods and len(comparison.scores)]
+
+
+def _largest_gain(comparison: Comparison, rivals: list[str], resamplers: list[str], alpha: float) -> _Gain:
+    """Of a resampler over the best rival. A clear gain counts before a larger one that is not."""
+    table = differences(comparison, _best(comparison, rivals), alpha).loc[resamplers]
+    clear = table["ci_high"] < 0 if comparison.lower_is_better else table["ci_low"] > 0
+    best = _best(comparison, list(table.index[clear]) or resamplers)
+    return _Gain(comparison.metric_name, best, *table.loc[best].tolist(), bool(clear[best]))  # type: ignore[call-arg]
+
+
+def whether_it_helped(comparisons: Sequence[Comparison], kinds: Balancers, alpha: float) -> str | None:
+    """The comparisons are of balancers. The first is in a metric that depends on the threshold."""
+    rivals = kinds.moving or kinds.plain
+    usable = [one for one in comparisons if _having(one, rivals) and _having(one, kinds.resampling)]
+    moved = _what_moving_did(comparisons[0], kinds)
+    if not usable:
+        return moved
+    tests = sum(len(_having(one, kinds.resampling)) for one in usable)
+    gains = [
+        _largest_gain(one, _having(one, rivals), _having(one, kinds.resampling), alpha / tests)
+        for one in usable
+    ]
+    rival = "moving the threshold" if kinds.moving else "leaving the data alone"
+    if pd.isna((first := gains[0]).low):
+        return (
+            f"One test set is too few to tell whether {kinds.verb.lower()} beats {rival}. On it, "
+            f"{first.balancer} differs by {first.difference:+z.3f} in {first.metric}."
+        )
+    unclear = [gain.metric for gain in gains if not gain.is_clear]
+    if clear := [gain for gain in gains if gain.is_clear]:
+        wins = "; ".join(f"in {gain.metric}, {gain.balancer} by {gain.in_words(alpha)}" for gain in clear)
+        sentences = [f"{kinds.verb} beat {rival}: {wins}."]
+        sentences += [f"It shows no clear gain in {in_a_list(unclear, 'or')}."] if unclear else []
+    else:
+        sentences = [
+            f"{kinds.verb} shows no clear gain over {rival} in {in_a_list(unclear, 'or')}.",
+            f"At best, {first.balancer} differs from it in {first.metric} by {first.in_words(alpha)}.",
+        ]
+    if not kinds.moving:
+        moved = "Moving the threshold often gains as much: add the balancer threshold-moving to see."
+    return " ".join(filter(None, [*sentences, moved]))
+
+
+def _what_moving_did(comparison: Comparison, kinds: Balancers) -> str | None:
+    if not (plain := _having(comparison, kinds.plain)) or not (moving := _having(comparison, kinds.moving)):
+        return None
+    before, after = comparison.scores[[plain[0], _best(comparison, moving)]].mean()
+    return f"Moving the threshold alone takes {comparison.metric_name} from {before:.3f} to {after:.3f}."
+
+
+def what_became_of_probabilities(
+    brier: Comparison, kinds: Balancers, risks: pd.Series, share: float, alpha: float
+) -> str | None:
+    """`risks` are each balancer's mean predicted probability, and `share` is the true one."""
+    untouched, resamplers = _having(brier, kinds.plain + kinds.moving), _having(brier, kinds.resampling)
+    if not untouched or not resamplers:
+        return None
+    table = differences(brier, untouched[0], alpha / len(resamplers)).loc[resamplers]
+    table = table.sort_values("difference", ascending=False)
+    worse, better = list(table.index[table["ci_low"] > 0]), list(table.index[table["ci_high"] < 0])
+    effects = [
+        f"{how} with {in_a_list(names) if len(names) <= MOST_NAMED else listed(names, MOST_NAMED)}"
+        for how, names in (("worse", worse), ("better", better))
+        if names
+    ]
+    verdict = (
+        f"made the probabilities {in_a_list(effects)}"
+        if effects
+        else "left no clear mark on the probabilities"
+    )
+    shown = {"without it": untouched[0]} | {f"with {name}": name for name in table.index[:MOST_NAMED][::-1]}
+    scores = in_a_list([f"{brier.scores[name].mean():.3f} {how}" for how, name in shown.items()])
+    predicted = in_a_list([f"{risks[name]:.1%}" for name in shown.values()])
+    return (
+        f"{kinds.verb} {verdict}. The {metric_label('brier')}, where lower is better, is {scores}. The mean "
+        f"predicted risk is {predicted} in that order, where {share:.1%} of the rows are positive."
+    )

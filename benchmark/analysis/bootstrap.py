@@ -1,0 +1,85 @@
+"""The winner's score without its luck, after Tsamardinos, Greasidou and Borboudakis (2018).
+
+Each resampling of the tested rows picks a winner on the rows that it drew, and scores it on those it missed.
+"""
+
+import warnings
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from skewbench.analysis.weighted import TestSet, is_quick, weighted
+from skewbench.tasks.named_metric import NamedMetric
+
+Array = np.ndarray
+RESAMPLINGS, FEWER_RESAMPLINGS = 500, 200  # the latter where the metric must be called for each
+VALUES_AT_ONCE = 2**23
+
+
+class Resampled(NamedTuple):
+    """Pipelines × resamplings, larger being better."""
+
+    drawn: Array
+    missed: Array
+
+
+class Estimate(NamedTuple):
+    corrected: float
+    low: float
+    high: float
+
+
+def resample(tests: Sequence[TestSet], metric: NamedMetric, aggregate: str, seed: int) -> Resampled:
+    """The test sets of one data set, in the order of their repeats. All repeats get the same draws."""
+    pools = aggregate == "pooled-scores" or (metric.is_counted and aggregate == "pooled")
+    repeats = [list(folds) for _, folds in groupby(tests, lambda test: test.repeat)]
+    if pools:
+        repeats = [[first.joined(*others)] for first, *others in repeats]
+    units = np.unique(np.concatenate([test.units for test in tests]))
+    scorers = [
+        [(units.searchsorted(one.units), weighted(one, metric, whole_dataset=pools)) for one in folds]
+        for folds in repeats
+    ]
+    random, total = np.random.default_rng(seed), RESAMPLINGS if is_quick(metric) else FEWER_RESAMPLINGS
+    largest = max(len(units), *(one.score.size for folds in repeats for one in folds))
+    at_once, parts = max(VALUES_AT_ONCE // largest, 8), []
+    for start in range(0, total, at_once):
+        picks = (random.integers(len(units), size=len(units)) for _ in range(min(at_once, total - start)))
+        drawn = np.array([np.bincount(one, minlength=len(units)) for one in picks], np.float32).T
+        draws = np.ascontiguousarray(np.hstack([drawn, drawn == 0]))
+        values = mean_where_known(
+            [mean_where_known([score(draws[rows]) for rows, score in folds]) for folds in scorers]
+        )
+        parts.append(np.hsplit(metric.sign * values, 2))
+    return Resampled(*map(np.hstack, zip(*parts)))
+
+
+def mean_where_known(arrays: Sequence[Array] | Array) -> Array:
+    with warnings.catch_warnings(action="ignore"):  # of a mean over nothing, which is NaN
+        return np.asarray(np.nanmean(arrays, axis=0))
+
+
+def estimate(observed: Array, resampled: Resampled, alpha: float) -> Estimate:
+    """Of the pipeline with the largest `observed` merit."""
+    winners = np.nan_to_num(resampled.drawn.round(6), nan=-np.inf).argmax(axis=0)
+    honest = resampled.missed[winners, np.arange(len(winners))]
+    if not (known := ~np.isnan(honest)).any():
+        return Estimate(np.nan, np.nan, np.nan)
+    # The luck is a difference on the same missed rows, so that neither their noise nor their small number
+    # moves the score of a pipeline that always wins.
+    leads = mean_where_known((resampled.missed[:, known] - honest[known]).T)
+    corrected = float(observed.max() - np.nanmax(leads, initial=0))
+    low, high = np.quantile(honest[known], [alpha / 2, 1 - alpha / 2])
+    return Estimate(corrected, min(float(low), corrected), max(float(high), corrected))
+
+
+def level_with_best(observed: Array, resampled: Resampled, alpha: float) -> Array:
+    """Which pipelines trail the best by less than chance allows, in one-sided tests of all at once."""
+    best = int(observed.argmax())
+    gaps = resampled.drawn[best] - resampled.drawn
+    noise = np.nan_to_num(gaps - mean_where_known(gaps.T)[:, None]).round(6)
+    errors = noise.std(axis=1)
+    largest = (noise / np.where(errors > 0, errors, 1)[:, None]).max(axis=0)
+    return np.asarray(observed[best] - observed <= np.quantile(largest, 1 - alpha) * errors + 1e-12)

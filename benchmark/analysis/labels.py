@@ -1,0 +1,22 @@
+"""Names as a reader expects them in a sentence, a figure or a report."""
+
+METRIC_LABELS = {
+    "auc": "AUC",
+    "brier": "Brier score",
+    "f1": "F1",
+    "f2": "F2",
+    "false_alarm_rate": "false-alarm rate",
+    "gmean": "G-mean",
+    "ifa": "IFA",
+    "mcc": "MCC",
+    "popt": "Popt",
+    "recall_at_20": "recall at 20%",
+}
+
+
+def metric_label(name: str) -> str:
+    return METRIC_LABELS.get(name, name.replace("_", " "))
+
+
+def in_a_list(words: list[str], last_joint: str = "and") -> str:
+    return f" {last_joint} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -1,0 +1,109 @@
+"""`skewbench.predict`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from skewbench.api.experiment import Experiment
+from skewbench.api.running import Location, RunOptions, as_experiment, default_store, runner
+from skewbench.coordinator.progress import Progress
+from skewbench.matrix.matrix import Matrix
+from skewbench.matrix.metrics import Metric, named_metric
+from skewbench.matrix.models import fitted_model
+from skewbench.report.formats import render
+from skewbench.report.outputs import check_output, write_output
+from skewbench.storage.datasets.new_rows import NewRows, RowReader
+from skewbench.storage.errors import InputError, counted
+
+OWN_COLUMNS = ("row", "score", "predicted")
+
+
+def predict(
+    experiment: Experiment | Location | None = None,
+    store: Location | None = None,
+    *,
+    new: Location | pd.DataFrame,
+    out: Location | None = None,
+    pipeline: str | None = None,
+    dataset: str | None = None,
+    metric: Metric | None = None,
+    **keys: Any,
+) -> pd.DataFrame:
+    """Fit a pipeline on all rows of a data set, and score new rows with it.
+
+    Parameters
+    ----------
+    experiment : Experiment, path or str, optional
+        As for `run`.
+    store : path or URL, optional
+        As for `run`. The cells that it lacks are computed first, unless a `pipeline` is named.
+    new : path or DataFrame
+        The rows to score. They need every feature, in any order, and no target.
+    out : path, optional
+        A CSV file for the result: a new one, or earlier predictions.
+    pipeline : str, optional
+        A name such as "smote+knn". By default the recommended one.
+    dataset : str, optional
+        The one to fit on, where the experiment has several.
+    metric : str or callable, optional
+        What the recommended pipeline is best in. By default AUC or, with a cost ratio, the expected cost.
+    **keys
+        The other parameters of `run`.
+    """
+    options, keys = RunOptions.split(keys)
+    progress = Progress(quiet=options.quiet, verbose=options.verbose)
+    # A named pipeline needs no run, and so no workers.
+    with runner(options if pipeline is None else RunOptions(workers=0)) as active:
+        resolved = active.placement.with_queue(as_experiment(experiment, keys))
+        store = store or default_store(resolved)
+        if out is not None:
+            check_output(Path(out), "csv", store)
+        if metric is not None:
+            named_metric(metric, resolved.cost_ratio)
+        matrix = Matrix(resolved)
+        dataset = matrix.one_of("dataset", dataset)
+        rows = _read(new, RowReader.of(matrix.training_data(dataset)))
+        if pipeline is None:
+            pipeline = active.compute([matrix], store)[0].recommended(dataset, metric)
+        else:
+            progress.describe(matrix)
+    model = fitted_model(matrix, dataset, pipeline)
+    table = _scored(model, rows)
+    for note in rows.notes:
+        progress.say(f"New rows: {note}.")
+    progress.say(_in_words(model, table, f"{pipeline} was fitted on all of {dataset}"))
+    if out is not None:
+        write_output(Path(out), "csv", render(table, "csv").encode())
+    return table
+
+
+def _read(new: Location | pd.DataFrame, reader: RowReader) -> NewRows:
+    if isinstance(new, pd.DataFrame):
+        return reader.read(new)
+    if not (file := Path(os.path.expanduser(new))).is_file():
+        raise InputError(f"{file}: no such data file.")
+    return reader.read(file)
+
+
+def _scored(model: Any, rows: NewRows) -> pd.DataFrame:
+    from skewbench.tasks.predicting import classes_of, scores_of
+
+    given = rows.others.rename(columns=lambda name: f"{name} (given)" if name in OWN_COLUMNS else name)
+    answers = {
+        "score": scores_of(model, rows.features)[0],
+        "predicted": classes_of(model, rows.features, None),
+    }
+    return pd.concat([pd.DataFrame({"row": np.arange(len(given))}), given, pd.DataFrame(answers)], axis=1)
+
+
+def _in_words(model: Any, table: pd.DataFrame, lead: str) -> str:
+    threshold = getattr(model[-1], "threshold_", None)
+    flags = f"{lead}, and flags {int(table['predicted'].sum()):,} of {counted(len(table), 'new row')}"
+    if threshold is not None:
+        return f"{flags}: those with a score of {threshold:.3g} or more."
+    if not hasattr(model, "predict_proba"):
+        return f"{flags}. Its scores are no probabilities."
+    return f"{flags}: those with a score above 0.5. For another cut, give --cost-ratio or --metric gmean."

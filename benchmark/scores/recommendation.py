@@ -1,0 +1,188 @@
+"""The best pipeline on each data set and overall, with an honest score."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from skewbench.analysis.bootstrap import Resampled, estimate, level_with_best, mean_where_known, resample
+from skewbench.analysis.effects import level_over_datasets
+from skewbench.analysis.labels import in_a_list, metric_label
+from skewbench.analysis.notes import Caveat
+from skewbench.analysis.simplicity import complexity
+from skewbench.analysis.tables import Findings, titled
+from skewbench.scores.side_by_side import side_by_side
+from skewbench.scores.view import View, with_method
+from skewbench.storage.errors import InputError, counted, listed
+from skewbench.storage.results.keys import FACTORS
+from skewbench.storage.results.manifest import Name
+from skewbench.tasks.plan import BALANCE_FIRST
+from skewbench.tasks.seeds import seed_for
+
+OVERALL = "overall"
+MOST_NAMED = 3
+
+
+class _Field(NamedTuple):
+    """The pipelines that have a score on one data set."""
+
+    scores: pd.Series
+    resampled: Resampled
+    mean_scores: pd.Series
+    share_of_positives: float
+
+
+@dataclass(frozen=True)
+class Choice:
+    dataset: str
+    pipeline: str
+    observed: float
+    corrected: float
+    low: float
+    high: float
+    among: int
+    level: pd.Series  # the scores of the best and of those that cannot be told from it, the best first
+    simplest: str
+
+
+class Recommender:
+    def __init__(self, view: View, metric: str, alpha: float) -> None:
+        if view.protocol == BALANCE_FIRST:
+            raise InputError("Balance-first scores are inflated, so they recommend nothing. Run in-fold.")
+        self.view, self.metric, self.alpha = view, view.metrics[metric], alpha
+        self.comparison = view.comparisons("pipeline", metrics=[metric])[0]
+        named = with_method(view.pipelines, view.axes("pipeline")[1])
+        self.scored = named[named["complete"] & named[metric].notna()]
+        self.methods = self.scored.drop_duplicates("method").set_index("method")[list(FACTORS)]
+
+    @cached_property
+    def fields(self) -> dict[str, _Field]:
+        groups = self.scored.groupby("dataset", observed=True)
+        return {str(dataset): self._field(str(dataset), rows) for dataset, rows in groups}
+
+    def _field(self, dataset: str, rows: pd.DataFrame) -> _Field:
+        tests, mean_scores, share = side_by_side(self.view, rows)
+        seed = seed_for(self.view.manifest.settings.seed, dataset, "bootstrap")
+        resampled = resample(tests, self.metric, self.view.aggregate, seed)
+        scores = rows.set_index("method")[self.metric.name]
+        return _Field(scores, resampled, pd.Series(mean_scores, scores.index), share)
+
+    def _simplest(self, names: pd.Index) -> str:
+        """Of equally simple ones, the first."""
+        meanings = self.view.manifest.meanings
+
+        def of(name: str) -> tuple[int, float]:
+            own = self.methods.loc[name]
+            return complexity({factor: meanings[Name(factor, own[factor])] for factor in FACTORS})
+
+        return str(min(names, key=of))
+
+    def best_of(self, scores: pd.Series) -> str:
+        merit = (self.metric.sign * scores).round(12)
+        return self._simplest(scores.index[merit == merit.max()])
+
+    def _choice(self, dataset: str, scores: pd.Series, resampled: Resampled, level: np.ndarray) -> Choice:
+        sign, best = self.metric.sign, self.best_of(scores)
+        corrected, *ends = (sign * one for one in estimate(sign * scores.to_numpy(), resampled, self.alpha))
+        others = scores[level].drop(best).sort_values(ascending=sign < 0, kind="stable")
+        tied = scores[[best, *others.index]]
+        simplest = self._simplest(tied.index)
+        return Choice(
+            dataset, best, scores[best], corrected, min(ends), max(ends), len(scores), tied, simplest
+        )
+
+    def on(self, dataset: str) -> Choice:
+        scores, resampled, *_ = self.fields[dataset]
+        level = level_with_best(self.metric.sign * scores.to_numpy(), resampled, self.alpha)
+        return self._choice(dataset, scores, resampled, level)
+
+    def overall(self) -> Choice | None:
+        """By the mean over the data sets that all pipelines have a score on."""
+        scores = self.comparison.scores
+        if len(scores) < 2:
+            return self.on(scores.index[0]) if len(scores) else None
+        fields = [self.fields[dataset] for dataset in scores.index]
+        rows = [field.scores.index.get_indexer(scores.columns) for field in fields]
+        sides = zip(
+            *((one.resampled.drawn[own], one.resampled.missed[own]) for one, own in zip(fields, rows))
+        )
+        resampled = Resampled(*(mean_where_known(list(map(_filled, side))) for side in sides))
+        name = OVERALL if OVERALL not in self.fields else f"({OVERALL})"
+        return self._choice(
+            name, scores.mean(), resampled, level_over_datasets(self.comparison.merit, self.alpha)
+        )
+
+    def in_words(self, choice: Choice) -> list[str]:
+        label = metric_label(self.metric.name)
+        place = f"On {choice.dataset}" if choice.dataset in self.fields else None
+        place = place or f"Over the {len(self.comparison.scores)} data sets"
+        interval = f"{1 - self.alpha:.0%} interval {choice.low:.3f} to {choice.high:.3f}"
+        if choice.among == 1:
+            return [f"{place}, the {label} of {choice.pipeline} is {choice.observed:.3f} ({interval})."]
+        best = (
+            f"{place}, the best pipeline by {label} is {choice.pipeline}, at {choice.observed:.3f}. Allowing "
+            f"for the luck of picking the best of {choice.among}, expect {choice.corrected:.3f} ({interval})."
+        )
+        return [" ".join([best, *self._on_rivals(choice)])]
+
+    def _on_rivals(self, choice: Choice) -> Iterator[str]:
+        twins = self.comparison.twins
+        if not (others := [name for name in choice.level.index[1:] if name not in twins]):
+            yield "Every other model is clearly worse."
+        else:
+            named = in_a_list(others, "or") if len(others) <= MOST_NAMED else counted(len(others), "other")
+            if choice.simplest == choice.pipeline:
+                yield f"It cannot be told from {named}, and is as simple or simpler."
+            else:
+                score = choice.level[choice.simplest]
+                yield f"It cannot be told from {named}. The simplest is {choice.simplest}, at {score:.3f}."
+        if moved := [name for name, original in twins.items() if original == choice.pipeline]:
+            yield f"To flag rows, {moved[0]} is the same model with the threshold moved."
+
+    def findings(self) -> Findings:
+        choices = list(map(self.on, self.fields))
+        if not choices:
+            problem = f"No pipeline has a score in {self.metric.name}."
+            raise InputError(" ".join([problem, *self.comparison.notes]))
+        overall = self.overall() if len(self.comparison.scores) > 1 else None
+        spoken = [overall] if overall else choices[:MOST_NAMED]
+        choices += [overall] if overall else []
+        tables = {"recommendation": self._recommendations(choices), "ties": self._ties(choices)}
+        sentences = [sentence for choice in spoken for sentence in self.in_words(choice)]
+        return Findings(sentences, tables, [*self.comparison.notes, *self.caveats()])
+
+    def caveats(self) -> list[str]:
+        described = self.view.store.small_table("datasets").to_pylist()
+        unknown = [row["dataset"] for row in described if row.get("grouped") is None]
+        if not (unknown := [name for name in unknown if name in self.fields]):
+            return []
+        text = "so rows were drawn one by one. Running the experiment again records them."
+        return [Caveat(f"The store does not tell the groups of {listed(unknown)}, {text}")]
+
+    def _recommendations(self, choices: list[Choice]) -> pd.DataFrame:
+        columns = ("dataset", "pipeline", "observed", "corrected", "low", "high")
+        table = pd.DataFrame({name: [getattr(one, name) for one in choices] for name in columns})
+        table.insert(2, "metric", self.metric.name)
+        note = (
+            "The observed score of the best pipeline includes its luck, and the corrected one does not. Low "
+            f"and high bound a {1 - self.alpha:.0%} interval, from a bootstrap of the predictions."
+        )
+        table = table.assign(protocol=self.view.protocol, aggregate=self.view.aggregate)
+        return titled(table, "The best pipeline", [note])
+
+    def _ties(self, choices: list[Choice]) -> pd.DataFrame:
+        rows = [
+            (one.dataset, name, self.metric.name, score, name == one.simplest)
+            for one in choices
+            for name, score in one.level.items()
+        ]
+        table = pd.DataFrame(rows, columns=["dataset", "pipeline", "metric", "observed", "simplest"])
+        return titled(table, "The best, and those that cannot be told from it")
+
+
+def _filled(values: np.ndarray) -> np.ndarray:
+    """A data set with no score in some resampling must not drop out of that one's mean."""
+    return np.where(np.isnan(values), mean_where_known(values.T)[:, None], values)

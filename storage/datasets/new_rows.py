@@ -1,0 +1,139 @@
+"""Further rows of a data set, read by the rules that it was read by. They need no target."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from skewbench.storage.datasets.cells import tidy, word
+from skewbench.storage.datasets.columns import read_columns
+from skewbench.storage.datasets.dataset import Dataset, Layout
+from skewbench.storage.datasets.formats import read_table
+from skewbench.storage.datasets.frames import read_frame
+from skewbench.storage.datasets.numbers import without_marks
+from skewbench.storage.datasets.raw import RawTable, plain
+from skewbench.storage.datasets.source import ReadOptions
+from skewbench.storage.datasets.totals import without_totals
+from skewbench.storage.errors import InputError, counted, listed
+
+
+class NewRows(NamedTuple):
+    features: pd.DataFrame
+    others: pd.DataFrame  # the columns that are neither a feature nor the target, as text
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class RowReader:
+    features: tuple[str, ...]
+    categories: Mapping[str, tuple[str, ...]]
+    target: str
+    layout: Layout
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        return cls(dataset.features, dataset.categories, dataset.target, dataset.layout)
+
+    def _options(self, textual: Sequence[str] = ()) -> ReadOptions:
+        layout = self.layout
+        return ReadOptions(
+            categorical=[*self.categories, *textual],
+            no_header=layout.unnamed_columns is not None,
+            decimal=layout.decimal,
+            encoding=layout.encoding,
+            sheet=layout.sheet,
+        )
+
+    def read(self, source: Path | pd.DataFrame) -> NewRows:
+        table = self._table(source)
+        others = self._others(table)
+        if isinstance(source, Path) and not all(pa.types.is_string(table.columns[i].type) for i in others):
+            table = self._table(source, [table.header[i] for i in others])  # or the id 007 would become 7
+        features = self._features(table)
+        kept = pd.DataFrame({i: list(map(_as_written, table.columns[i].to_pylist())) for i in others})
+        kept = kept.reindex(features.index).set_axis([table.header[i] or "unnamed" for i in others], axis=1)
+        return NewRows(features, kept, [*table.notes, *self._unseen(features)])
+
+    def features_of(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return self._features(self._table(frame))
+
+    def _table(self, source: Path | pd.DataFrame, textual: Sequence[str] = ()) -> RawTable:
+        if isinstance(source, pd.DataFrame):
+            table = read_frame("The DataFrame", source)
+            table.has_header = not all(isinstance(name, int) for name in source.columns)
+        else:
+            table = read_table(source, self._options(textual))
+        if not table.columns or not len(table.columns[0]):
+            raise InputError(f"{table.origin}: the table has no data rows.")
+        if not table.has_header and self.layout.unnamed_columns:
+            table = replace(table, header=self._numbered(table, self.layout.unnamed_columns))
+        return without_totals(table) if isinstance(source, Path) else table
+
+    def _numbered(self, table: RawTable, width: int) -> list[str]:
+        """With no header, a column is known by its place, and the target's may be gone."""
+        names = [str(position + 1) for position in range(width)]
+        for layout in (names, [name for name in names if name != self.target]):
+            if len(layout) == len(table.columns):
+                return layout
+        raise InputError(
+            f"{table.origin} has {counted(len(table.columns), 'column')} and no header. It needs the "
+            f"{width} columns of the training data, or all of them but the target."
+        )
+
+    def _others(self, table: RawTable) -> list[int]:
+        known = set(map(plain, [*self.features, self.target]))
+        return [
+            i
+            for i, name in enumerate(table.header)
+            if plain(name) not in known and (name or table.words(i).levels)
+        ]
+
+    def _features(self, table: RawTable) -> pd.DataFrame:
+        present = set(map(plain, table.header))
+        if lacking := [f'"{name}"' for name in self.features if plain(name) not in present]:
+            raise InputError(
+                f"{table.origin} lacks {counted(len(lacking), 'feature')}: {listed(lacking, 40)}."
+            )
+        if marks := self.layout.missing:
+            table = replace(table, columns=[without_marks(column, marks) for column in table.columns])
+        exact = {name: i for i, name in enumerate(table.header)} if len(present) == len(table.header) else {}
+        places = {name: exact[name] if name in exact else table.find_one(name) for name in self.features}
+        numeric = {i for name, i in places.items() if name not in self.categories}
+        as_numbers = replace(table, numeric=numeric, nominal=set(), textual=set())
+        numbers = read_columns(as_numbers, numeric, ReadOptions(decimal=self.layout.decimal))
+        return pd.DataFrame(
+            {
+                name: numbers[i].values if i in numeric else _levels(table.columns[i], self.categories[name])
+                for name, i in places.items()
+            }
+        )
+
+    def _unseen(self, features: pd.DataFrame) -> list[str]:
+        return [
+            f'in column "{name}", the model has not seen {listed(new)}, and takes the commonest category'
+            for name, levels in self.categories.items()
+            if (new := [f'"{level}"' for level in features[name].cat.categories if level not in levels])
+        ]
+
+
+def _as_written(value: object) -> str:
+    return value if isinstance(value, str) else word(value) or ""
+
+
+def _levels(column: pa.Array, known: Sequence[str]) -> pd.Categorical:
+    """Each cell as the known level that it spells, or else as it is."""
+    folded = {level.casefold().removesuffix("."): level for level in known}
+
+    def level_of(value: object) -> str | None:
+        if isinstance(value, str) and tidy(value) in known:  # even "NA", where that was declared
+            return tidy(value)
+        text = word(value)
+        return text if text is None or text in known else folded.get(text.casefold().removesuffix("."), text)
+
+    encoded = column.dictionary_encode(null_encoding="encode")
+    levels = np.array(list(map(level_of, encoded.dictionary.to_pylist())), dtype=object)
+    return pd.Categorical(levels[encoded.indices.to_numpy()])

@@ -1,0 +1,42 @@
+"""Permutation importance: how much AUC a fitted pipeline loses when one feature is shuffled."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from skewbench.storage.datasets.dataset import Features
+from skewbench.tasks.encoding import codes, from_codes
+from skewbench.tasks.metrics import Scored, auc
+
+SHUFFLES = 5
+VALUES_AT_ONCE = 2**21  # asking a model about many copies at once saves most of the time
+
+
+def importances(
+    score: Callable[[Features], np.ndarray], X: Features, test: Scored, names: Sequence[str], seed: int
+) -> dict[str, np.ndarray]:
+    """`X` are the test rows before any step, so that a category, or a number with its gaps, moves whole."""
+    rows = codes(X) if isinstance(X, pd.DataFrame) else X
+    shuffles = [(column, order) for column in range(X.shape[1]) for order in _orders(len(X), seed)]
+    at_once, left = max(1, VALUES_AT_ONCE // rows.size), []
+    for start in range(0, len(shuffles), at_once):
+        batch = shuffles[start : start + at_once]
+        copies = np.repeat(rows[None], len(batch), axis=0)
+        for copy, (column, order) in zip(copies, batch):
+            copy[:, column] = rows[order, column]
+        stacked = copies.reshape(-1, X.shape[1])
+        scores = score(from_codes(stacked, X) if isinstance(X, pd.DataFrame) else stacked)
+        left += [auc(Scored(test.y, own)) for own in scores.reshape(len(batch), -1)]
+    lost = auc(test) - np.reshape(left, (-1, SHUFFLES))
+    return {"feature": np.array(names, dtype=object), "importance": lost.mean(axis=1), "sd": lost.std(axis=1)}
+
+
+def _orders(rows: int, seed: int) -> list[np.ndarray]:
+    """The very shuffles of scikit-learn's `permutation_importance`, so that it can check the result."""
+    random = np.random.RandomState(np.random.RandomState(seed).randint(2**31))
+    shuffle, orders = np.arange(rows), [np.arange(rows)]
+    for _ in range(SHUFFLES):
+        random.shuffle(shuffle)
+        orders.append(orders[-1][shuffle])
+    return orders[1:]
