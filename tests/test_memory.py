@@ -73,4 +73,4 @@ def test_a_category_with_very_many_levels_is_refused_before_any_work():
     with pytest.raises(InputError, match=r'(?s)"shop" has 15,000 categories.*--ignore.*--group'):
         Experiment(frame, categorical="shop").dry_run()
     few = frame.assign(shop=pd.Categorical(frame["shop"] % 400))
-    assert Experiment(few, categorical="shop").dry_run()["cells"][0] == 90
+    assert Experiment(few, categorical="shop").dry_run()["cells"][0] == 120

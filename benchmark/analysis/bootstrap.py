@@ -46,9 +46,10 @@ def resample(tests: Sequence[TestSet], metric: NamedMetric, aggregate: str, seed
     largest = max(len(units), *(one.score.size for folds in repeats for one in folds))
     at_once, parts = max(VALUES_AT_ONCE // largest, 8), []
     for start in range(0, total, at_once):
-        picks = (random.integers(len(units), size=len(units)) for _ in range(min(at_once, total - start)))
-        drawn = np.array([np.bincount(one, minlength=len(units)) for one in picks], np.float32).T
-        draws = np.ascontiguousarray(np.hstack([drawn, drawn == 0]))
+        count = min(at_once, total - start)
+        picks = random.integers(len(units), size=(len(units), count)) * count + np.arange(count)
+        drawn = np.bincount(picks.ravel(), minlength=picks.size).reshape(-1, count).astype(np.float32)
+        draws = np.hstack([drawn, drawn == 0])
         values = mean_where_known(
             [mean_where_known([score(draws[rows]) for rows, score in folds]) for folds in scorers]
         )

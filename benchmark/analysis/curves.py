@@ -23,8 +23,11 @@ class MethodRows(NamedTuple):
     are_probabilities: bool
 
 
-def curves(tested: Iterable[MethodRows], metrics: Sequence[NamedMetric] = ()) -> pd.DataFrame:
+def curves(
+    tested: Iterable[MethodRows], metrics: Sequence[NamedMetric] = (), fewest_in_bin: int = 1
+) -> pd.DataFrame:
     """Points `x`, `y` per `curve` and `method`. Each of `metrics` is a curve over the threshold."""
+    filled: dict[str, np.ndarray] = {}
     lines: dict[tuple[str, str], list[np.ndarray]] = {}
     bins: dict[str, np.ndarray] = {}
     for method, (label, score, *_), are_probabilities in tested:
@@ -35,6 +38,7 @@ def curves(tested: Iterable[MethodRows], metrics: Sequence[NamedMetric] = ()) ->
             own += _over_thresholds(label, score, metrics)
             sums = [np.bincount(probability_bins(score), weights, 10) for weights in (None, score, label)]
             bins[method] = bins.get(method, 0) + np.array(sums) / len(label)
+            filled[method] = filled.get(method, 0) + sums[0]
         for kind, ys in own:
             lines.setdefault((kind, method), []).append(ys)
     points = {
@@ -42,7 +46,7 @@ def curves(tested: Iterable[MethodRows], metrics: Sequence[NamedMetric] = ()) ->
         for key, ys in lines.items()
     }
     for method, (weight, predicted, observed) in bins.items():
-        used = weight > 0
+        used = filled[method] >= fewest_in_bin
         points[CALIBRATION, method] = predicted[used] / weight[used], observed[used] / weight[used]
     parts = [
         pd.DataFrame({"curve": kind, "method": method, "x": x, "y": y})

@@ -33,12 +33,12 @@ def margin(variance: Array, n: int, alpha: float) -> Array:
     return np.asarray(stdtrit(max(n - 1, 1), 1 - alpha / 2) * np.sqrt(variance))
 
 
-def level_over_datasets(merit: Array, alpha: float) -> Array:
-    """Which columns one-sided paired t-tests, with Holm's correction, do not put behind the best."""
-    gaps = merit[:, [merit.mean(axis=0).argmax()]] - merit
+def level_by_t(merit: Array, best: int, test_to_train: float, alpha: float) -> Array:
+    """Which columns one-sided paired t-tests over the rows, with Holm's correction, do not put behind."""
+    gaps = merit[:, [best]] - merit
     level = gaps.mean(axis=0) <= 1e-12
     behind = gaps[:, ~level]
-    t = behind.mean(axis=0) / np.sqrt(np.maximum(squared_error(behind), 1e-30))
+    t = behind.mean(axis=0) / np.sqrt(np.maximum(squared_error(behind, test_to_train), 1e-30))
     level[~level] = holm(stdtr(len(gaps) - 1, -t)) >= alpha
     return np.asarray(level)
 

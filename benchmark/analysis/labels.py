@@ -20,3 +20,8 @@ def metric_label(name: str) -> str:
 
 def in_a_list(words: list[str], last_joint: str = "and") -> str:
     return f" {last_joint} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]

@@ -27,6 +27,7 @@ class Findings:
     sentences: list[str] = field(default_factory=list)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    appendix: list[str] = field(default_factory=list)  # for people: programs find the same in the tables
     figures: dict[str, Any] = field(default_factory=dict)
 
     @classmethod

@@ -18,7 +18,7 @@ from skewbench.analysis.curves import (
     MethodRows,
     curves,
 )
-from skewbench.analysis.labels import metric_label
+from skewbench.analysis.labels import capitalised, metric_label
 from skewbench.analysis.rescoring import by_repeat
 from skewbench.matrix.metrics import named_metrics
 from skewbench.report.canvas import COLOURS, Plot, legend_below, panels
@@ -27,6 +27,7 @@ from skewbench.scores.predictions import tested
 from skewbench.scores.view import View
 from skewbench.tasks.metrics import EXPECTED_COST
 
+MOST_PANELS, FEWEST_IN_BIN = 6, 5
 CURVES = {
     ROC: ("ROC curves", "False-alarm rate", "Recall"),
     PRECISION_RECALL: ("Precision-recall curves", "Recall", "Precision"),
@@ -34,13 +35,13 @@ CURVES = {
     NET_BENEFIT: ("Decision curves", "Threshold", "Net benefit"),
 }
 READINGS = {
-    CALIBRATION: "Under the dotted line, the probabilities are too high. ",
+    CALIBRATION: "Under the dotted line, the probabilities are too high. "
+    f"Bins of fewer than {FEWEST_IN_BIN} rows are left out. ",
     NET_BENEFIT: "Finds per row, less the false alarms weighted by the threshold's odds. A model is of use "
     "where it lies above both 0 and the dotted line, which flags every row. ",
 }
 SOURCE = "From the first repeat's predictions, pooled over folds and averaged over the data sets."
 OVER_THRESHOLD = ("gmean", "mcc", "f1", "recall", "precision")
-MOST_PANELS = 6
 GUIDE = {"color": "#999999", "linestyle": ":"}
 
 
@@ -79,7 +80,11 @@ def read_curves(view: View, comparison: Comparison) -> Curves:
     if len(places) < len(comparison.methods):
         caption += f" The best {len(places)} of {len(comparison.methods)} {comparison.factor}s are shown."
     return Curves(
-        curves(first_repeats(), named_metrics(names, view.cost_ratio)), places, names, caption, view.protocol
+        curves(first_repeats(), named_metrics(names, view.cost_ratio), FEWEST_IN_BIN),
+        places,
+        names,
+        caption,
+        view.protocol,
     )
 
 
@@ -99,7 +104,7 @@ def curve_plot(found: Curves, kind: str) -> Plot | None:
     title, across, up = CURVES[kind]
     names = list(places["panel"].unique())
     figure, grid = panels(
-        names, min(len(names), 3), (2.3, 2.3) if len(names) > 1 else (4, 3.6), title, found.protocol
+        names, min(len(names), 3), (2.15, 2.3) if len(names) > 1 else (4, 3.6), title, found.protocol
     )
     colours = dict(zip(found.places["line"].drop_duplicates().sort_values(), COLOURS))
     lines = {}
@@ -131,8 +136,8 @@ def _frame_benefits(axes: Any, found: Curves, method: str) -> None:
 def threshold_plot(found: Curves) -> Plot | None:
     if not len(methods := found.having(NET_BENEFIT).index):
         return None
-    labels = [metric_label(name) for name in found.metrics]
-    figure, grid = panels(labels, 3, (2.3, 2), "Each metric against the threshold", found.protocol)
+    labels = [capitalised(metric_label(name)) for name in found.metrics]
+    figure, grid = panels(labels, 3, (2.15, 2), "Each metric against the threshold", found.protocol)
     lines = {}
     for axes, metric in zip(grid, found.metrics):
         for method, colour in zip(methods, COLOURS):

@@ -58,7 +58,7 @@ def render(result: Findings | pd.DataFrame, format: str = "table") -> str:
     layouts = [lay_out(table) for table in shown.tables.values()]
     if format == "latex":
         layouts = [replace(one, notes=list(dict.fromkeys([*shown.notes, *one.notes]))) for one in layouts]
-    notes = [*shown.notes, *([LEAK] if shown.protocol == "balance-first" else [])]
+    notes = [*shown.notes, *shown.appendix, *([LEAK] if shown.protocol == "balance-first" else [])]
     said: set[str] = set()
     for layout in layouts[::-1]:
         if format != "latex":

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from skewbench.analysis.aggregation import AGGREGATES
-from skewbench.analysis.labels import metric_label
+from skewbench.analysis.labels import capitalised, metric_label
 
 LEAK = (
     "Protocol: balance-first. The data were balanced before splitting, so the test sets hold synthetic rows "
@@ -92,7 +92,7 @@ def spelled_out(table: pd.DataFrame) -> Layout:
     if "metric" not in table:
         layout, metrics = lay_out(table), set()
     else:
-        labels = table["metric"].map(metric_label)
+        labels = table["metric"].map(metric_label).map(capitalised)
         layout, metrics = lay_out(table.assign(metric=labels)), set(labels)
     layout.header = [name if name in metrics else _spelled(name) for name in layout.header]
     return layout
@@ -102,7 +102,7 @@ def _spelled(heading: str) -> str:
     words = (
         heading if " " in heading else heading.replace("_", " ")
     )  # with a space, it may hold a user's name
-    return SPELLED.get(heading, words[:1].upper() + words[1:])
+    return SPELLED.get(heading, capitalised(words))
 
 
 def _text(column: str, value: Any, attrs: dict[Any, Any]) -> str:

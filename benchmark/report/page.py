@@ -152,7 +152,11 @@ def _factor_section(
             "critical-difference",
             Subject(comparison, view, alpha),
         )
-    for kind in PER_FACTOR:
+    # With one data set, a heat map would be one row, and the pipelines' bars one group.
+    kinds = (
+        PER_FACTOR if len(overall.comparison.scores) > 1 else PER_FACTOR[: 2 if factor == "pipeline" else 3]
+    )
+    for kind in kinds:
         section.draw(f"{factor}-{kind}", kind, overall)
     return section
 

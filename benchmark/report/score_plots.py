@@ -7,6 +7,7 @@ import pandas as pd
 
 from skewbench.analysis.compare import differences
 from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.labels import capitalised
 from skewbench.report.canvas import COLOURS, Plot, canvas, colour_bar, legend, panels
 from skewbench.report.text import for_figure
 
@@ -39,12 +40,10 @@ def differences_plot(comparisons: Sequence[Comparison], baseline: str | None, al
     best, cut = best_first(first, MOST_DIFFERENCES)
     methods = [name for name in first.methods if name in best and name != baseline]
     shown = [one for one in comparisons if baseline in one.methods and len(one.scores)][:MOST_PANELS]
-    titles = [one.subject + " (lower is better)" * one.lower_is_better for one in shown]
+    titles = [capitalised(one.subject) + " (lower is better)" * one.lower_is_better for one in shown]
     columns, margin = min(len(shown), 2), 0.07 * min(max(map(len, methods)), 60)
     size = (4.6 + margin) / columns, 0.55 + 0.19 * len(methods)
-    figure, grid = panels(
-        titles, columns, size, f"Each {first.factor} less {baseline}", first.labels.get("protocol")
-    )
+    figure, grid = panels(titles, columns, size, f"Difference from {baseline}", first.labels.get("protocol"))
     for place, (axes, one) in enumerate(zip(grid, shown)):
         table = differences(one, baseline, alpha).reindex(methods)
         above, below = (WORSE, BETTER) if one.lower_is_better else (BETTER, WORSE)

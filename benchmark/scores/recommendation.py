@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from skewbench.analysis.bootstrap import Resampled, estimate, level_with_best, mean_where_known, resample
-from skewbench.analysis.effects import level_over_datasets
+from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.effects import level_by_t
 from skewbench.analysis.labels import in_a_list, metric_label
 from skewbench.analysis.notes import Caveat
 from skewbench.analysis.simplicity import complexity
@@ -97,7 +98,19 @@ class Recommender:
     def on(self, dataset: str) -> Choice:
         scores, resampled, *_ = self.fields[dataset]
         level = level_with_best(self.metric.sign * scores.to_numpy(), resampled, self.alpha)
+        # The bootstrap sees only the test rows' noise. The folds show that of training too.
+        rows = self.scored[self.scored["dataset"] == dataset]
+        own = self.view.comparisons("pipeline", metrics=[self.metric.name], among=rows)[0]
+        if len(own.units) > 1:
+            level |= pd.Series(self._level_by_t(own), own.methods)[scores.index].to_numpy()
         return self._choice(dataset, scores, resampled, level)
+
+    def _level_by_t(self, comparison: Comparison) -> np.ndarray:
+        merit, best = (
+            self.metric.sign * comparison.units.to_numpy(float),
+            comparison.merit.mean(axis=0).argmax(),
+        )
+        return level_by_t(merit, int(best), comparison.test_to_train, self.alpha)
 
     def overall(self) -> Choice | None:
         """By the mean over the data sets that all pipelines have a score on."""
@@ -111,9 +124,7 @@ class Recommender:
         )
         resampled = Resampled(*(mean_where_known(list(map(_filled, side))) for side in sides))
         name = OVERALL if OVERALL not in self.fields else f"({OVERALL})"
-        return self._choice(
-            name, scores.mean(), resampled, level_over_datasets(self.comparison.merit, self.alpha)
-        )
+        return self._choice(name, scores.mean(), resampled, self._level_by_t(self.comparison))
 
     def in_words(self, choice: Choice) -> list[str]:
         label = metric_label(self.metric.name)
@@ -149,10 +160,13 @@ class Recommender:
             raise InputError(" ".join([problem, *self.comparison.notes]))
         overall = self.overall() if len(self.comparison.scores) > 1 else None
         spoken = [overall] if overall else choices[:MOST_NAMED]
-        choices += [overall] if overall else []
+        choices = [overall, *choices] if overall else choices
         tables = {"recommendation": self._recommendations(choices), "ties": self._ties(choices)}
         sentences = [sentence for choice in spoken for sentence in self.in_words(choice)]
-        return Findings(sentences, tables, [*self.comparison.notes, *self.caveats()])
+        notes = [*self.comparison.notes, *self.caveats()]
+        if apart := [name for name in self.fields if name not in self.comparison.scores.index]:
+            notes.append(Caveat(f"Only the pipelines that have a score compete on {listed(apart, 40)}."))
+        return Findings(sentences, tables, notes)
 
     def caveats(self) -> list[str]:
         described = self.view.store.small_table("datasets").to_pylist()
@@ -167,8 +181,8 @@ class Recommender:
         table = pd.DataFrame({name: [getattr(one, name) for one in choices] for name in columns})
         table.insert(2, "metric", self.metric.name)
         note = (
-            "The observed score of the best pipeline includes its luck, and the corrected one does not. Low "
-            f"and high bound a {1 - self.alpha:.0%} interval, from a bootstrap of the predictions."
+            "The observed score of the best pipeline includes its luck, and the corrected one does not. "
+            f"Its {1 - self.alpha:.0%} interval comes from a bootstrap of the predictions."
         )
         table = table.assign(protocol=self.view.protocol, aggregate=self.view.aggregate)
         return titled(table, "The best pipeline", [note])

@@ -77,7 +77,7 @@ def status(store: Store, *, examine: bool = True) -> Findings:
         [sentence, *(_remarks(store) if examine else ())],
         {"cells": titled(cells, "Cells", scoreless=True)}
         | {name: table for name, table in tables.items() if len(table)},
-        [f"{error}\n{traceback}" for error, traceback in zip(told["error"], told["traceback"])],
+        appendix=[f"{error}\n{traceback}" for error, traceback in zip(told["error"], told["traceback"])],
     )
 
 

@@ -104,7 +104,7 @@ class View:
         pieces = list(store_frames.pieces(self.store, [*columns, "n_test", "brier"], self.protocol, dataset))
         if not pieces:
             return None
-        cells = store_frames.stacked(pieces)
+        cells = store_frames.stacked(pieces) if len(pieces) > 1 else pieces[0]
         # A cell has a Brier score exactly if its scores are probabilities.
         return cells.assign(probabilities=cells["brier"].notna())
 

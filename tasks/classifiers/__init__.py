@@ -73,7 +73,7 @@ CLASSIFIERS = {
     ),
     "rusboost": _own("rusboost", "RUSBoost", "AdaBoost.M2 that undersamples in each round", 80, 20),
     "balanced-bagging": _of_trees(
-        "imblearn.ensemble:BalancedBaggingClassifier", "10 trees on balanced samples", 40
+        f"{__name__}.balanced_bagging:BalancedBagging", "10 trees on balanced samples", 40
     ),
     "balanced-random-forest": _of_trees(
         "imblearn.ensemble:BalancedRandomForestClassifier", "A forest on balanced samples", 200

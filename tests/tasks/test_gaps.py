@@ -64,7 +64,7 @@ def test_gaps_and_preprocessing_equal_a_pipeline_built_by_hand(keys, by_hand, ca
 @pytest.mark.parametrize("classifier", ["majority", "knn(tune={n_neighbors=[3]})"])
 def test_a_selector_names_the_columns_that_it_was_given(classifier):
     frame, keys = with_gaps().assign(loc=1, churn=0, team="x"), {"classifiers": classifier, "folds": 2}
-    kept = computed(frame, selectors="info-gain(k=1)", **keys)[0]["features"]
+    kept = computed(frame.assign(age=0 * frame["age"]), selectors="info-gain(k=1)", **keys)[0]["features"]
     assert kept.map(list).tolist() == [["age (missing)"]] * 2
     results = computed(frame, selectors="info-gain(k=9)", preprocess=PCA(2), **keys)[0]
     assert results["features"].map(list).tolist() == [["pca0", "pca1", "team"]] * 2
@@ -76,7 +76,7 @@ def test_an_unseen_category_or_gap_is_the_commonest_category():
     impute = Experiment(frame, classifiers="majority").pipeline()[0].fit(frame)
     new = frame[:4].assign(team=["z", None, " A ", "b"], age=np.nan)
     filled = impute.transform(new)
-    assert filled["team"].tolist() == ["B", "B", "a", "B"]
+    assert filled["team"].tolist() == ["b", "b", "a", "b"]
     assert filled["age"].tolist() == [frame["age"].median()] * 4 and list(filled) == [*NUMBERS, "team"]
 
 

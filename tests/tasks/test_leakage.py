@@ -30,7 +30,7 @@ def projects(rows=60, signal=1.0, seed=0):
     """`tag` is unique over all data sets, and is the first column."""
     frames = {name: modules(rows, seed + i, 0.25, signal) for i, name in enumerate(RELEASES)}
     for i, frame in enumerate(frames.values()):
-        frame.insert(0, "tag", 10_000 * i + np.random.default_rng(i).permutation(rows) + 0.5)
+        frame.insert(0, "tag", 10_000 * i + np.random.default_rng(100 + i).permutation(rows) + 0.5)
         frame["team"] = np.arange(rows) % 10
     return frames
 
@@ -47,7 +47,7 @@ def spied(monkeypatch, kinds):
 
 @pytest.mark.parametrize("scheme", SCHEMES)
 @pytest.mark.parametrize("order", ["balance-select", "select-balance"])
-@pytest.mark.parametrize("classifier", [{}, TUNED])
+@pytest.mark.parametrize("classifier", [{}, TUNED, TUNED | {"calibrate": "isotonic"}])
 def test_no_test_row_reaches_any_fit(scheme, order, classifier, monkeypatch):
     frames = projects()
     fits = [
@@ -65,6 +65,7 @@ def test_no_test_row_reaches_any_fit(scheme, order, classifier, monkeypatch):
             classifiers={"use": GaussianNB, **classifier},
             order=order,
             scheme=scheme,
+            importance=True,
             **keys_for(scheme),
         )
     )
@@ -108,6 +109,31 @@ def test_changing_test_rows_changes_nothing_that_is_fitted(selector, monkeypatch
     assert len(before) == len(seen) >= 2
     for one, other in zip(before, seen):
         np.testing.assert_array_equal(one, other)
+
+
+@pytest.mark.parametrize("balancer", ["threshold-moving", 'threshold-moving(cut="tuned")', "smote"])
+@pytest.mark.parametrize("calibrate", ["none", "prior", "sigmoid", "isotonic"])
+def test_the_test_labels_move_no_cut_and_no_calibration(balancer, calibrate):
+    """Across versions, for there the labels do not decide the split."""
+    train, test = modules(150), modules(150, seed=1)
+    keys = {"balancers": balancer, "classifiers": {"use": "knn", "calibrate": calibrate}, "importance": True}
+    first, second = (
+        computed({"a-1": train, "a-2": own}, scheme="cross-version", **keys)[1][["score", "predicted"]]
+        for own in (test, test.assign(bug=np.arange(150) % 2))
+    )
+    pd.testing.assert_frame_equal(first, second)
+
+
+@pytest.mark.parametrize("calibrate", ["sigmoid", "isotonic"])
+def test_a_calibration_is_learnt_on_real_rows_that_its_model_never_saw(calibrate, monkeypatch):
+    frame = modules(90)
+    scored, fitted = (spied(monkeypatch, [(GaussianNB, method)]) for method in ("predict_proba", "fit"))
+    computed(
+        frame, balancers="smote", classifiers={"use": GaussianNB, "calibrate": calibrate}, scheme="holdout"
+    )
+    assert len(fitted) == 4 and sum(map(len, scored[:3])) == 63
+    for asked, known in zip(scored, fitted):
+        assert set(asked[:, 1]) <= set(frame["churn"]) - set(known[:, 1])
 
 
 def test_tuning_balances_inside_the_inner_folds(monkeypatch):

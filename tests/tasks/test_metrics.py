@@ -13,6 +13,7 @@ ON_CLASSES = {
     "precision": sk.precision_score,
     "recall": sk.recall_score,
     "f1": sk.f1_score,
+    "f2": lambda y, p: sk.fbeta_score(y, p, beta=2),
     "specificity": lambda y, p: sk.recall_score(y, p, pos_label=0),
     "false_alarm_rate": lambda y, p: p[y == 0].mean(),
     "gmean": lambda y, p: geometric_mean_score(y, p, average="binary"),
@@ -24,6 +25,7 @@ ON_SCORES = {
     "auc": sk.roc_auc_score,
     "average_precision": sk.average_precision_score,
     "brier": sk.brier_score_loss,
+    "log_loss": sk.log_loss,
 }
 
 

@@ -10,6 +10,7 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 from skewbench import InputError, Results
 from skewbench.analysis.curves import GRID, MethodRows, curves
 from skewbench.analysis.significance.wording import p_value
+from skewbench.matrix.metrics import named_metrics
 from skewbench.tasks.named_metric import Predictions
 from support.tables import modules, run
 
@@ -96,3 +97,10 @@ def test_curves_are_scikit_learns():
     np.testing.assert_allclose(
         points.loc["calibration", ["y", "x"]].T, calibration_curve(y, score, n_bins=10)
     )
+
+
+def test_net_benefit_and_metrics_over_the_threshold_by_hand():
+    y, score = np.array([1, 1, 0, 0, 0]), np.array([0.9, 0.2, 0.2, 0.5, 0.1])
+    points = curves([MethodRows("m", Predictions(y, score, y, score), True)], named_metrics(["precision"]))
+    at = points[points["x"] == 0.2].set_index("curve")["y"]
+    assert at[["decision-curve", "flag all", "precision"]].tolist() == pytest.approx([0.3, 0.25, 0.5])

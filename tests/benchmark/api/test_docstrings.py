@@ -9,7 +9,21 @@ from skewbench.experiment.entries import AXES
 
 METHODS = (
     ["load", "replace", "pipeline"],
-    ["frame", "query", "scores", "summary", "compare", "stats", "figure", "report"],
+    [
+        "frame",
+        "query",
+        "scores",
+        "summary",
+        "compare",
+        "stats",
+        "figure",
+        "report",
+        "answer",
+        "recommend",
+        "importance",
+        "recommended",
+        "model",
+    ],
 )
 PUBLIC = [
     *(one for one in map(skewbench.__getattr__, skewbench.__all__) if not one.__name__.endswith("Error")),

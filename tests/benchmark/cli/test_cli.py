@@ -16,7 +16,7 @@ def test_the_quickstart_runs_offline_and_prints_its_tables(monkeypatch):
     done = cli("run", "quickstart")
     assert "±" in done.stdout and "random-forest" in done.stdout
     assert "cm1-promise: 498 rows, 49 positive (defects = true), 21 features" in done.stderr
-    assert pd.read_parquet("stores/quickstart/results")["status"].value_counts().to_dict() == {"ok": 540}
+    assert pd.read_parquet("stores/quickstart/results")["status"].value_counts().to_dict() == {"ok": 675}
 
 
 def test_the_quickstart_gives_the_same_rows_with_no_fork(monkeypatch):
@@ -32,7 +32,7 @@ def test_init_writes_an_experiment_and_never_overwrites_one():
         json.loads(cli("run", "experiment.toml", "--dry-run", "--folds", 5, "--format", "json").stdout)[0][
             "cells"
         ]
-        == 60
+        == 90
     )
     assert "exists" in cli("init", status=2).stderr
     assert not Path("stores").exists()

@@ -1,11 +1,13 @@
 import csv
 import io
 import itertools
+import re
 import shutil
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
+import matplotlib.image
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,6 +30,7 @@ def odd(tmp_path_factory):
         selectors=["none", "relief"],
         classifiers=classifiers,
         folds=3,
+        importance=True,
         store=tmp_path_factory.mktemp("odd") / "it's [a] store",
         quiet=True,
     )
@@ -81,9 +84,28 @@ def test_bars_join_exactly_the_methods_that_the_test_leaves_together(case, alpha
     assert len(spans) in {"all differ": [0], "none differ": [1]}.get(case, range(2, 6))
 
 
-def test_the_report_leads_with_findings_and_exports_its_figures(study):
+def test_a_figure_that_is_saved_from_python_is_whole(study):
+    figure = study.figure("critical-difference", factor="pipeline")
+    figure.savefig("whole.png")
+    edges = matplotlib.image.imread("whole.png")[:, [0, -1], :3]
+    assert edges.min() == 1 and figure.get_tightbbox().width > figure.get_figwidth()
+
+
+def test_the_differences_are_those_of_compare_and_the_heat_map_is_centred(study):
+    table, axes = study.compare("none", "mcc"), study.figure("differences", "mcc").axes[0]
+    spans = [line[:, 0] for line in axes.collections[0].get_segments()]
+    np.testing.assert_allclose(spans, table[["ci_low", "ci_high"]])
+    colours = study.figure("heat-map").axes[0].images[0].get_array()
+    np.testing.assert_allclose(colours.mean(axis=1), 0, atol=1e-12)
+
+
+def test_the_report_leads_with_the_answer_and_exports_its_figures(study):
     page = study.report("out/report.html", figures="figures").read_text()
-    assert page.index(study.stats().sentences[0].partition("(")[0]) < page.index("<table")
+    assert (
+        page.index(study.answer().sentences[0]) < page.index('<img alt="differences"') < page.index("<table")
+    )
+    text = re.sub("<[^>]*>", " ", page)
+    assert "G-mean" in text and not re.search(r"\b(auc|gmean|mcc|ci_low)\b", text)
     assert "seed 0" in page and "scikit-learn" in page
     for ending, start in (("pdf", b"%PDF"), ("png", b"\x89PNG"), ("svg", b"<?xml")):
         assert Path(f"figures/balancer-critical-difference.{ending}").read_bytes().startswith(start)
@@ -133,5 +155,7 @@ def test_the_report_opens_offline_without_errors(odd, width):
             == page.locator("figure").count()
             > 10
         )
+        first = page.locator("figure").first.bounding_box()
+        assert first["x"] + first["width"] <= width and (width < 1000 or first["y"] + first["height"] <= 800)
         assert page.locator("i, script").count() == 0
         assert all(name in page.inner_text("body") for name in NAMES)

@@ -40,6 +40,16 @@ def test_it_opens_whole():
     assert results.report().exists()
 
 
+def test_it_gives_the_metrics_and_the_advice_that_came_later():
+    results, scope = skewbench.Results("store"), {"where": {"classifier": "logistic-regression"}}
+    ours, theirs = (results.scores(metric, **scope) for metric in ("log_loss", "sklearn.metrics:log_loss"))
+    assert ours.notna().all(axis=None) and len(ours)
+    pd.testing.assert_frame_equal(ours, theirs)
+    found = results.recommend("expected_cost", cost_ratio=3)
+    assert found["recommendation"]["corrected"].notna().all()
+    assert any("does not tell the groups" in note for note in found.notes)
+
+
 def test_it_grows_and_keeps_its_rows():
     before = skewbench.Results("store").frame().query("status == 'ok'").set_index(KEY)
     unchanged = [

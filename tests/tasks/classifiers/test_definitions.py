@@ -6,6 +6,7 @@ import pkgutil
 import numpy as np
 import pandas as pd
 import pytest
+from imblearn.ensemble import BalancedBaggingClassifier
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -15,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 import skewbench
 from skewbench.tasks.classifiers import CLASSIFIERS
 from skewbench.tasks.classifiers.balance_cascade import BalanceCascade, CompiledBalanceCascade
+from skewbench.tasks.classifiers.balanced_bagging import BalancedBagging
 from skewbench.tasks.classifiers.naive_bayes import NaiveBayes
 from skewbench.tasks.classifiers.rusboost import CompiledRUSBoost, RUSBoost
 from skewbench.tasks.classifiers.weka_bayes import WekaNaiveBayes
@@ -226,3 +228,13 @@ def test_an_even_chance_goes_as_the_classifier_itself_decides():
         "gradient-boosting": 1,
         "decision-tree": 0,
     }
+
+
+def test_balanced_bagging_is_the_librarys_and_goes_on_where_a_bag_misses_the_minority():
+    ours, theirs = (kind(random_state=0) for kind in (BalancedBagging, BalancedBaggingClassifier))
+    np.testing.assert_array_equal(*(model.fit(X, Y).predict_proba(UNSEEN) for model in (ours, theirs)))
+    lone = (np.arange(len(Y)) == 0).astype(int)
+    with pytest.raises(ValueError, match="1 class"):
+        theirs.fit(X, lone)
+    with pytest.warns(UserWarning, match="no minority row"):
+        assert 0 < ours.fit(X, lone).predict_proba(X[:1])[0, 1] < 1

@@ -1,0 +1,32 @@
+"""imbalanced-learn's balanced bagging, for minorities so small that a bag may miss them."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from imblearn.ensemble import BalancedBaggingClassifier
+from imblearn.under_sampling import RandomUnderSampler
+
+from skewbench.tasks.method import Adjusted
+
+
+class _BagSampler(RandomUnderSampler):
+    def fit_resample(self, X: Any, y: Any, **keys: Any) -> Any:
+        if len(np.unique(y)) > 1:
+            return super().fit_resample(X, y, **keys)
+        warnings.warn(
+            "a bag drew no minority row, so its tree votes for the majority", Adjusted, stacklevel=2
+        )
+        return X, y
+
+
+class BalancedBagging(BalancedBaggingClassifier):
+    __doc__ = BalancedBaggingClassifier.__doc__
+
+    def fit(self, X: Any, y: Any) -> Any:
+        given: Any = self.sampler  # type: ignore[has-type]
+        self.sampler = given or _BagSampler(replacement=self.replacement)
+        try:
+            return super().fit(X, y)
+        finally:
+            self.sampler = given
