@@ -101,7 +101,7 @@ def what_became_of_probabilities(
     table = table.sort_values("difference", ascending=False)
     worse, better = list(table.index[table["ci_low"] > 0]), list(table.index[table["ci_high"] < 0])
     effects = [
-        f"{how} with {in_a_list(names) if len(names) <= MOST_NAMED else listed(names, MOST_NAMED)}"
+        f"clearly {how} with {in_a_list(names) if len(names) <= MOST_NAMED else listed(names, MOST_NAMED)}"
         for how, names in (("worse", worse), ("better", better))
         if names
     ]

@@ -254,6 +254,18 @@ def commands(rounds):
             ("query", ["query", "store", sql], lambda sql=sql: results().query(sql)),
             ("figure", "figure store roc --out f.pdf", lambda: results().figure("roc").savefig("f.pdf")),
             ("report", "report store", lambda: results().report()),
+            ("recommend", "recommend store", lambda: results().recommend()),
+            (
+                "predict",
+                "predict x.toml --store store --dataset part0 --new part1.csv --out p.csv",
+                lambda: skewbench.predict("x.toml", "store", dataset="part0", new="part1.csv", quiet=True),
+            ),
+            (
+                "run --importance",
+                "run x.toml --store store --importance",
+                lambda: skewbench.run("x.toml", "store", importance=True, quiet=True),
+            ),
+            ("importance", "importance store", lambda: results().importance()),
             ("data inspect", "data inspect part*.csv", lambda: skewbench.inspect("part*.csv")),
             ("data list", "data list", skewbench.collections),
             (
@@ -264,7 +276,7 @@ def commands(rounds):
             ("list", "list", skewbench.methods),
         ]
         for name, words, call in twins:
-            fresh = "store" if name in ("run", "audit", "reproduce") else None
+            fresh = "store" if name in ("run", "run --importance", "audit", "reproduce") else None
             seconds = timed([*CLI, *(words.split() if isinstance(words, str) else words)], fresh=fresh)[0]
             if fresh:
                 shutil.rmtree(fresh)
