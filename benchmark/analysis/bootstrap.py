@@ -3,7 +3,6 @@
 Each resampling of the tested rows picks a winner on the rows that it drew, and scores it on those it missed.
 """
 
-import warnings
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -58,8 +57,11 @@ def resample(tests: Sequence[TestSet], metric: NamedMetric, aggregate: str, seed
 
 
 def mean_where_known(arrays: Sequence[Array] | Array) -> Array:
-    with warnings.catch_warnings(action="ignore"):  # of a mean over nothing, which is NaN
-        return np.asarray(np.nanmean(arrays, axis=0))
+    """As `nanmean` over the first axis, but with no warning of a mean over nothing."""
+    values = np.asarray(arrays)
+    known = ~np.isnan(values)
+    counts = known.sum(axis=0)
+    return np.asarray(np.where(known, values, 0).sum(axis=0) / np.where(counts > 0, counts, np.nan))
 
 
 def estimate(observed: Array, resampled: Resampled, alpha: float) -> Estimate:
@@ -70,8 +72,9 @@ def estimate(observed: Array, resampled: Resampled, alpha: float) -> Estimate:
         return Estimate(np.nan, np.nan, np.nan)
     # The luck is a difference on the same missed rows, so that neither their noise nor their small number
     # moves the score of a pipeline that always wins.
-    leads = mean_where_known((resampled.missed[:, known] - honest[known]).T)
-    corrected = float(observed.max() - np.nanmax(leads, initial=0))
+    best = np.nanargmax(mean_where_known(resampled.drawn.T))
+    luck = mean_where_known(resampled.missed[best] - honest)
+    corrected = float(observed.max() - np.fmax(luck, 0))
     low, high = np.quantile(honest[known], [alpha / 2, 1 - alpha / 2])
     return Estimate(corrected, min(float(low), corrected), max(float(high), corrected))
 

@@ -76,6 +76,9 @@ def fingerprints(
     for factor in FACTORS:
         for entry in experiment.entries(factor):
             meanings[Name(factor, entry.name)] = of_entry(entry) | packages_met()
+    for metric in (search.metric, search.threshold_metric):
+        of_metric(metric)  # the workers get its code, even if nothing is tuned
+    packages_met()
     stored = {name: as_stored(meaning) for name, meaning in meanings.items()}
     return Fingerprints(stored, tuple(describer.files.values()), versions)
 

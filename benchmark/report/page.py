@@ -93,7 +93,7 @@ def _answer_section(advice: Advice, factor: str, baseline: str | None) -> Sectio
 
 
 def _choice_section(advice: Advice) -> Section:
-    if advice.recommender is None or not len(advice.recommender.scored):
+    if advice.recommender is None:
         return Section("What to use")
     found = advice.recommender.findings()
     return Section("What to use", tables=[found["recommendation"]], details=[found["ties"]])

@@ -5,16 +5,19 @@ import pandas as pd
 
 from skewbench.analysis.balancing import Balancers, what_became_of_probabilities, whether_it_helped
 from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.labels import in_a_list
+from skewbench.analysis.labels import in_a_list, metric_label
 from skewbench.analysis.notes import Caveat, Concern
 from skewbench.analysis.tables import Findings
 from skewbench.analysis.weighted import is_quick
 from skewbench.matrix.metrics import named_metrics
 from skewbench.scores.recommendation import Recommender
+from skewbench.scores.side_by_side import LostPredictions
 from skewbench.scores.view import View, with_method
 from skewbench.tasks.balancers import CLASS_WEIGHT, THRESHOLD_MOVING
 from skewbench.tasks.metrics import EXPECTED_COST
 from skewbench.tasks.plan import BALANCE_FIRST
+
+INFLATED = "Balance-first scores are inflated, so they do not tell what to use. Run in-fold."
 
 
 class Advice:
@@ -23,17 +26,20 @@ class Advice:
     def __init__(self, asked: View, alpha: float) -> None:
         self.asked, self.alpha = asked, alpha
         self.judged = [EXPECTED_COST, "auc"] if asked.cost_ratio else ["gmean", "mcc", "auc"]
-        self.recommender = None
+        self.recommender, self.obstacle = None, INFLATED
         if asked.protocol != BALANCE_FIRST:
             first = next((name for name, metric in asked.metrics.items() if is_quick(metric)), "auc")
             metrics = named_metrics(dict.fromkeys([first, *self.judged, "brier"]), asked.cost_ratio)
-            self.recommender = Recommender(asked.of(metrics), first, alpha)
+            recommender = Recommender(asked.of(metrics), first, alpha)
+            try:
+                self.recommender = recommender if recommender.fields else None
+                self.obstacle = f"No pipeline has a score in {metric_label(first)}, so none is recommended."
+            except LostPredictions as lost:
+                self.obstacle = f"No pipeline is recommended. {lost}"
 
     def answer(self) -> Findings:
         if (recommender := self.recommender) is None:
-            return Findings(
-                ["Balance-first scores are inflated, so they do not tell what to use. Run in-fold."]
-            )
+            return Findings([self.obstacle])
         view, choice = recommender.view, recommender.overall()
         *judged, brier = (
             one.spelled() for one in view.comparisons("balancer", metrics=[*self.judged, "brier"])

@@ -16,6 +16,10 @@ MOST_PREDICTIONS = 4_000_000  # further repeats are left out: they test the same
 MOST_REPEATS = 20
 
 
+class LostPredictions(InputError):
+    pass
+
+
 class SideBySide(NamedTuple):
     tests: list[TestSet]
     mean_scores: np.ndarray  # by pipeline
@@ -46,7 +50,9 @@ def side_by_side(view: View, pipelines: pd.DataFrame) -> SideBySide:
         if np.array_equal(rows.label, test.label):
             test.score[position], test.predicted[position], found = rows.score, rows.predicted, found + 1
     if found < len(cells):
-        raise InputError(f"{view.store.location} lacks predictions for {dataset}. Run the experiment again.")
+        raise LostPredictions(
+            f"{view.store.location} lacks predictions for {dataset}. Run the experiment again."
+        )
     ordered = [tests[key] for key in sorted(tests)]
     count = sum(len(test.label) for test in ordered)
     return SideBySide(

@@ -142,7 +142,8 @@ class Files:
     ) -> Iterator[pa.Table]:
         """A Parquet file in pieces. `coded` columns come as dictionaries, and absent ones are skipped."""
         with self._parquet(name, coded) as file:
-            present = columns and [column for column in columns if column in file.schema_arrow.names]
+            held = file.schema_arrow.names
+            present = columns and [column for column in columns if column in held]
             for batch in file.iter_batches(BATCH_ROWS, columns=present, use_threads=False):
                 yield pa.Table.from_batches([batch])
 

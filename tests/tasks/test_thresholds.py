@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -178,3 +179,15 @@ def test_it_is_said_to_equal_none_where_no_cut_is_needed():
     assert "none" not in set(results.stats("friedman", control="threshold-moving")["ranks"]["balancer"])
     alone = results.stats(where={"balancer": BOTH})
     assert not alone.tables and "are equal in auc" in alone.sentences[0]
+
+
+@pytest.mark.parametrize("classifier", ["knn", "knn(tune_threshold=true)"])
+def test_a_users_tuning_metric_reaches_the_workers_and_is_part_of_the_meaning(classifier):
+    Path("own").mkdir()
+    keys = {"datasets": FRAME, "classifiers": classifier, "folds": 2, "store": "s", "workers": 1}
+    keys["tuning"] = {"threshold_metric": "own/finds.py:found"}
+    Path("own/finds.py").write_text("def found(y_true, y_pred): return (y_true * y_pred).sum()")
+    recall = run(**keys).scores("recall").iloc[0, 0]
+    assert (recall == 1) == ("tune" in classifier)
+    Path("own/finds.py").write_text("def found(y_true, y_pred): return (y_true == y_pred).sum()")
+    assert run(**keys, replace=True).scores("recall").iloc[0, 0] < 1

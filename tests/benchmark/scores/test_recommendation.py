@@ -179,3 +179,11 @@ def test_on_promise_the_moved_cut_gains_what_resampling_does_and_keeps_the_proba
     means = results.summary(["gmean", "mcc", "brier"])["mean"].to_numpy().reshape(3, 4).T
     expected = [[0.560, 0.353, 0.134], [0.664, 0.368, 0.153], [0.708, 0.347, 0.207], [0.700, 0.359, 0.134]]
     np.testing.assert_allclose(means, expected, atol=0.005)
+
+
+def test_a_store_that_has_lost_its_predictions_still_gives_a_report():
+    run(datasets=modules(), classifiers="knn", folds=2, store="s")
+    shutil.rmtree("s/predictions")
+    with pytest.raises(InputError, match="lacks predictions for data"):
+        Results("s").recommend()
+    assert "No pipeline is recommended" in Results("s").report().read_text()
