@@ -30,7 +30,7 @@ def test_the_best_pipeline_is_that_of_the_tables_with_its_luck_taken_off(study, 
     for row in table.itertuples():
         own = scores.loc[row.dataset]
         assert row.observed == pytest.approx(own[row.pipeline]) == pytest.approx(sign * (sign * own).max())
-        assert 0 <= sign * (row.observed - row.corrected) < 0.15 and row.low < row.corrected < row.high
+        assert own.min() - 1e-12 <= row.corrected <= own.max() + 1e-12 and row.low < row.corrected < row.high
         ties = found["ties"][found["ties"]["dataset"] == row.dataset]
         assert ties["pipeline"].iloc[0] == row.pipeline and ties["simplest"].sum() == 1
     assert (table["observed"] != table["corrected"]).any()

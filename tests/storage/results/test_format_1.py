@@ -30,7 +30,8 @@ def test_it_gives_the_same_tables(command):
     found = json.loads(cli(verb, "store", *words, "--format", "json").stdout)
     expected = pd.DataFrame(TABLES[command])
     ours = pd.DataFrame(found["nemenyi"] if verb == "stats" else found)
-    ours = ours[ours["metric"].isin(expected["metric"])].reset_index(drop=True)  # the usual ones have grown
+    if verb == "summary":  # its usual metrics have grown
+        ours = ours[ours["metric"].isin(expected["metric"])].reset_index(drop=True)
     pd.testing.assert_frame_equal(ours[expected.columns], expected, rtol=0, atol=1e-12)
 
 
