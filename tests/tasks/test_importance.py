@@ -62,6 +62,10 @@ def test_planted_features_lead_and_the_ranks_shifts_are_by_hand():
     own = cells[cells["dataset"] == "d1"]
     folds = own.groupby(["feature", "fold"])["importance"].mean().groupby("feature")
     np.testing.assert_allclose(table.loc["d1"].sort_index()[["importance", "sd"]], folds.agg(["mean", "std"]))
+    over_sets = cells.groupby(["feature", "dataset"])["importance"].mean().groupby("feature")
+    np.testing.assert_allclose(
+        table.loc["overall"].sort_index()[["importance", "sd"]], over_sets.agg(["mean", "std"])
+    )
     means = own.pivot_table("importance", "feature", "balancer")
     shift = found["rank_shifts"].set_index("dataset").loc["d1"]
     assert (shift["balancer"], shift["baseline"], shift["top_feature"]) == (

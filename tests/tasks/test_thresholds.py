@@ -13,8 +13,11 @@ from sklearn.svm import SVC
 
 from skewbench import Experiment, InputError, Results
 from skewbench.coordinator import scheduling
+from skewbench.matrix.metrics import named_metric
+from skewbench.tasks.named_metric import Predictions
 from skewbench.tasks.schemes.folds import stratified_folds
 from skewbench.tasks.seeds import seed_for
+from skewbench.tasks.thresholds import best_threshold
 from support.tables import computed, modules, run, stored
 
 FRAME = modules(400, positives=0.15)
@@ -86,10 +89,12 @@ def test_a_tuned_cut_is_the_best_on_out_of_fold_scores(balancer, classifier, key
 
 
 def test_where_false_alarms_are_dear_the_tuned_cut_may_flag_nothing():
-    noise = modules(200, signal=0)
-    keys = {"classifiers": "naive-bayes", "cost_ratio": 0.01, "folds": 2}
-    results, _ = computed(noise, balancers='threshold-moving(cut="tuned")', **keys)
-    assert results["fp"].sum() <= 2
+    label, score = np.array([0, 1, 0]), np.array([0.9, 0.5, 0.1])
+    cuts = (
+        best_threshold(Predictions(label, score, label, score), named_metric("expected_cost", ratio))
+        for ratio in (0.5, 2)
+    )
+    assert [(score >= cut).sum() for cut in cuts] == [0, 2]
 
 
 @pytest.mark.parametrize("protocol", ["in-fold", "balance-first"])

@@ -91,6 +91,9 @@ def test_with_no_header_columns_go_by_place_with_or_without_the_target(target):
     for new in (NEW[order], NEW[order].drop(columns="bug")):
         for form in (saved(new, header=False), pd.read_csv("new.csv", header=None)):
             np.testing.assert_allclose(predict(form, **keys)["score"], by_hand(NEW), atol=1e-9)
+    named = NEW[order].set_axis(list("1234567"), axis=1).iloc[:, ::-1]
+    found = predict(named, **keys, pipeline="threshold-moving+none+logistic-regression")
+    np.testing.assert_allclose(found["score"], by_hand(NEW), atol=1e-9)
     with pytest.raises(InputError, match="5 columns and no header"):
         predict(saved(NEW[NUMBERS], header=False), **keys)
 

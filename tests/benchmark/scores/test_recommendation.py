@@ -8,6 +8,8 @@ from sklearn.metrics import matthews_corrcoef
 
 from skewbench import InputError, Results
 from skewbench.analysis import bootstrap
+from skewbench.analysis.balancing import Balancers, what_became_of_probabilities, whether_it_helped
+from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.simplicity import complexity
 from support.processes import cli
 from support.tables import modules, run
@@ -33,6 +35,8 @@ def test_the_best_pipeline_is_that_of_the_tables_with_its_luck_taken_off(study, 
         assert own.min() - 1e-12 <= row.corrected <= own.max() + 1e-12 and row.low < row.corrected < row.high
         ties = found["ties"][found["ties"]["dataset"] == row.dataset]
         assert ties["pipeline"].iloc[0] == row.pipeline and ties["simplest"].sum() == 1
+    best, simplest = table["pipeline"][0], found["ties"].query("simplest")["pipeline"].iloc[0]
+    assert (f"The simplest is {simplest}," in found.sentences[0]) == (best != simplest)
     assert (table["observed"] != table["corrected"]).any()
 
 
@@ -187,3 +191,14 @@ def test_a_store_that_has_lost_its_predictions_still_gives_a_report():
     with pytest.raises(InputError, match="lacks predictions for data"):
         Results("s").recommend()
     assert "No pipeline is recommended" in Results("s").report().read_text()
+
+
+@pytest.mark.parametrize(("resamplers", "is_clear"), [(["a"], True), (["a", "b", "c"], False)])
+def test_a_verdict_allows_for_the_number_of_resamplers(resamplers, is_clear):
+    gains = 0.01 * (2.5 + 3 * np.array([1, -1] * 5))  # t = 2.5 and p = 0.034
+    scores = pd.DataFrame({"none": np.full(10, 0.2)} | dict.fromkeys(resamplers, 0.2 + gains))
+    kinds, comparison = Balancers(["none"], [], resamplers, "Resampling"), Comparison(scores, "balancer")
+    assert ("Resampling beat" in whether_it_helped([comparison], kinds, 0.05)) == is_clear
+    assert (
+        "clearly worse" in what_became_of_probabilities(comparison, kinds, scores.mean(), 0.2, 0.05)
+    ) == is_clear
