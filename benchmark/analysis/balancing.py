@@ -110,6 +110,8 @@ def what_became_of_probabilities(
         if effects
         else "left no clear mark on the probabilities"
     )
+    if table["ci_low"].isna().all():
+        verdict = "changes the probabilities too"
     shown = {"without it": untouched[0]} | {f"with {name}": name for name in table.index[:MOST_NAMED][::-1]}
     scores = in_a_list([f"{brier.scores[name].mean():.3f} {how}" for how, name in shown.items()])
     predicted = in_a_list([f"{risks[name]:.1%}" for name in shown.values()])

@@ -30,14 +30,13 @@ def _ranks(values: pd.DataFrame, ties: str) -> pd.DataFrame:
 
 def on_dataset(cells: pd.DataFrame) -> Importance:
     """`cells` hold an `importance` for each cell and `feature`."""
-    means = (
-        cells.groupby(["feature", "balancer"], observed=True, sort=False)["importance"]
-        .mean()
-        .unstack(sort=False)
-    )
-    folds = cells.groupby(["feature", "repeat", "fold"], observed=True, sort=False)["importance"].mean()
-    pipelines = len(cells.drop_duplicates(list(FACTORS)))
-    return Importance(means.rename(columns=str), folds.groupby("feature").std(), "folds", pipelines)
+    keys = [*FACTORS, "repeat", "fold"]
+    table = cells.dropna(subset="importance").set_index([*keys, "feature"])["importance"].unstack()
+    # Balance-first selects before the split, and a feature that it dropped is of no importance.
+    table = table.reindex(columns=cells["feature"].unique()).fillna(0)
+    means = table.groupby("balancer", observed=True).mean().rename(index=str).T
+    folds = table.groupby(["repeat", "fold"]).mean()
+    return Importance(means, folds.std(), "folds", len(cells.drop_duplicates(list(FACTORS))))
 
 
 def over_datasets(each: list[Importance]) -> Importance:

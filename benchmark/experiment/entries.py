@@ -133,6 +133,8 @@ def _settings(axis: str, name: str, use: Any, keys: dict[str, Any]) -> dict[str,
     if axis == "classifier":
         settings["calibrate"] = _calibration(name, keys.pop("calibrate", None))
     if isinstance(use, str) and use == THRESHOLD_MOVING:
+        if tune:
+            raise InputError(f'balancer "{name}": to tune its threshold, give cut = "{TUNED}".', "tune")
         settings["cut"] = _cut(name, keys.pop("cut", None))
     return settings
 

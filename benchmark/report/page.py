@@ -71,7 +71,8 @@ def write_report(
         raise InputError(unknown("baseline", baseline, names))
     sections = [_factor_section(compared[one], overall[one], by, baseline) for one in factors]
     advice = Advice(view, alpha)
-    lead = _answer_section(advice, factors[0], baseline)
+    with_baseline = next((one for one in factors if baseline in compared[one][0].methods), factors[0])
+    lead = _answer_section(advice, with_baseline, baseline)
     notes = dict.fromkeys(note for one in sections for note in one.tables[0].attrs["notes"])
     caveats = [note for note in notes if isinstance(note, Caveat) and note.concern != Concern.PROTOCOL]
     lead.notes = list(dict.fromkeys([*caveats, *lead.notes]))

@@ -60,6 +60,8 @@ def differences_plot(comparisons: Sequence[Comparison], baseline: str | None, al
         f"Mean differences with {1 - alpha:.0%} intervals over the {over}, each on its own. Blue is clearly "
         f"better than {baseline}, and orange clearly worse.{cut}"
     )
+    if len(first.units) < 2:
+        figure.caption = f"Differences on the one test set, which gives no interval.{cut}"
     return figure
 
 

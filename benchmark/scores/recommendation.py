@@ -133,8 +133,10 @@ class Recommender:
         interval = f"{1 - self.alpha:.0%} interval {choice.low:.3f} to {choice.high:.3f}"
         if choice.among == 1:
             return [f"{place}, the {label} of {choice.pipeline} is {choice.observed:.3f} ({interval})."]
+        # "The best pipeline is none" would say something else.
+        kind = "pipeline" if len(self.view.varying) > 1 else self.view.axes(None)[0]
         best = (
-            f"{place}, the best pipeline by {label} is {choice.pipeline}, at {choice.observed:.3f}. Allowing "
+            f"{place}, the best {kind} by {label} is {choice.pipeline}, at {choice.observed:.3f}. Allowing "
             f"for the luck of picking the best of {choice.among}, expect {choice.corrected:.3f} ({interval})."
         )
         return [" ".join([best, *self._on_rivals(choice)])]

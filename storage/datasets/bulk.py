@@ -14,9 +14,17 @@ PLAIN_NUMBER = re.compile(r" *-?[\d.]+([eE][-+]?\d+)? *")
 
 
 def read_bulk(
-    body: pa.Buffer, separator: str, header: list[str] | None, sample: list[list[str]], options: ReadOptions
+    file: str | pa.BufferReader,
+    skipped: int,
+    separator: str,
+    header: list[str] | None,
+    sample: list[list[str]],
+    options: ReadOptions,
 ) -> list[pa.Array] | None:
-    """The columns, or None for a file with anything irregular, which the careful reader then explains."""
+    """The columns from below the `skipped` lines, or None for a file with anything irregular.
+
+    The careful reader then explains that.
+    """
     header = header or [str(position + 1) for position in range(len(sample[0]))]
     commas = any("," in cell and is_number(cell.strip()) for row in sample for cell in row)
     if (
@@ -36,7 +44,8 @@ def read_bulk(
     try:
         with warnings.catch_warnings(action="ignore"):  # of mixed types, which are looked for below
             frame = pd.read_csv(
-                pa.BufferReader(body),
+                file,
+                skiprows=skipped,
                 sep=separator,
                 header=None,
                 dtype={index: object for index in range(len(header)) if index not in numbers} or None,

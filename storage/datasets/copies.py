@@ -10,8 +10,10 @@ def row_patterns(X: np.ndarray) -> np.ndarray:
     """A number per row, equal for rows whose features are equal, and counted in the order of the rows."""
     hashes = _hashes(X[:, :FIRST_COLUMNS], np.zeros(len(X), np.uint64))
     # Most rows differ in their first columns already, and need no look at the rest.
-    if (alike := pd.Series(hashes).duplicated(keep=False).to_numpy()).any():
-        hashes[alike] = _hashes(X[alike, FIRST_COLUMNS:], hashes[alike])
+    if np.diff(np.sort(hashes)).all():
+        return np.arange(len(X))
+    alike = pd.Series(hashes).duplicated(keep=False).to_numpy()
+    hashes[alike] = _hashes(X[alike, FIRST_COLUMNS:], hashes[alike])
     return np.asarray(pd.factorize(hashes)[0])
 
 

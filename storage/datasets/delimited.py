@@ -1,5 +1,6 @@
 """CSV, TSV and their relatives."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -62,7 +63,10 @@ def read_delimited(origin: str, content: bytes, options: ReadOptions) -> RawTabl
     else:
         body = pa.py_buffer(content)[sum(len(line[0]) for line in islice(LINE.finditer(content), skipped)) :]
         rows = [record.cells for record in sample]
-        bulk = len(content) > LARGE_BYTES and read_bulk(body, separator, names, rows, options)
+        # pandas uses several threads only on a file that it opens itself.
+        on_disk = skipped == position and os.path.isfile(origin) and os.path.getsize(origin) == len(content)
+        file, lead = (origin, skipped) if on_disk else (pa.BufferReader(body), 0)
+        bulk = len(content) > LARGE_BYTES and read_bulk(file, lead, separator, names, rows, options)
         columns = bulk or _parse(body, separator, width, quoted=content.find(b'"') >= 0)
     if columns is None or (content.find(b'"') >= 0 and any(map(_has_line_breaks, columns))):
         check_quotes(origin, data(), separator, width)

@@ -1,5 +1,6 @@
 """Further rows of a data set, read by the rules that it was read by. They need no target."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -124,15 +125,20 @@ def _as_written(value: object) -> str:
     return value if isinstance(value, str) else word(value) or ""
 
 
+def _folded(text: str) -> str:
+    """A column of codes with a gap is often saved as 1.0, 2.0."""
+    return re.sub(r"(?<=\d)[.,]0+$|\.$", "", text.casefold())
+
+
 def _levels(column: pa.Array, known: Sequence[str]) -> pd.Categorical:
     """Each cell as the known level that it spells, or else as it is."""
-    folded = {level.casefold().removesuffix("."): level for level in known}
+    folded = {_folded(level): level for level in known}
 
     def level_of(value: object) -> str | None:
         if isinstance(value, str) and tidy(value) in known:  # even "NA", where that was declared
             return tidy(value)
         text = word(value)
-        return text if text is None or text in known else folded.get(text.casefold().removesuffix("."), text)
+        return text if text is None or text in known else folded.get(_folded(text), text)
 
     encoded = column.dictionary_encode(null_encoding="encode")
     levels = np.array(list(map(level_of, encoded.dictionary.to_pylist())), dtype=object)

@@ -252,7 +252,7 @@ def commands(rounds):
             ("compare", "compare store --baseline none", lambda: results().compare("none")),
             ("stats", "stats store", lambda: results().stats()),
             ("query", ["query", "store", sql], lambda sql=sql: results().query(sql)),
-            ("figure", "figure store roc --out f.pdf", lambda: results().figure("roc").savefig("f.pdf")),
+            ("figure", "figure store roc --out f.pdf", lambda: results().figure("roc").savefig("g.pdf")),
             ("report", "report store", lambda: results().report()),
             ("recommend", "recommend store", lambda: results().recommend()),
             (

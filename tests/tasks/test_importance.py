@@ -94,3 +94,12 @@ def test_the_commands_rank_and_draw():
     cli("run", "--data", "ours.csv", "--classifier", "knn", "--folds", "2", "--importance", "--store", "s")
     assert "team" in cli("importance", "s", "--out", "features.svg").stdout
     assert "<!-- team -->" in Path("features.svg").read_text()
+
+
+def test_a_feature_that_balance_first_dropped_counts_as_unimportant():
+    keys = {"balancers": ["none", "smote"], "selectors": ["none", "info-gain(k=1)"], "classifiers": "knn"}
+    results = run(datasets=with_team(), protocol="balance-first", folds=2, importance=True, **keys)
+    sums = results.frame("importances").groupby("feature")["importance"].sum()
+    np.testing.assert_allclose(
+        results.importance()["importance"].set_index("feature")["importance"].sort_index(), sums / 8
+    )

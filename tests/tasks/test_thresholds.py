@@ -139,6 +139,7 @@ def test_a_size_baseline_keeps_its_own_cut():
     [
         ({"balancers": "threshold-moving(cut=30)"}, "between 0 and 1"),
         ({"balancers": "threshold-moving(cutt=0.3)"}, 'mean "cut"'),
+        ({"balancers": "threshold-moving(tune={cut=[0.2]})"}, 'give cut = "tuned"'),
         ({"cost_ratio": 0}, "cost_ratio"),
         ({"tuning": {"threshold_metric": "auc"}}, "same at every threshold"),
         ({"tuning": {"metric": "expected_cost"}}, "--cost-ratio"),

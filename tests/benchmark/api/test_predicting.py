@@ -74,6 +74,12 @@ def test_unseen_categories_and_new_gaps_take_the_usual_values(rows, capsys):
     assert 'has not seen "Mars"' in capsys.readouterr().err
 
 
+def test_codes_are_known_when_they_are_saved_as_fractions():
+    train, new = (one.assign(team=one["team"].map({"Web": 1, "Core": 2, "Ops": 10})) for one in (TRAIN, NEW))
+    found = predict(saved(new.astype({"team": float})), train, categorical="team")
+    np.testing.assert_allclose(found["score"], by_hand(NEW), atol=1e-9)
+
+
 def test_a_large_files_identifiers_stay_as_written(monkeypatch):
     monkeypatch.setattr("skewbench.storage.datasets.delimited.LARGE_BYTES", 0)
     new = NEW.assign(key=[str(2**62 + number) for number in range(30)], note="=1+1", score=-4)

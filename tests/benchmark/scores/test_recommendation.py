@@ -119,7 +119,7 @@ def test_every_scheme_gets_an_answer(keys):
         **keys,
     )
     text = " ".join(results.answer(where={"dataset": "a-2"}).sentences)
-    assert "the best pipeline by AUC" in text and "nan" not in text
+    assert "the best balancer by AUC" in text and "nan" not in text
     assert ("too few to tell" in text) == (keys["scheme"] != "bootstrap")
 
 
