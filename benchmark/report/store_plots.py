@@ -17,7 +17,7 @@ from skewbench.scores.recommendation import OVERALL
 from skewbench.scores.view import View
 
 SECONDS = ["balance_seconds", "select_seconds", "fit_seconds"]
-MOST_FEATURES, MOST_RANKED, MOST_DATASETS = 40, 15, 6
+MOST_FEATURES, MOST_RANKED, MOST_DATASETS = 40, 15, 8
 
 
 def _cells(view: View, used: pd.DataFrame, columns: list[str]) -> Iterator[pd.DataFrame]:

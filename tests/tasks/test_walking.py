@@ -42,7 +42,7 @@ def test_earlier_training_sets_are_forgotten():
         for balancer in ("rus", "ros")
     ]
     assert {(len(computer.stages.known), len(computer.splits.known)) for _ in computer.outcomes(cells)} == {
-        (2, 1)
+        (3, 1)  # the fold, its balanced rows and the answers
     }
 
 

@@ -45,7 +45,7 @@ def test_a_real_table_is_read_with_no_needless_question(shared, name):
     assert len(found.features) == {"attrition": 33, "bugzilla": 14, "german": 20}.get(
         name, len(found.features)
     )
-    assert Experiment(shared / f"data/tables/{name}.csv", **options).dry_run()["cells"][0] == 90
+    assert Experiment(shared / f"data/tables/{name}.csv", **options).dry_run()["cells"][0] == 120
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_what_cannot_be_known_is_asked_before_any_work(shared, name, options, pa
 
 def test_a_suspect_can_be_kept_and_inspect_shows_it(shared):
     file = shared / "data/tables/birthwt.csv"
-    assert Experiment(file, target="low", keep="bwt").dry_run()["cells"][0] == 90
+    assert Experiment(file, target="low", keep="bwt").dry_run()["cells"][0] == 120
     flags = skewbench.inspect(shared / "data/tables/ai4i2020.csv", target="Machine failure")["near_perfect"]
     assert flags[0] == "TWF, HDF, PWF, OSF"
 
