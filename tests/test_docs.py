@@ -48,7 +48,7 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (
+                assert anchor in [one.lower().replace(" ", "-").replace("`", "") for one in headings], (
                     page.name,
                     anchor,
                 )
