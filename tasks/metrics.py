@@ -50,32 +50,33 @@ class Scored:
         return self.y[order], self.size[order]
 
 
-def _ratio(part: Any, whole: Any) -> Any:
+def share_of(part: Any, whole: Any) -> Any:
+    """NaN where the whole is nothing."""
     return part / np.where(whole > 0, whole, np.nan)
 
 
 def recall(c: Counts) -> Any:
-    return _ratio(c.tp, c.tp + c.fn)
+    return share_of(c.tp, c.tp + c.fn)
 
 
 def specificity(c: Counts) -> Any:
-    return _ratio(c.tn, c.tn + c.fp)
+    return share_of(c.tn, c.tn + c.fp)
 
 
 def mcc(c: Counts) -> Any:
     margins = (c.tp + c.fp) * (c.tp + c.fn) * (c.tn + c.fp) * (c.tn + c.fn)
-    return _ratio(c.tp * c.tn - c.fp * c.fn, np.sqrt(margins))
+    return share_of(c.tp * c.tn - c.fp * c.fn, np.sqrt(margins))
 
 
 def kappa(c: Counts) -> Any:
-    return _ratio(
+    return share_of(
         2 * (c.tp * c.tn - c.fp * c.fn), (c.tp + c.fp) * (c.fp + c.tn) + (c.tp + c.fn) * (c.fn + c.tn)
     )
 
 
 def expected_cost(c: Counts, ratio: float) -> Any:
     """Per row, where a false alarm costs 1 and a miss `ratio`."""
-    return _ratio(ratio * c.fn + c.fp, sum(c))
+    return share_of(ratio * c.fn + c.fp, sum(c))
 
 
 def auc(test: Scored) -> float:
@@ -141,11 +142,13 @@ class Metric:
 
 
 METRICS = {
-    "accuracy": Metric("Share of rows classified rightly", "counts", lambda c: _ratio(c.tp + c.tn, sum(c))),
-    "precision": Metric("Share of alarms that are true", "counts", lambda c: _ratio(c.tp, c.tp + c.fp)),
+    "accuracy": Metric("Share of rows classified rightly", "counts", lambda c: share_of(c.tp + c.tn, sum(c))),
+    "precision": Metric("Share of alarms that are true", "counts", lambda c: share_of(c.tp, c.tp + c.fp)),
     "recall": Metric("Share of positives found", "counts", recall),
     "f1": Metric(
-        "Harmonic mean of precision and recall", "counts", lambda c: _ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn)
+        "Harmonic mean of precision and recall",
+        "counts",
+        lambda c: share_of(2 * c.tp, 2 * c.tp + c.fp + c.fn),
     ),
     "specificity": Metric("Share of negatives passed", "counts", specificity),
     "gmean": Metric(
@@ -167,7 +170,9 @@ METRICS = {
     "popt": Metric("Closeness to the best order of review, from 0 to 1", "sizes", popt),
     "ifa": Metric("False alarms before the first positive", "sizes", initial_false_alarms, True),
     "f2": Metric(
-        "As F1, with recall weighted twice", "counts", lambda c: _ratio(5 * c.tp, 5 * c.tp + c.fp + 4 * c.fn)
+        "As F1, with recall weighted twice",
+        "counts",
+        lambda c: share_of(5 * c.tp, 5 * c.tp + c.fp + 4 * c.fn),
     ),
     "log_loss": Metric(
         "Mean negative log of the probability given to the true class",

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skewbench.analysis.weighted import TestSet, is_quick, weighted
+from skewbench.tasks.metrics import share_of
 from skewbench.tasks.named_metric import NamedMetric
 
 Array = np.ndarray
@@ -60,8 +61,7 @@ def mean_where_known(arrays: Sequence[Array] | Array) -> Array:
     """As `nanmean` over the first axis, but with no warning of a mean over nothing."""
     values = np.asarray(arrays)
     known = ~np.isnan(values)
-    counts = known.sum(axis=0)
-    return np.asarray(np.where(known, values, 0).sum(axis=0) / np.where(counts > 0, counts, np.nan))
+    return np.asarray(share_of(np.where(known, values, 0).sum(axis=0), known.sum(axis=0)))
 
 
 def estimate(observed: Array, resampled: Resampled, alpha: float) -> Estimate:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from skewbench.analysis.aggregation import from_counts
-from skewbench.tasks.metrics import Counts, probability_bins, surprise
+from skewbench.tasks.metrics import Counts, probability_bins, share_of, surprise
 from skewbench.tasks.named_metric import NamedMetric, Predictions
 
 Array = np.ndarray
@@ -56,10 +56,6 @@ def _one_by_one(test: TestSet, metric: NamedMetric) -> Weighted:
     return compute
 
 
-def _share(part: Array, whole: Array) -> Array:
-    return np.asarray(part / np.where(whole > 0, whole, np.nan))
-
-
 def _of_counts(test: TestSet, metric: NamedMetric, whole_dataset: bool) -> Weighted:
     label = test.label.astype(np.float32)
     alarms = np.vstack([test.predicted * label, test.predicted * (1 - label)])
@@ -73,7 +69,7 @@ def _of_counts(test: TestSet, metric: NamedMetric, whole_dataset: bool) -> Weigh
 
 
 def _mean_of(losses: Array) -> Weighted:
-    return lambda draws: _share(losses @ draws, draws.sum(axis=0))
+    return lambda draws: share_of(losses @ draws, draws.sum(axis=0))
 
 
 def _binned(bins: Array, count: int, values: Array | np.float32) -> Weighted:
@@ -88,7 +84,7 @@ def _binned(bins: Array, count: int, values: Array | np.float32) -> Weighted:
 
 def _calibration_error(test: TestSet) -> Weighted:
     gaps = _binned(probability_bins(test.score), 10, test.score - test.label)
-    return lambda draws: _share(np.abs(gaps(draws)).sum(axis=1), draws.sum(axis=0))
+    return lambda draws: share_of(np.abs(gaps(draws)).sum(axis=1), draws.sum(axis=0))
 
 
 class _Ranking:
@@ -121,7 +117,7 @@ def _auc(test: TestSet) -> Weighted:
     def compute(draws: Array) -> Array:
         found, negatives = ranking.found(draws), draws[np.tile(ranking.negatives, 2)]
         right = np.einsum("psd,psd->pd", found, halves(negatives))
-        return _share(right, found[0, -1] * negatives.sum(axis=0, dtype=float) / 2)
+        return share_of(right, found[0, -1] * negatives.sum(axis=0, dtype=float) / 2)
 
     return compute
 
@@ -136,7 +132,7 @@ def _average_precision(test: TestSet) -> Weighted:
         true = np.take_along_axis(found, last_of_tie, axis=1)
         false = entering(draws[ranking.negatives]).cumsum(axis=1)[:, :-1]
         precisions = draws[ranking.order] * true / np.maximum(true + false, 1)
-        return _share(precisions.sum(axis=1, dtype=float), found[0, -1])
+        return share_of(precisions.sum(axis=1, dtype=float), found[0, -1])
 
     return compute
 

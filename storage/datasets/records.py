@@ -19,10 +19,6 @@ class Record(NamedTuple):
     text: list[str]  # its lines as they stand, since a quoted cell may span several
     cells: list[str]
 
-    @property
-    def last_line(self) -> int:
-        return self.line + len(self.text) - 1
-
 
 def is_blank(cells: Iterable[str]) -> bool:
     return not any(cell.strip() for cell in cells)
