@@ -38,7 +38,10 @@ def _divert_output(file: Path) -> None:
     descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     for stream in (1, 2):
         os.dup2(descriptor, stream)
-    sys.stdout = sys.stderr  # which is written line by line
+    # The streams of a Windows console can write to nothing else, so the file gets a new one.
+    lines = os.fdopen(2, "w", buffering=1, encoding="utf-8", errors="replace", closefd=False)
+    for name in ("stdout", "stderr", "__stdout__", "__stderr__"):
+        setattr(sys, name, lines)
     faulthandler.enable(all_threads=False)
 
 
