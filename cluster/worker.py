@@ -100,12 +100,12 @@ def work(packed_shipment: bytes, task: Task, *payloads: bytes) -> Receipt:
 def _save(shipment: Shipment, outcomes: list[Outcome], receipt: Receipt) -> None:
     part = as_part(outcomes, receipt.host, shipment.run)
     try:
-        files = Files(shipment.store)
+        files = Files(shipment.store, patience=0)
         # The coordinator's claim proves that this is its store, and no private folder of the same name.
         if not receipt.cannot_write and files.exists(claim_name(shipment.run)):
             part.write(files, shipment.run)
             return
-    except Exception:  # no driver, no key or no right to write: the coordinator has all three
+    except Exception:  # the coordinator has a driver, a key, the right to write, and patience
         pass
     receipt.cannot_write = True
     receipt.parts.append(part)

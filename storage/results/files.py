@@ -2,10 +2,13 @@
 
 import io
 import os
+import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 import fsspec
@@ -15,11 +18,14 @@ from fsspec.implementations.local import LocalFileSystem
 
 from skewbench.storage.errors import InputError
 from skewbench.storage.results.naming import is_own, new_scratch
+from skewbench.storage.results.remote import Link, LinkedFile, Rejected
 
 PARQUET_OPTIONS: dict[str, Any] = {"compression": "zstd", "write_page_checksum": True}
 BATCH_ROWS = 2**17
 SHARING_VIOLATIONS = (5, 32)  # Windows's errors for a file that another process has open
 PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2, 4, 8)
+OUTAGE_SECONDS = 30.0
+SPOOLED_BYTES = 2**26
 
 
 class DamagedFile(InputError):
@@ -63,28 +69,56 @@ def patiently(change: Callable[..., object], *paths: str) -> None:
 
 
 class Files:
-    """The files under one root. Names are relative to it."""
+    """The files under one root. Names are relative to it.
 
-    def __init__(self, location: str | os.PathLike[str]) -> None:
+    All calls to the back end are here. On another host, each waits out an outage of `patience`
+    seconds, and then raises `Unreachable`.
+    """
+
+    def __init__(self, location: str | os.PathLike[str], patience: float | None = None) -> None:
         try:
             self.fs, self.root = fsspec.url_to_fs(os.fspath(location), use_listings_cache=False)
         except (ImportError, ValueError) as error:
             raise InputError(f"{location}: {error}") from error
         self.local = isinstance(self.fs, LocalFileSystem)
         self.url: str = self.root if self.local else self.fs.unstrip_protocol(self.root)
+        self._link = Link(self.url, OUTAGE_SECONDS if patience is None else patience)
+
+    def _call(self, request: Callable[..., Any], *arguments: Any, **keys: Any) -> Any:
+        bound = partial(request, *arguments, **keys)
+        return bound() if self.local else self._link.call(bound)
 
     def path(self, name: str) -> str:
         return f"{self.root}/{name}"
 
+    def _kind(self, path: str) -> str | None:
+        # fsspec's own exists, isfile and isdir answer "no" when they get no answer.
+        absent = OSError if self.local else FileNotFoundError
+        try:
+            return str(self._call(self.fs.info, path)["type"])
+        except absent:
+            return None
+
     def exists(self, name: str) -> bool:
-        return bool(self.fs.exists(self.path(name)))
+        return self._kind(self.path(name)) is not None
+
+    def root_is_folder(self) -> bool:
+        return self._kind(self.root) == "directory"
+
+    def root_is_file(self) -> bool:
+        return self._kind(self.root) == "file"
+
+    def age(self, name: str) -> float:
+        """The seconds since it was written."""
+        return float(time.time() - self._call(self.fs.modified, self.path(name)).timestamp())
 
     def listing(self, folder: str) -> list[str]:
         """Whatever a folder holds, hidden files aside."""
         try:
-            found = sorted(path.rpartition("/")[2] for path in self.fs.ls(self.path(folder), detail=False))
+            paths = self._call(self.fs.ls, self.path(folder), detail=False)
         except FileNotFoundError:
             return []
+        found = sorted(path.rpartition("/")[2] for path in paths)
         return [f"{folder}/{name}".lstrip("/") for name in found if name and not name.startswith(".")]
 
     def own(self, folder: str) -> list[str]:
@@ -95,7 +129,11 @@ class Files:
             os.makedirs(self.root, exist_ok=True)
 
     def read(self, name: str) -> bytes:
-        return bytes(self.fs.cat_file(self.path(name)))
+        return bytes(self._call(self.fs.cat_file, self.path(name)))
+
+    def opened(self, name: str) -> IO[bytes] | LinkedFile:
+        file: IO[bytes] = self._call(self.fs.open, self.path(name), "rb")
+        return file if self.local else LinkedFile(file, self._link)
 
     def write(self, name: str, content: bytes) -> None:
         with self.replacing(name) as file:
@@ -105,10 +143,10 @@ class Files:
     def replacing(self, name: str) -> Iterator[IO[bytes]]:
         """A file that takes the name only once it is whole."""
         if not self.local:
-            upload = self.fs.open(self.path(name), "wb", autocommit=False)
-            with upload:
-                yield upload
-            upload.commit()
+            # Held here until it is whole, since an upload that was cut must start again.
+            with SpooledTemporaryFile(SPOOLED_BYTES) as content:
+                yield content
+                self._call(self._upload, name, content)
             return
         scratch = self.path(new_scratch())
         for path in (scratch, self.path(name)):
@@ -125,9 +163,15 @@ class Files:
             if os.path.exists(scratch):
                 os.remove(scratch)
 
+    def _upload(self, name: str, content: IO[bytes]) -> None:
+        content.seek(0)
+        with self.fs.open(self.path(name), "wb", autocommit=False) as upload:
+            shutil.copyfileobj(content, upload)
+        upload.commit()
+
     def remove(self, name: str) -> None:
         with suppress(FileNotFoundError):
-            patiently(self.fs.rm_file, self.path(name))
+            self._call(patiently, self.fs.rm_file, self.path(name))
 
     def count_rows(self, name: str) -> int:
         with self._parquet(name) as file:
@@ -149,12 +193,14 @@ class Files:
 
     @contextmanager
     def _parquet(self, name: str, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
-        with self.fs.open(self.path(name), "rb") as opened:
+        with self.opened(name) as opened:
             try:
                 # Reading ahead takes a thread, which can abort Python's exit if it still holds the file.
                 yield pq.ParquetFile(
                     opened, pre_buffer=False, page_checksum_verification=True, read_dictionary=coded
                 )
+            except Rejected:
+                raise
             except (pa.ArrowException, OSError, KeyError, UnicodeDecodeError) as error:
                 # Arrow reports bad bytes as an OSError with no number. One with a number is the disk's.
                 if getattr(error, "errno", None) or isinstance(error, MemoryError | FileNotFoundError):

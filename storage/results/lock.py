@@ -19,6 +19,7 @@ from skewbench.storage.errors import InputError, RunError
 from skewbench.storage.privacy import host_secret, label
 from skewbench.storage.results.files import Files
 from skewbench.storage.results.naming import MANIFEST, claim_name
+from skewbench.storage.results.remote import Unreachable
 
 HEARTBEAT_SECONDS = 1.0
 PATIENCE_SECONDS = 12.0
@@ -88,7 +89,7 @@ class Lock:
         self.heart = threading.Thread(target=self._beat, daemon=True)
 
     def acquire(self) -> None:
-        self._write()
+        self._write(self.files)
         self.heart.start()
         try:
             for name in self.files.own("locks"):
@@ -113,14 +114,17 @@ class Lock:
         self.heart.join()
         self.files.remove(self.name)
 
-    def _write(self) -> None:
-        self.files.write(self.name, json.dumps(asdict(replace(self.claim, beat=time.time()))).encode())
+    def _write(self, files: Files) -> None:
+        files.write(self.name, json.dumps(asdict(replace(self.claim, beat=time.time()))).encode())
 
     def _beat(self) -> None:
+        # A beat that waited out an outage could bring back a claim that another run has removed.
+        files = Files(self.files.url, patience=0)
         while not self.released.wait(HEARTBEAT_SECONDS):
-            with suppress(OSError):  # a full disk is reported by the writes that matter
-                if self.files.exists(self.name):
-                    self._write()
+            # A full disk or an outage is reported by the writes that matter.
+            with suppress(OSError, Unreachable):
+                if files.exists(self.name):
+                    self._write(files)
 
     def _outlast(self, name: str) -> None:
         """Remove a dead coordinator's claim, or refuse to go on beside a live one."""
@@ -146,9 +150,10 @@ class Lock:
 
     def _beats(self, name: str, first: bytes, seconds: float) -> bool:
         # Watching for a change needs no agreement between two machines' clocks.
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
-            time.sleep(HEARTBEAT_SECONDS / 4)
+        # Looks are counted, and not timed: during an outage, a live run cannot beat either.
+        pause = HEARTBEAT_SECONDS / 4
+        for _ in range(round(seconds / pause)):
+            time.sleep(pause)
             if self.files.read(name) != first:
                 return True
         return False

@@ -4,6 +4,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset as ds
+from pyarrow.fs import FSSpecHandler, PyFileSystem
 
 from skewbench.storage.errors import InputError
 from skewbench.storage.results.extent import Extent
@@ -69,8 +70,19 @@ def _dataset(files: Files, names: list[str]) -> ds.Dataset:
         list(map(files.path, names)),
         pa.unify_schemas(list(map(files.schema, names))),
         checked,
-        None if files.local else files.fs,
+        None if files.local else PyFileSystem(_ThroughFiles(files)),
     )
+
+
+class _ThroughFiles(FSSpecHandler):
+    """Arrow's own handler takes an outage for a missing file."""
+
+    def __init__(self, files: Files) -> None:
+        super().__init__(files.fs)
+        self.files = files
+
+    def open_input_file(self, path: str) -> pa.PythonFile:
+        return pa.PythonFile(self.files.opened(path.removeprefix(self.files.path(""))), mode="r")
 
 
 def _inside(connection: duckdb.DuckDBPyConnection, extent: Extent | None) -> str:
