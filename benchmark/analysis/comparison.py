@@ -92,8 +92,11 @@ class Comparison:
             raise InputError(" ".join([unknown(self.factor, method, self.methods), *self.notes]))
         return self.methods.index(method)
 
-    def pairs(self) -> tuple[np.ndarray, np.ndarray, pd.DataFrame]:
-        """The positions of the two methods in every pair, and a table that names them."""
+    def pairs(self, control: str | None = None) -> tuple[np.ndarray, np.ndarray, pd.DataFrame]:
+        """Every pair, or those with the control: the positions, and a table that names them."""
         a, b = np.triu_indices(len(self.methods), 1)
+        if control is not None:
+            kept = (a == self.position(control)) | (b == self.position(control))
+            a, b = a[kept], b[kept]
         names, means = np.array(self.methods, dtype=object), self.scores.mean().to_numpy()
         return a, b, pd.DataFrame({"a": names[a], "b": names[b], "difference": means[a] - means[b]})

@@ -1,12 +1,14 @@
 """Running a statistical test on each comparison."""
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.labels import in_a_list
+from skewbench.analysis.refusals import refuse_idle
 from skewbench.analysis.significance.catalogue import TESTS, TITLES
 from skewbench.analysis.significance.wording import Options, Result
 from skewbench.analysis.tables import Findings, labelled, titled
@@ -15,9 +17,25 @@ from skewbench.storage.errors import InputError, unknown
 FEWEST_FOR_RANKS = 6  # with fewer data sets, no pair can reach p < 0.05 by signs or signed ranks
 
 
-def stats(comparisons: Sequence[Comparison], test: str | None, options: Options) -> Findings:
+def options_for(
+    comparisons: Sequence[Comparison],
+    test: str | None,
+    given: Mapping[str, Any],
+) -> Options:
+    """The user's options, once it is known that each will take effect."""
     if test is not None and test not in TESTS:
         raise InputError(unknown("test", test, TESTS))
+    options = Options(**given)
+    keys = {name: row.keys for name, row in TESTS.items()}
+    for comparison in comparisons:
+        refuse_idle(given, test or sound_test(comparison.distinct(options.control)), keys)
+    methods = {name for comparison in comparisons for name in comparison.methods}
+    if options.control is not None and options.control not in methods:
+        comparisons[0].position(options.control)
+    return options
+
+
+def stats(comparisons: Sequence[Comparison], test: str | None, options: Options) -> Findings:
     findings = Findings(notes=list(dict.fromkeys(note for one in comparisons for note in one.notes)))
     parts: dict[str, list[pd.DataFrame]] = {}
     for comparison in comparisons:

@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Unpack
 
 from skewbench.analysis.tables import Findings
 from skewbench.api.opened import Opened
-from skewbench.api.scope import Metrics, Scope, check_levels, takes_scope
+from skewbench.api.scope import (
+    Metrics,
+    Scope,
+    check_cost_ratio,
+    check_levels,
+    check_one_metric,
+    refuse,
+    takes_scope,
+)
 from skewbench.matrix.metrics import Metric
 from skewbench.report.formats import Shown
 from skewbench.scores.view import View
@@ -31,10 +39,16 @@ class GivesAdvice(Opened):
         alpha : float
             One less the intervals' level.
         """
+        from skewbench.analysis.weighted import is_quick
         from skewbench.scores.answer import Advice
 
         check_levels(alpha)
-        return Shown.of(Advice(self._whole_view(metric, scope), alpha).answer())
+        check_one_metric(metric, "answer")
+        view = self._whole_view(metric, scope)
+        if not all(map(is_quick, view.metrics.values())):
+            name = next(iter(view.metrics))
+            raise InputError(f"{name} is too slow to bootstrap for `answer`. Use `recommend`.")
+        return Shown.of(Advice(view, alpha).answer())
 
     @takes_scope
     def recommend(self, metric: Metrics = None, *, alpha: float = 0.05, **scope: Unpack[Scope]) -> Findings:
@@ -51,6 +65,7 @@ class GivesAdvice(Opened):
 
         check_levels(alpha)
         view = self._whole_view(metric, scope)
+        check_cost_ratio(scope, view.metrics)
         return Shown.of(Findings.joined([Recommender(view, name, alpha).findings() for name in view.metrics]))
 
     @takes_scope
@@ -64,6 +79,7 @@ class GivesAdvice(Opened):
         """
         from skewbench.scores.importances import importance_findings
 
+        refuse(scope, ["aggregate", "cost_ratio"], "Importances are means of the AUC that is lost")
         return Shown.of(importance_findings(self._whole_view("auc", scope), baseline))
 
     def recommended(self, dataset: str | None = None, metric: Metric | None = None) -> str:
@@ -78,6 +94,7 @@ class GivesAdvice(Opened):
         """
         from skewbench.scores.recommendation import Recommender
 
+        check_one_metric(metric, "recommended")
         view = self.view(
             metric, ("auc",), {"where": {"dataset": self._resolved().one_of("dataset", dataset)}}
         )
@@ -102,4 +119,6 @@ class GivesAdvice(Opened):
         """
         from skewbench.matrix.models import fitted_model
 
+        if pipeline and metric is not None:
+            raise InputError("`metric` picks the pipeline, so give only one of the two.")
         return fitted_model(self._resolved(), dataset, pipeline or self.recommended(dataset, metric))

@@ -16,7 +16,7 @@ from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.notes import Caveat, Concern
 from skewbench.analysis.tables import Findings, titled
 from skewbench.api.pipelines import HasPipelines
-from skewbench.api.scope import Metrics, Scope, as_list
+from skewbench.api.scope import Metrics, Scope, as_list, check_cost_ratio, check_keywords, refuse
 from skewbench.matrix.metrics import named_metrics
 from skewbench.report.formats import Shown
 from skewbench.scores import store_frames
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from skewbench.matrix.matrix import Matrix
 
 USUAL_METRICS = ("auc", "mcc", "gmean", "f1", "recall", "brier")
+STORE_KEYS = ("factor", "protocol", "aggregate", "cost_ratio")
 log = logging.getLogger("skewbench")
 
 
@@ -124,8 +125,7 @@ class Opened(HasPipelines):
         return self.matrix
 
     def view(self, metric: Metrics, default: Sequence[str], scope: Scope) -> View:
-        if misspelt := scope.keys() - Scope.__annotations__.keys():
-            raise InputError(unknown("keyword", min(misspelt), ["metric", *Scope.__annotations__]))
+        check_keywords(scope)
         if scope.get("lower_is_better"):
             raise InputError(
                 "A store knows each metric's direction. Only a table of scores needs to be told."
@@ -142,7 +142,7 @@ class Opened(HasPipelines):
             named_metrics(as_list(metric) or default, cost_ratio),
             cost_ratio=cost_ratio,
             protocol=protocol,
-            aggregate=scope.get("aggregate", "pooled"),
+            aggregate=scope.get("aggregate") or "pooled",
             where=scope.get("where"),
             exclude=scope.get("exclude"),
         )
@@ -151,11 +151,14 @@ class Opened(HasPipelines):
         self, metric: Metrics, default: Sequence[str], scope: Scope, *, variants_apart: bool = False
     ) -> list[Comparison]:
         if self._scores is None:
-            return self.view(metric, default, scope).comparisons(
-                scope.get("factor"), scope.get("by"), variants_apart=variants_apart
-            )
+            view = self.view(metric, default, scope)
+            check_cost_ratio(scope, view.metrics)
+            factor, by = scope.get("factor"), scope.get("by")
+            return view.comparisons(factor, by, variants_apart=variants_apart)
         from skewbench.scores.score_file import comparisons_of
 
+        check_keywords(scope)
+        refuse(scope, STORE_KEYS, "A table of scores holds only each method's finished scores")
         lower, by = scope.get("lower_is_better", False), scope.get("by")
         return comparisons_of(
             self._scores, as_list(metric), lower, scope.get("where"), scope.get("exclude"), by

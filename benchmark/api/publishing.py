@@ -5,9 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from skewbench.analysis.refusals import given_in
 from skewbench.analysis.tables import Findings
 from skewbench.api.opened import Opened
-from skewbench.api.scope import Metrics, Scope, check_levels, takes_scope
+from skewbench.api.scope import (
+    Metrics,
+    Scope,
+    check_cost_ratio,
+    check_levels,
+    check_one_metric,
+    takes_scope,
+)
 from skewbench.matrix.metrics import Metric
 from skewbench.report.formats import Shown
 from skewbench.report.outputs import check_output
@@ -26,7 +34,7 @@ class Publishes(Opened):
         metric: Metric | None = None,
         *,
         baseline: str | None = None,
-        alpha: float = 0.05,
+        alpha: float | None = None,
         **scope: Unpack[Scope],
     ) -> "Plot":
         """One of the report's figures, as a matplotlib figure. With `by`, it has a part for each level.
@@ -39,11 +47,17 @@ class Publishes(Opened):
             A built-in name, an import path or a function. By default AUC.
         baseline : str, optional
             For "differences" and "gain". By default "none", or the first method.
-        alpha : float
-            The significance level.
+        alpha : float, optional
+            For "differences", "critical-difference" and "bars". By default 0.05.
         """
+        from skewbench.analysis.significance.wording import ALPHA
+        from skewbench.report import gallery
         from skewbench.report.gallery import PER_PIPELINE, Subject, draw, draw_each
 
+        given = given_in({"metric": metric or None, "baseline": baseline, "alpha": alpha, **scope})
+        gallery.check_options(kind, given, has_store=self._store is not None)
+        check_one_metric(metric, "figure")
+        alpha = ALPHA if alpha is None else alpha
         check_levels(alpha)
         by, scope = scope.get("by"), self._about(baseline, scope)
         if self._store is None:
@@ -53,6 +67,8 @@ class Publishes(Opened):
             }
         else:
             view = self.view(metric, ("auc",), scope)
+            if not gallery.FIGURES[kind].shows_costs:
+                check_cost_ratio(scope, view.metrics)
             factor = view.axes(scope.get("factor") or ("pipeline" if kind in PER_PIPELINE else None), by)[0]
             parts = (
                 {name: view.only(by, [name]) for name in view.pipelines[by].unique()} if by else {"": view}

@@ -4,11 +4,12 @@ from typing import Unpack
 
 import pandas as pd
 
+from skewbench.analysis.refusals import given_in
 from skewbench.analysis.tables import Findings
 from skewbench.api.advice import GivesAdvice
 from skewbench.api.opened import USUAL_METRICS, told
 from skewbench.api.publishing import Publishes
-from skewbench.api.scope import Metrics, Scope, check_levels, takes_scope
+from skewbench.api.scope import Metrics, Scope, check_levels, check_one_metric, refuse, takes_scope
 from skewbench.matrix.metrics import Metric
 from skewbench.report.formats import Shown
 from skewbench.storage.errors import InputError
@@ -40,6 +41,7 @@ class Results(GivesAdvice, Publishes):
         metric : str or callable, optional
             A built-in name, an import path or a function. By default AUC.
         """
+        check_one_metric(metric, "scores")
         comparisons = self._comparisons(metric, ("auc",), scope, variants_apart=True)
         table = comparisons[0].wide()
         attrs = table.attrs
@@ -126,6 +128,7 @@ class Results(GivesAdvice, Publishes):
             raise InputError(
                 'Classes are always shown by data set. For each pipeline, give factor="pipeline".'
             )
+        refuse(scope, ["aggregate", "cost_ratio"], "Classes are shown by their counts")
         return Shown.of(class_findings(self.view("accuracy", (), scope), scope.get("factor")))
 
     @takes_scope
@@ -135,8 +138,8 @@ class Results(GivesAdvice, Publishes):
         metric: Metrics = None,
         *,
         control: str | None = None,
-        alpha: float = 0.05,
-        rope: float = 0.01,
+        alpha: float | None = None,
+        rope: float | None = None,
         **scope: Unpack[Scope],
     ) -> Findings:
         """Test whether the methods differ, and which.
@@ -148,17 +151,18 @@ class Results(GivesAdvice, Publishes):
         metric : str, callable or list, optional
             Built-in names, import paths or functions. By default AUC.
         control : str, optional
-            The method to test the others against.
-        alpha : float
-            The significance level.
-        rope : float
-            For "bayes": differences this small are of no practical matter.
+            The method to test the others against. Only those comparisons are corrected for.
+        alpha : float, optional
+            The significance level, by default 0.05.
+        rope : float, optional
+            For "bayes": differences this small, by default 0.01, are of no practical matter.
         """
-        from skewbench.analysis.significance.wording import Options
-        from skewbench.analysis.stats import stats
+        from skewbench.analysis.stats import options_for, stats
 
-        check_levels(alpha, rope=rope)
         comparisons = self._comparisons(metric, ("auc",), self._about(control, scope))
-        findings = Shown.of(stats(comparisons, test, Options(alpha, control, rope)))
+        given = given_in({"alpha": alpha, "control": control, "rope": rope})
+        options = options_for(comparisons, test, given)
+        check_levels(options.alpha, rope=options.rope)
+        findings = Shown.of(stats(comparisons, test, options))
         findings.protocol = comparisons[0].labels.get("protocol")
         return findings

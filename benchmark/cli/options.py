@@ -28,7 +28,8 @@ Scores = Annotated[str, Argument(metavar="STORE", help="A result store, or a CSV
 Metrics = Annotated[
     list[str] | None, Option("--metric", help="A name from `skewbench list`, or module:function.")
 ]
-OneMetric = Annotated[str | None, Option("--metric", help="Default: auc.")]
+# A list, so that a second one is refused and does not take the first one's place.
+OneMetric = Annotated[list[str] | None, Option("--metric", help="Only one. Default: auc.")]
 Factor = Annotated[
     str | None, Option(help="balancer, selector, classifier or pipeline. Default: the first that varies.")
 ]
@@ -37,9 +38,12 @@ Where = Annotated[
     list[str] | None, Option(metavar="AXIS=NAME", help="Keep (=) or leave out (!=) names; * is a wildcard.")
 ]
 Protocol = Annotated[str | None, Option(help="in-fold (the default) or balance-first.")]
-Aggregate = Annotated[str, Option(help="How folds become a score: pooled, fold-mean or pooled-scores.")]
+Aggregate = Annotated[
+    str | None,
+    Option(help="How folds become a score: pooled (the default), fold-mean or pooled-scores."),
+]
 CostRatio = Annotated[float | None, Option(metavar="N", help="How many false alarms a miss is worth.")]
-Alpha = Annotated[float, Option(help="The significance level.")]
+Alpha = Annotated[float | None, Option(help="The significance level. Default: 0.05.")]
 Lower = Annotated[bool, Option("--lower-is-better", help="For a CSV of scores.")]
 
 Target = Annotated[str | None, _reading("The column to predict.")]
@@ -63,10 +67,8 @@ Sheet = Annotated[str | None, _reading("The sheet of a workbook.", "NAME")]
 
 
 def scope_of(params: dict[str, Any], *without: str) -> dict[str, Any]:
-    """A command's parameters as the keywords of `Results`."""
-    scope = {
-        name: value for name, value in params.items() if name not in ("store", "format", "where", *without)
-    }
+    """The options that the user set, as the keywords of `Results`."""
+    scope = given(params, "store", "format", "where", *without)
     for condition in params.get("where") or ():
         axis, sign, name = condition.partition("=")
         if not sign:
@@ -74,7 +76,8 @@ def scope_of(params: dict[str, Any], *without: str) -> dict[str, Any]:
                 f'--where takes AXIS=NAME or AXIS!=NAME, as in classifier=knn, not "{condition}".'
             )
         if axis == "protocol":
-            scope["protocol"] = name
+            if scope.setdefault("protocol", name) != name:
+                raise InputError(f"Protocols are never mixed. Give {scope['protocol']} or {name}.")
         else:
             kind = "exclude" if axis.endswith("!") else "where"
             scope.setdefault(kind, {}).setdefault(axis.rstrip("! "), []).append(name.strip())

@@ -1,6 +1,6 @@
 """The figures by name."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -9,6 +9,7 @@ from skewbench.analysis.confusion import Confusion
 from skewbench.analysis.curves import CALIBRATION, NET_BENEFIT
 from skewbench.analysis.gains import traits_of
 from skewbench.analysis.notes import Caveat, Concern
+from skewbench.analysis.refusals import refuse_idle
 from skewbench.report import class_plots, curve_plots, group_plots, score_plots, store_plots
 from skewbench.report.canvas import COLOURS, Plot, stacked
 from skewbench.report.critical_difference import critical_difference
@@ -18,6 +19,9 @@ from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, unknown
 
 MOST_PARTS = 12
+# Where a figure shows no score, the metric still decides which methods it shows, and in what order.
+RANKING = ("factor", "metric", "cost_ratio")
+SCORING = (*RANKING, "aggregate")  # for those that show the scores into which folds are aggregated
 PER_PIPELINE = (CALIBRATION, NET_BENEFIT, "threshold")  # a mean over classifiers would hide what these show
 
 
@@ -61,6 +65,18 @@ def _bars(subject: Subject) -> Plot:
     return figure
 
 
+def _differences(subject: Subject) -> Plot | None:
+    return score_plots.differences_plot([subject.comparison], subject.baseline, subject.alpha)
+
+
+def _critical_difference(subject: Subject) -> Plot | None:
+    return critical_difference(subject.comparison.distinct(), subject.alpha)
+
+
+def _scott_knott(subject: Subject) -> Plot | None:
+    return group_plots.scott_knott_plot(subject.comparison.distinct())
+
+
 def _gain(subject: Subject) -> Plot | None:
     if subject.view is None:
         return None
@@ -72,31 +88,61 @@ def _curve(kind: str) -> Callable[[Subject], Plot | None]:
     return lambda one: curve_plots.curve_plot(one.curves, kind) if one.view else None
 
 
-FIGURES: dict[str, Callable[[Subject], Plot | None]] = {
-    "differences": lambda one: score_plots.differences_plot([one.comparison], one.baseline, one.alpha),
-    "critical-difference": lambda one: critical_difference(one.comparison.distinct(), one.alpha),
-    "scott-knott": lambda one: group_plots.scott_knott_plot(one.comparison.distinct()),
-    "gain": _gain,
-    "box": lambda one: score_plots.box_plot(one.comparison),
-    "bars": _bars,
-    "heat-map": lambda one: score_plots.heat_map(one.comparison),
-    **{kind: _curve(kind) for kind in curve_plots.CURVES},
-    "threshold": lambda one: curve_plots.threshold_plot(one.curves) if one.view else None,
-    "confusion": lambda one: class_plots.confusion_plot(one.comparison, one.confusions) if one.view else None,
-    "class-recall": lambda one: (
-        class_plots.class_recall_plot(one.comparison, one.confusions) if one.view else None
-    ),
-    "series": lambda one: series_plot(one.view, one.comparison) if one.view else None,
-    "importance": lambda one: store_plots.importance_plot(one.view) if one.view else None,
-    "features": lambda one: store_plots.kept_features(one.view) if one.view else None,
-    "cost": lambda one: store_plots.cost_plot(one.view, one.comparison) if one.view else None,
+def _threshold(subject: Subject) -> Plot | None:
+    return curve_plots.threshold_plot(subject.curves) if subject.view else None
+
+
+def _of_classes(plot: Callable[..., Plot]) -> Callable[[Subject], Plot | None]:
+    return lambda subject: plot(subject.comparison, subject.confusions) if subject.view else None
+
+
+def _of_cells(plot: Callable[[View, Comparison], Plot | None]) -> Callable[[Subject], Plot | None]:
+    return lambda subject: plot(subject.view, subject.comparison) if subject.view else None
+
+
+def _of_features(plot: Callable[[View], Plot | None]) -> Callable[[Subject], Plot | None]:
+    return lambda subject: plot(subject.view) if subject.view else None
+
+
+@dataclass(frozen=True)
+class Kind:
+    draw: Callable[[Subject], Plot | None]
+    keys: tuple[str, ...] = SCORING  # the options that it takes, beside those that choose the cells
+    store_keys: tuple[str, ...] = ()  # and those that it takes only on a store
+    shows_costs: bool = False  # whatever the metric
+
+
+FIGURES = {
+    "differences": Kind(_differences, (*SCORING, "baseline", "alpha")),
+    "critical-difference": Kind(_critical_difference, (*SCORING, "alpha")),
+    "scott-knott": Kind(_scott_knott, RANKING),
+    "gain": Kind(_gain, (*SCORING, "baseline")),
+    "box": Kind(lambda one: score_plots.box_plot(one.comparison)),
+    "bars": Kind(_bars, store_keys=("alpha",)),
+    "heat-map": Kind(lambda one: score_plots.heat_map(one.comparison)),
+    **{kind: Kind(_curve(kind), RANKING) for kind in curve_plots.CURVES},
+    "threshold": Kind(_threshold, RANKING, shows_costs=True),
+    "confusion": Kind(_of_classes(class_plots.confusion_plot), RANKING),
+    "class-recall": Kind(_of_classes(class_plots.class_recall_plot), RANKING),
+    "series": Kind(_of_cells(series_plot)),
+    "importance": Kind(_of_features(store_plots.importance_plot), ()),
+    "features": Kind(_of_features(store_plots.kept_features), ()),
+    "cost": Kind(_of_cells(store_plots.cost_plot)),
 }
+
+
+def check_options(kind: str, given: Iterable[str], *, has_store: bool) -> None:
+    if kind not in FIGURES:
+        raise InputError(unknown("figure", kind, FIGURES))
+    keys = {name: row.keys + (row.store_keys if has_store else ()) for name, row in FIGURES.items()}
+    declared = {key for row in FIGURES.values() for key in row.keys + row.store_keys}
+    refuse_idle([key for key in given if key in declared], kind, keys)
 
 
 def drawn(kind: str, subject: Subject) -> Plot | None:
     if subject.baseline is not None:
         subject.comparison.position(subject.baseline)
-    figure = FIGURES[kind](subject) if len(subject.comparison.scores) else None
+    figure = FIGURES[kind].draw(subject) if len(subject.comparison.scores) else None
     for note in subject.comparison.notes:
         if figure and isinstance(note, Caveat) and note.concern == Concern.SAW_TESTED:
             figure.caption += f" {note}"
@@ -112,8 +158,6 @@ def draw_each(kind: str, subjects: Mapping[str, Subject]) -> Plot:
 
 
 def draw(kind: str, subject: Subject) -> Plot:
-    if kind not in FIGURES:
-        raise InputError(unknown("figure", kind, FIGURES))
     if (figure := drawn(kind, subject)) is None:
         needs = {
             "differences": "two methods with a score",

@@ -107,8 +107,12 @@ def comparisons_of(
     if len(metrics) > 1 or (not metrics and len(tables) > 1):
         raise InputError(f"Name one metric with --metric. The table of scores holds: {listed(tables)}.")
     metric = metrics[0] if metrics else next(iter(tables))
+    if not isinstance(metric, str):
+        raise InputError("A table of scores holds no predictions to compute a metric from.")
     by_name = {plain(name): frame for name, frame in tables.items()}
-    if plain(metric) not in by_name and len(tables) > 1:
+    # A metric may name scores that have no name, but not those of another metric.
+    is_named = len(tables) > 1 or not by_name.keys().isdisjoint(map(plain, METRICS))
+    if plain(metric) not in by_name and is_named:
         raise InputError(unknown("metric in this table", metric, tables))
     scores = by_name.get(plain(metric), next(iter(tables.values())))
     notes = list(scores.attrs["notes"])

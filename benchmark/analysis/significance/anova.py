@@ -6,8 +6,14 @@ from scipy import special
 
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.effects import holm, squared_error
-from skewbench.analysis.significance.distributions import range_tail, t_tail
-from skewbench.analysis.significance.wording import Options, Result, leader, overall
+from skewbench.analysis.significance.distributions import dunnett_tail, range_tail, t_tail
+from skewbench.analysis.significance.wording import (
+    Options,
+    Result,
+    against_control,
+    leader,
+    overall,
+)
 
 NO_VARIANCE = 1e-22
 
@@ -36,16 +42,37 @@ def one_way(comparison: Comparison, options: Options) -> Result:
         "f": f,
         "p": p,
     }
-    pairs = comparison.pairs()[2]
+    pairs = comparison.pairs(options.control)[2]
     pairs["standard_error"] = np.sqrt(2 * within / df / n)
     t = (pairs["difference"] / pairs["standard_error"]).abs().to_numpy()
-    pairs["tukey_p"], pairs["lsd_p"] = range_tail(t * np.sqrt(2), k, df), t_tail(t, df)
+    # Tukey's test allows for all pairs, and Dunnett's for those with a control.
+    if options.control is None:
+        pairs["tukey_p"] = adjusted = range_tail(t * np.sqrt(2), k, df)
+        table, test = "post_hoc", "Tukey's test"
+    else:
+        pairs["dunnett_p"] = adjusted = dunnett_tail(t, k - 1, df)
+        table, test = "dunnett", "Dunnett's test"
+    pairs["lsd_p"] = t_tail(t, df)
     pairs["bonferroni_p"] = np.minimum(pairs["lsd_p"] * len(pairs), 1)
-    pairs["significant"] = pairs["tukey_p"] < options.alpha
+    pairs["significant"] = adjusted < options.alpha
     sentence = overall(comparison, f"one-way ANOVA, F({k - 1}, {df}) = {f:.2f}", p, options)
-    if p < options.alpha:
-        sentence += " " + leader(comparison, pairs, comparison.merit.mean(axis=0), "mean", "Tukey's test")
-    return sentence, {"anova": pd.DataFrame([omnibus]), "post_hoc": pairs}
+    sentence += _post_hoc(comparison, pairs, test, p, options)
+    return sentence, {"anova": pd.DataFrame([omnibus]), table: pairs}
+
+
+def _post_hoc(
+    comparison: Comparison,
+    pairs: pd.DataFrame,
+    test: str,
+    overall_p: float,
+    options: Options,
+) -> str:
+    if options.control is not None:
+        leads = comparison.sign * pairs["difference"]
+        return " " + against_control(pairs, leads, options.control, test)
+    if overall_p < options.alpha:
+        return " " + leader(comparison, pairs, comparison.merit.mean(axis=0), "mean", test)
+    return ""
 
 
 def repeated_measures(comparison: Comparison, options: Options) -> Result:
@@ -73,19 +100,13 @@ def repeated_measures(comparison: Comparison, options: Options) -> Result:
     sentence = overall(
         comparison, f"repeated-measures ANOVA, Greenhouse-Geisser, F = {f:.2f}", corrected, options
     )
-    if corrected < options.alpha:
-        sentence += " " + leader(
-            comparison,
-            pairs,
-            comparison.merit.mean(axis=0),
-            "mean",
-            "the paired t-test with Holm's correction",
-        )
+    test = "the paired t-test with Holm's correction"
+    sentence += _post_hoc(comparison, pairs, test, corrected, options)
     return sentence, {"rm_anova": pd.DataFrame([omnibus]), "paired_t": pairs}
 
 
 def paired_t(comparison: Comparison, units: np.ndarray, options: Options) -> pd.DataFrame:
-    a, b, pairs = comparison.pairs()
+    a, b, pairs = comparison.pairs(options.control)
     differences = (units[:, a] - units[:, b]).round(12)
     mean, variance = differences.mean(axis=0), squared_error(differences, comparison.test_to_train)
     varies = variance > NO_VARIANCE

@@ -15,17 +15,11 @@ OUTCOMES = ["p_a_better", "p_equivalent", "p_b_better"]
 
 
 def bayes(comparison: Comparison, options: Options) -> Result:
-    a, b, pairs = comparison.pairs()
-    scope = ""
-    if options.control is not None or len(comparison.methods) > MOST_METHODS_FOR_ALL_PAIRS:
-        control = (
-            comparison.position(options.control)
-            if options.control
-            else comparison.merit.mean(axis=0).argmax()
-        )
-        chosen = (a == control) | (b == control)
-        a, b, pairs = a[chosen], b[chosen], pairs[chosen].copy()
-        scope = f" with {comparison.methods[control]}"
+    control = options.control
+    if control is None and len(comparison.methods) > MOST_METHODS_FOR_ALL_PAIRS:
+        control = comparison.methods[comparison.merit.mean(axis=0).argmax()]
+    a, b, pairs = comparison.pairs(control)
+    scope = "" if control is None else f" with {control}"
     gains = comparison.unit_merit[:, a].round(12) - comparison.unit_merit[:, b].round(12)
     if comparison.folds is None:
         draws = np.random.default_rng(0).dirichlet([PRIOR] + [1.0] * len(gains), SAMPLES).astype(np.float32)

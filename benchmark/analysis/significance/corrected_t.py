@@ -4,7 +4,14 @@ import pandas as pd
 
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.significance.anova import paired_t
-from skewbench.analysis.significance.wording import Options, Result, leader, p_value
+from skewbench.analysis.significance.wording import (
+    Options,
+    Result,
+    against_control,
+    differ_from_control,
+    leader,
+    p_value,
+)
 
 
 def corrected_t(comparison: Comparison, options: Options) -> Result:
@@ -14,21 +21,25 @@ def corrected_t(comparison: Comparison, options: Options) -> Result:
     pairs = paired_t(comparison, folds, options)
     # The test is of the folds' own scores. Their mean need not be the score that all other tables show.
     pairs.insert(3, "mean_of_fold_differences", pairs["difference"])
-    pairs["difference"] = comparison.pairs()[2]["difference"]
+    pairs["difference"] = comparison.pairs(options.control)[2]["difference"]
     test = f"corrected resampled t-test on {len(folds)} folds"
     return on_one_dataset(comparison, pairs, test, options), {"corrected_t": pairs}
 
 
 def on_one_dataset(comparison: Comparison, pairs: pd.DataFrame, test: str, options: Options) -> str:
     smallest = pairs["holm_p"].min()
-    verdict = "differ" if smallest < options.alpha else "show no significant difference"
     where = "" if "dataset" in comparison.labels else f" on {comparison.scores.index[0]}"
-    sentence = (
-        f"The {len(comparison.methods)} {comparison.factor}s {verdict} in {comparison.subject}{where} "
-        f"({test} with Holm's correction, smallest "
-        f"{p_value(smallest)})."
-    )
-    if smallest < options.alpha:
-        merit = comparison.unit_merit.mean(axis=0)
-        sentence += " " + leader(comparison, pairs, merit, "mean over the folds", "the test")
-    return sentence
+    if options.control is None:
+        verdict = "differ" if smallest < options.alpha else "show no significant difference"
+        methods = f"{len(comparison.methods)} {comparison.factor}s"
+        finding = f"The {methods} {verdict} in {comparison.subject}"
+    else:
+        finding = differ_from_control(comparison, pairs["significant"], options.control)
+    sentence = f"{finding}{where} ({test} with Holm's correction, smallest {p_value(smallest)})."
+    if smallest >= options.alpha:
+        return sentence
+    merit = comparison.unit_merit.mean(axis=0)
+    if options.control is None:
+        return f"{sentence} {leader(comparison, pairs, merit, 'mean over the folds', 'the test')}"
+    a, b, _ = comparison.pairs(options.control)
+    return f"{sentence} {against_control(pairs, merit[a] - merit[b], options.control, 'the test')}"

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy import special
 from scipy.interpolate import CubicSpline
-from scipy.stats import studentized_range
+from scipy.stats import norm, studentized_range
 
 Array = np.ndarray
 
@@ -29,7 +29,24 @@ def _log_range_tail(k: int) -> CubicSpline:
 
 def range_tail(q: Array, k: int, df: float = np.inf) -> Array:
     """The studentized range's tail. scipy's takes minutes for the 19,900 pairs of 200 methods."""
-    log_tail = _log_range_tail(k)
+    return _studentized(_log_range_tail(k), q, df)
+
+
+@cache
+def _log_gap_tail(others: int) -> CubicSpline:
+    """For the widest gap between one standard normal value and some others."""
+    grid, z = np.linspace(0, 40, 2001), np.arange(-29, 29, 0.05)
+    beyond = special.ndtr(z - grid[:, None]) + special.ndtr(-z - grid[:, None])
+    any_beyond = -np.expm1(others * np.log1p(-np.minimum(beyond, 1 - 1e-16)))
+    return CubicSpline(grid, np.log(0.05 * any_beyond @ norm.pdf(z)))
+
+
+def dunnett_tail(t: Array, others: int, df: float) -> Array:
+    """Two-sided, for groups of one size. scipy's is a simulation, which blurs a small p."""
+    return _studentized(_log_gap_tail(others), t * np.sqrt(2), df)
+
+
+def _studentized(log_tail: CubicSpline, q: Array, df: float) -> Array:
     scales, weights = np.ones(1), np.ones(1)
     if np.isfinite(df):
         # The standard deviation's estimate over its true value, on a grid that is even in its logarithm.

@@ -19,7 +19,7 @@ def combined_f(comparison: Comparison, options: Options) -> Result:
     folds = comparison.units.sort_index()
     if folds.index.nlevels != 2 or folds.groupby(level=0).size().tolist() != [FOLDS] * REPEATS:
         return "The 5 × 2 F-test needs a score in both folds of five repeats: --scheme 5x2.", {}
-    a, b, pairs = comparison.pairs()
+    a, b, pairs = comparison.pairs(options.control)
     scores = folds.to_numpy(float).reshape(REPEATS, FOLDS, -1)
     differences = (scores[..., a] - scores[..., b]).round(12)
     variances = ((differences - differences.mean(axis=1, keepdims=True)) ** 2).sum(axis=(0, 1))

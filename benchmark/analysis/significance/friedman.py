@@ -11,7 +11,14 @@ from scipy.stats import rankdata
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.effects import holm
 from skewbench.analysis.significance.distributions import range_quantile, range_tail, sign_tail
-from skewbench.analysis.significance.wording import Options, Result, leader, overall
+from skewbench.analysis.significance.wording import (
+    Options,
+    Result,
+    against_control,
+    differ_from_control,
+    leader,
+    overall,
+)
 from skewbench.storage.errors import counted, listed
 
 # By number of methods, the most data sets for which the exact p is computed. Chi-square is poor on few.
@@ -103,19 +110,24 @@ def _exact_p(centred: np.ndarray) -> float:
 
 
 def friedman_pairs(comparison: Comparison, options: Options) -> Result:
-    a, b, pairs = comparison.pairs()
+    a, b, pairs = comparison.pairs(options.control)
     gains = comparison.merit[:, a] - comparison.merit[:, b]
     wins, losses = (gains > 0).sum(axis=0), (gains < 0).sum(axis=0)
     pairs = pairs.assign(better=wins, equal=len(gains) - wins - losses, worse=losses)
     pairs["p"] = special.chdtrc(1, (wins - losses) ** 2 / np.maximum(wins + losses, 1))
     pairs["exact_p"] = sign_tail(wins, losses)
     pairs["significant"] = pairs["exact_p"] < options.alpha
+    if options.control is None:
+        differ = pairs["significant"].sum()
+        count = f"Of {counted(len(pairs), 'pair')}, {differ} differ in {comparison.subject}"
+    else:
+        count = differ_from_control(comparison, pairs["significant"], options.control)
     sentence = (
-        f"Of {counted(len(pairs), 'pair')}, {pairs['significant'].sum()} differ in {comparison.subject} "
-        "by the exact "
-        f"two-method Friedman test and {(pairs['p'] < options.alpha).sum()} by the asymptotic one, "
-        "with no correction for multiple comparisons."
+        f"{count} by the exact two-method Friedman test and {(pairs['p'] < options.alpha).sum()} "
+        "by the asymptotic one, with no correction for multiple comparisons."
     )
+    if options.control is not None and pairs["significant"].any():
+        sentence += " " + against_control(pairs, wins - losses, options.control, "the exact test")
     return sentence, {"friedman_pairs": pairs}
 
 

@@ -8,13 +8,22 @@ from scipy.stats import rankdata
 
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.effects import holm
-from skewbench.analysis.significance.wording import Options, Result, leader, overall
+from skewbench.analysis.significance.wording import (
+    Options,
+    Result,
+    against_control,
+    differ_from_control,
+    leader,
+    overall,
+    p_value,
+)
+from skewbench.storage.errors import counted
 
 EXACT_UP_TO = 50
 
 
 def wilcoxon(comparison: Comparison, options: Options) -> Result:
-    a, b, pairs = comparison.pairs()
+    a, b, pairs = comparison.pairs(options.control)
     gains = (comparison.merit[:, a] - comparison.merit[:, b]).round(12)
     # Zeros are dropped. They rank first, so the others' ranks are too high by their number.
     ranks = np.where(gains == 0, 0, rankdata(np.abs(gains), axis=0) - (gains == 0).sum(axis=0))
@@ -33,6 +42,13 @@ def wilcoxon(comparison: Comparison, options: Options) -> Result:
     pairs = pairs.assign(w=won, p=p, holm_p=holm(p), normal_p=normal, normal_holm_p=holm(normal))
     pairs["significant"] = pairs["holm_p"] < options.alpha
     test = "Wilcoxon signed-rank" + (" with Holm's correction, smallest" if len(pairs) > 1 else "")
+    if options.control is not None:
+        count = differ_from_control(comparison, pairs["significant"], options.control)
+        datasets, smallest = counted(len(gains), "data set"), p_value(pairs["holm_p"].min())
+        sentence = f"{count} over {datasets} ({test}{' ' if len(pairs) > 1 else ', '}{smallest})."
+        if pairs["significant"].any():
+            sentence += " " + against_control(pairs, won - total / 2, options.control, "the test")
+        return sentence, {"wilcoxon": pairs}
     sentence = overall(comparison, test, pairs["holm_p"].min(), options).replace("smallest, ", "smallest ")
     if pairs["significant"].any():
         # The test goes by signed ranks, which need not favour the method with the better mean.

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from skewbench.analysis.comparison import Comparison
 from skewbench.storage.errors import counted, listed
 
 Result = tuple[str, dict[str, pd.DataFrame]]  # what a test found, and its tables
+ALPHA = 0.05
 
 
 @dataclass(frozen=True)
 class Options:
-    alpha: float = 0.05
+    alpha: float = ALPHA
     control: str | None = None
     rope: float = 0.01
 
@@ -29,6 +31,22 @@ def overall(comparison: Comparison, test: str, p: float, options: Options) -> st
         counted(len(comparison.scores), "data set"),
     )
     return f"The {methods} {verdict} in {comparison.subject} over {datasets} ({test}, {p_value(p)})."
+
+
+def differ_from_control(comparison: Comparison, differ: pd.Series, control: str) -> str:
+    """`differ` tells it of each pair. Such a test says nothing of the others among themselves."""
+    others = counted(len(differ), f"other {comparison.factor}")
+    verb = "differs" if differ.sum() == 1 else "differ"
+    return f"Of {others}, {differ.sum()} {verb} from {control} in {comparison.subject}"
+
+
+def against_control(pairs: pd.DataFrame, leads: ArrayLike, control: str, test: str) -> str:
+    """`leads` is above 0 for a pair whose `a` is the better."""
+    is_first = pairs["a"] == control
+    others = np.where(is_first, pairs["b"], pairs["a"])
+    gains = np.where(pairs["significant"], leads, 0) * np.where(is_first, -1, 1)
+    better, worse = (listed(others[side]) or "no method" for side in (gains > 0, gains < 0))
+    return f"Against {control}, {test} finds {better} better and {worse} worse."
 
 
 def leader(comparison: Comparison, pairs: pd.DataFrame, merit: np.ndarray, measure: str, test: str) -> str:

@@ -59,7 +59,8 @@ def test_every_figure_shows_names_as_they_are(odd, kind):
         odd = run(datasets=modules(), classifiers=classifiers, label_noise=[0, 0.1], folds=2)
     parts = [NAMES[:3], NAMES[3:6], NAMES[6:]] if kind == "confusion" else [None]  # it shows three methods
     wheres = [part and {"classifier": part, "dataset": NAMES[0]} for part in parts]
-    text = "".join(text_of(odd.figure(kind, factor="classifier", where=where)) for where in wheres)
+    factor = "classifier" if "factor" in FIGURES[kind].keys else None
+    text = "".join(text_of(odd.figure(kind, factor=factor, where=where)) for where in wheres)
     assert [name for name in NAMES if name not in text] == []
 
 
