@@ -9,8 +9,8 @@ from typer import Argument, Context, Option
 import skewbench
 from skewbench.cli import options as o
 from skewbench.cli.options import FormatName, show
+from skewbench.report.outputs import write_new
 from skewbench.report.text import tell
-from skewbench.storage.errors import InputError
 
 
 def list_names(
@@ -29,13 +29,7 @@ def init(
     from skewbench.experiment.toml_file import STUDIES, find_experiment
 
     template = find_experiment(study) if study else STUDIES / "template.txt"
-    try:
-        with file.open("xb") as written:
-            written.write(template.read_bytes())
-    except FileExistsError:
-        raise InputError(f"{file} exists already. Name another file.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}.") from error
+    write_new(file, template.read_bytes())
     tell(f"Wrote {file}. Edit it, then: skewbench run {shlex.quote(str(file))}")
 
 

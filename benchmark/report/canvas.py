@@ -10,18 +10,14 @@ from typing import Any, NamedTuple
 import matplotlib
 from matplotlib.figure import Figure
 
-from skewbench.report.outputs import MAKER, figure_kind, write_output
+from skewbench.report.outputs import figure_kind, write_output
 from skewbench.report.text import for_figure
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999"]
 LEAK_STAMP = "balance-first protocol: balanced before splitting, so scores are inflated"
 LABEL_INCHES = 2.4  # for the names and legends around a plot
-METADATA: dict[str, dict[str, str | None]] = {
-    "svg": {"Creator": MAKER, "Date": None},
-    "pdf": {"Creator": MAKER, "CreationDate": None},
-    "png": {"Software": MAKER},
-}
+METADATA: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 class Plot(Figure):
@@ -47,7 +43,7 @@ class Plot(Figure):
         ):
             warnings.filterwarnings("ignore", "Glyph")
             dots = min(150, 6000 / max(self.get_size_inches()))
-            self.savefig(buffer, format=kind, dpi=dots, metadata=METADATA[kind])
+            self.savefig(buffer, format=kind, dpi=dots, metadata=METADATA.get(kind))
         return buffer.getvalue()
 
     def write(self, path: Path) -> None:

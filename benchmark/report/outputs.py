@@ -1,35 +1,32 @@
-"""Writing a report, or any other output. It may take the place of an earlier one, and of nothing else."""
+"""Writing an output. It may take the place of an earlier, unedited one, and of nothing else."""
 
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from skewbench.report.atomic import commit, made_folder, staged
+from skewbench.report.receipts import RECEIPTS, Version, recorded, recording
 from skewbench.storage.errors import InputError
 from skewbench.storage.results.naming import MANIFEST, is_reserved
 
-MAKER = "skewbench figure"  # in each figure's metadata
 PACKAGE_MARK = "A replication package, made by skewbench export."
-NOUNS = {"html": "report", "csv": "table of predictions", "zip": "package"}
 FIGURE_KINDS = ("pdf", "svg", "png")
-
-
-class _Signature(NamedTuple):
-    start: bytes  # as our writer begins a file, and no editor that saves it again does
-    mark: bytes
-
-
-SIGNATURES = {
-    "html": _Signature(
-        b"<!doctype html>",
-        b"""content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">""",
-    ),
-    "csv": _Signature(b"row,", b"score,predicted\n0,"),
-    "zip": _Signature(b"PK", b"README.txt" + PACKAGE_MARK.encode()),
-    "pdf": _Signature(b"%PDF-1.4\n%\xac\xdc \xab\xba\n", MAKER.encode()),
-    "svg": _Signature(b'<?xml version="1.0" encoding="utf-8" standalone="no"?>', MAKER.encode()),
-    "png": _Signature(b"\x89PNG", MAKER.encode()),
+PREDICTION_KINDS = ("csv", "parquet")
+NOUNS = {
+    "html": "report",
+    "zip": "package",
+    **dict.fromkeys(FIGURE_KINDS, "figure"),
+    **dict.fromkeys(PREDICTION_KINDS, "table of predictions"),
 }
-MOST_BYTES = 2**28  # no output of ours is larger
+WAY_OUT = "Name another file, or move or remove this one yourself."
+
+
+class Output(NamedTuple):
+    path: Path
+    kind: str
+    content: bytes
 
 
 def figure_kind(path: Path) -> str:
@@ -38,40 +35,104 @@ def figure_kind(path: Path) -> str:
     return ending
 
 
+def predictions_kind(path: Path) -> str:
+    if (ending := path.suffix.lower()[1:]) not in PREDICTION_KINDS:
+        raise InputError(
+            f"{path}: predictions are written as CSV or Parquet, so name a .csv or .parquet file."
+        )
+    return ending
+
+
 def check_output(path: Path, kind: str, store: str | os.PathLike[str] | None = None) -> None:
-    """`store` is one that the command is about to make."""
-    target, noun = path.resolve(), NOUNS.get(kind, "figure")
-    if kind == "csv" and path.suffix.lower() != ".csv":
-        raise InputError(f"{path}: predictions are written as CSV, so name a .csv file.")
+    """For before any work. `store` is one that the command is about to make."""
+    with _explaining(path):
+        _check_place(path, kind, store)
+        _replaceable(path, kind)
+
+
+def write_output(path: Path, kind: str, content: bytes) -> None:
+    write_outputs([Output(path, kind, content)])
+
+
+def write_outputs(outputs: Sequence[Output]) -> None:
+    """If any is refused, none is written."""
+    for path, kind, content in outputs:
+        with _explaining(path):
+            _check_place(path, kind, None)
+            _replaceable(path, kind, Version.of_content(kind, content))
+    for output in outputs:
+        with _explaining(output.path):
+            _write(*output)
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """A file that is the user's from the start. It has no receipt, and replaces nothing."""
+    with _explaining(path), staged(path.absolute(), content) as scratch:
+        if os.path.lexists(path):
+            raise InputError(f"{path} exists already. Name another file.")
+        commit(scratch, path)
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as a pipe or a terminal. It keeps nothing, and a rename would take it away."""
+    return path.exists() and not (path.is_file() or path.is_dir())
+
+
+def _check_place(path: Path, kind: str, store: str | os.PathLike[str] | None) -> None:
     if kind == "zip" and path.suffix.lower() != ".zip":
         raise InputError(f"{path}: a package is a .zip file.")
+    if _is_stream(path):
+        return
+    target = path.resolve()
     coming = store and Path(store).expanduser().resolve()
     if target == coming or target.is_dir():
-        raise InputError(f"{path} is a folder. Name a file for the {noun}.")
+        raise InputError(f"{path} is a folder. Name a file for the {NOUNS[kind]}.")
     for folder in target.parents:
         is_store = folder == coming or (folder / MANIFEST).is_file()
         if is_store and is_reserved(target.relative_to(folder).parts[0]):
             raise InputError(f"{path} would be among the files of a result store. Name another place.")
-    if target.is_file() and target.stat().st_size and not _is_ours(target, SIGNATURES[kind]):
+    # A rename asks only the folder, so it would pass over a file's write protection.
+    nearest_folder = next(filter(Path.exists, target.parents), target.parent)
+    for place in (target, nearest_folder):
+        if place.exists() and not os.access(place, os.W_OK):
+            raise InputError(f"Cannot write {path}: {place} is read-only.")
+
+
+def _replaceable(path: Path, kind: str, successor: Version | None = None) -> Version | None:
+    """The version that the file holds, if it holds anything. Refuses one whose loss matters."""
+    if not path.is_file() or not path.stat().st_size:
+        return None
+    present, written = Version.of_file(kind, path), recorded(path.resolve())
+    if present == successor or present in written:
+        return present
+    if not written:
         raise InputError(
-            f"{path} exists, and is no {noun} that skewbench wrote. Name another file, or remove it yourself."
+            f"{path} exists, and is no {NOUNS[kind]} that skewbench wrote a receipt for in "
+            f"{RECEIPTS}/ beside it. Earlier versions wrote no receipts.\n{WAY_OUT}"
         )
+    if all(version.kind != kind for version in written):
+        raise InputError(f"{path} exists, and is no {NOUNS[kind]} that skewbench wrote.\n{WAY_OUT}")
+    raise InputError(
+        f"{path} has been edited since skewbench wrote it, and the edits would be lost.\n{WAY_OUT}"
+    )
 
 
-def _is_ours(file: Path, signature: _Signature) -> bool:
-    try:
-        with file.open("rb") as opened:
-            return opened.read(len(signature.start)) == signature.start and signature.mark in opened.read(
-                MOST_BYTES
-            )
-    except OSError:
-        return False
-
-
-def write_output(path: Path, kind: str, content: bytes) -> None:
-    check_output(path, kind)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+def _write(path: Path, kind: str, content: bytes) -> None:
+    if _is_stream(path):
         path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+        return
+    target, successor = path.resolve(), Version.of_content(kind, content)
+    with made_folder(target.parent), staged(target, content) as scratch:
+        # Once more, since someone may have saved the file while its successor was written.
+        present = _replaceable(path, kind, successor)
+        # The receipt comes first and names both, so a crash leaves either of them replaceable.
+        with recording(target, [present, successor] if present else [successor]):
+            commit(scratch, target)

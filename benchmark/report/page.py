@@ -23,7 +23,7 @@ from skewbench.report.canvas import Plot
 from skewbench.report.gallery import PER_PIPELINE, Subject, drawn
 from skewbench.report.layout import LEAK, spelled_out
 from skewbench.report.methods_text import methods_paragraph
-from skewbench.report.outputs import FIGURE_KINDS, check_output, figure_kind, write_output
+from skewbench.report.outputs import FIGURE_KINDS, Output, write_outputs
 from skewbench.report.score_plots import baseline_of, differences_plot
 from skewbench.report.typesetting import html_table
 from skewbench.scores.answer import Advice
@@ -222,16 +222,12 @@ def _write(title: str, sections: list[Section], leaky: bool, out: Path, folder: 
     page = templates.get_template("page.html").render(
         title=title, sections=sections, warning=LEAK if leaky else "", table=_table, image=_image
     )
-    figures = {
-        folder / f"{name}.{kind}": figure
+    figures = [
+        Output(folder / f"{name}.{kind}", kind, figure.encoded(kind))
         for section in sections
         for name, figure in section.figures.items()
         for kind in FIGURE_KINDS
         if folder
-    }
-    for path in figures:
-        check_output(path, figure_kind(path))
-    write_output(out, "html", page.encode())
-    for path, figure in figures.items():
-        figure.write(path)
+    ]
+    write_outputs([Output(out, "html", page.encode()), *figures])
     return out
