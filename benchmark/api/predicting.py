@@ -13,8 +13,8 @@ from skewbench.matrix.classes import of_metrics, refuse
 from skewbench.matrix.matrix import Matrix
 from skewbench.matrix.metrics import Metric, named_metric
 from skewbench.matrix.models import fitted_model
-from skewbench.report.formats import render
-from skewbench.report.outputs import check_output, write_output
+from skewbench.report.outputs import check_output, predictions_kind, write_output
+from skewbench.report.prediction_files import encoded
 from skewbench.storage.datasets.formats import data_file
 from skewbench.storage.datasets.new_rows import NewRows, RowReader
 from skewbench.storage.errors import counted, listed
@@ -41,8 +41,10 @@ def predict(
         As for `run`. The cells that it lacks are computed first, unless a `pipeline` is named.
     new : path or DataFrame
         The rows to score. They need every feature, in any order, and no target.
+        Other columns are passed on: in their own types from Parquet or a DataFrame, else as text.
     out : path, optional
-        A CSV file for the result: a new one, or earlier predictions.
+        A .csv or .parquet file for the result: a new one, or earlier, unedited predictions.
+        In CSV, text that a spreadsheet would run gets an apostrophe. Parquet is exact.
     pipeline : str, optional
         A name such as "smote+knn". By default the recommended one.
     dataset : str, optional
@@ -59,7 +61,7 @@ def predict(
         resolved = active.placement.with_queue(as_experiment(experiment, keys))
         store = store or default_store(resolved)
         if out is not None:
-            check_output(Path(out), "csv", store)
+            check_output(Path(out), predictions_kind(Path(out)), store)
         metrics = [] if metric is None else [named_metric(metric, resolved.cost_ratio)]
         matrix = Matrix(resolved)
         dataset = matrix.one_of("dataset", dataset)
@@ -75,8 +77,16 @@ def predict(
         progress.say(f"New rows: {note}.")
     progress.say(_in_words(model, table, f"{pipeline} was fitted on all of {dataset}"))
     if out is not None:
-        write_output(Path(out), "csv", render(table, "csv").encode())
+        _write(table, Path(out), progress)
     return table
+
+
+def _write(table: pd.DataFrame, out: Path, progress: Progress) -> None:
+    kind = predictions_kind(out)
+    content, notes = encoded(table, kind)
+    write_output(out, kind, content)
+    for note in notes:
+        progress.say(f"{out}: {note}")
 
 
 def _read(new: Location | pd.DataFrame, reader: RowReader) -> NewRows:

@@ -2,6 +2,7 @@
 
 import html
 import json
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -11,7 +12,7 @@ import pandas as pd
 
 from skewbench.analysis.tables import Findings
 from skewbench.report.layout import LEAK, Layout, conventions, in_one_cell, lay_out
-from skewbench.report.text import for_latex, for_markdown, for_spreadsheet
+from skewbench.report.text import for_latex, for_markdown, is_formula
 from skewbench.report.typesetting import html_table, latex_table, markdown_table, text_table, wrapped
 from skewbench.storage.errors import InputError, unknown
 
@@ -77,21 +78,36 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
 def _csv(shown: Shown) -> str:
     tables = {name: _flat(table) for name, table in shown.tables.items()}
     if len(tables) == 1:
-        table = next(iter(tables.values())).copy()
+        table = next(iter(tables.values()))
     else:  # one rectangle, so that any CSV reader takes it
         parts = {name: table.astype(object) for name, table in tables.items()} or {
             "findings": pd.DataFrame({"finding": shown.sentences})
         }
         table = pd.concat(parts, names=["table"]).reset_index(level=0)
-    for position, dtype in enumerate(table.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            values = (
-                in_one_cell(one) if isinstance(one, np.ndarray) else one for one in table.iloc[:, position]
-            )
-            table.isetitem(
-                position, np.fromiter(map(for_spreadsheet, values), dtype=object, count=len(table))
-            )
-    return str(table.rename(columns=for_spreadsheet).to_csv(index=False, lineterminator="\n"))
+    return guarded_csv(table)[0]
+
+
+def guarded_csv(table: pd.DataFrame) -> tuple[str, Counter[str]]:
+    """The text, and for each column how many cells got an apostrophe so as to be no formula."""
+    guarded: Counter[str] = Counter()
+
+    def guard(value: object, column: object) -> object:
+        value = in_one_cell(value) if isinstance(value, np.ndarray) else value
+        if not is_formula(value):
+            return value
+        guarded[str(column)] += 1
+        return f"'{value}"
+
+    safe = table.rename(columns=lambda name: guard(name, name))
+    for position, (name, column) in enumerate(table.items()):
+        if not pd.api.types.is_numeric_dtype(column.dtype):
+            cells = (guard(value, name) for value in column)
+            safe.isetitem(position, np.fromiter(cells, dtype=object, count=len(table)))
+    # Python quotes a cell with a carriage return only if lines end in one. Unquoted, the rest of
+    # the cell would start a row. So they end in one first, which is then dropped outside quotes.
+    parts = safe.to_csv(index=False, lineterminator="\r\n").split('"')
+    parts[::2] = [part.replace("\r\n", "\n") for part in parts[::2]]
+    return '"'.join(parts), guarded
 
 
 def _json(shown: Shown) -> str:

@@ -20,6 +20,12 @@ LATEX = {
     "″": r"$''$",
     "–": "--",
 }
+FORMULA_START = re.compile(r" *[-=+@\t\r]")
+# With either decimal mark, digit groups, an exponent or a unit. None of them can call anything.
+SIGNED_NUMBER = re.compile(
+    r" *[-+]([$€£]?[.,]?\d+([.,' \xa0\u202f]\d+)*[.,]?(e[-+]?\d+)?( ?[%$€£])?|inf(inity)?) *",
+    re.IGNORECASE,
+)
 
 
 def printable(text: str) -> str:
@@ -43,12 +49,11 @@ def for_markdown(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^#", r"\\\g<0>", one_line(text))
 
 
-def for_spreadsheet(value: object) -> object:
-    """An apostrophe keeps a spreadsheet from taking a name for a formula."""
-    is_formula = (
-        isinstance(value, str) and re.match(r" *[-=+@\t\r]", value) and not re.fullmatch(r"-\d+", value)
-    )
-    return f"'{value}" if is_formula else value
+def is_formula(value: object) -> bool:
+    """Whether a spreadsheet would run this cell of a CSV file."""
+    if not isinstance(value, str):
+        return False
+    return bool(FORMULA_START.match(value)) and not SIGNED_NUMBER.fullmatch(value)
 
 
 def for_figure(text: str, most: int = 60) -> str:

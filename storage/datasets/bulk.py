@@ -41,6 +41,7 @@ def read_bulk(
         if plain(name) not in as_text
         and all(word(cell) is None or PLAIN_NUMBER.fullmatch(cell) for cell in cells)
     }
+    marks = [*MISSING, *map(str.upper, MISSING)]
     try:
         with warnings.catch_warnings(action="ignore"):  # of mixed types, which are looked for below
             frame = pd.read_csv(
@@ -50,7 +51,8 @@ def read_bulk(
                 header=None,
                 dtype={index: object for index in range(len(header)) if index not in numbers} or None,
                 keep_default_na=False,
-                na_values=[*MISSING, *map(str.upper, MISSING)],
+                # Text stays as written, as in a small file: NA may be Namibia.
+                na_values=marks if len(numbers) == len(header) else dict.fromkeys(numbers, marks),
             )
     except ValueError:
         return None

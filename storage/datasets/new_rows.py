@@ -24,7 +24,7 @@ from skewbench.storage.errors import InputError, counted, listed
 
 class NewRows(NamedTuple):
     features: pd.DataFrame
-    others: pd.DataFrame  # the columns that are neither a feature nor the target, as text
+    others: pd.DataFrame  # the columns that are neither a feature nor the target, as they came
     notes: list[str]
 
 
@@ -52,12 +52,13 @@ class RowReader:
     def read(self, source: Path | pd.DataFrame) -> NewRows:
         table = self._table(source)
         others = self._others(table)
-        if isinstance(source, Path) and not all(pa.types.is_string(table.columns[i].type) for i in others):
-            table = self._table(source, [table.header[i] for i in others])  # or the id 007 would become 7
+        is_parsed = any(not pa.types.is_string(table.columns[i].type) for i in others)
+        if is_parsed and not table.originals:
+            # A large file's numbers lose their spelling, and the id 007 would become 7.
+            names = [table.header[i] if table.has_header else str(i + 1) for i in others]
+            table = self._table(source, names)
         features = self._features(table)
-        kept = pd.DataFrame({i: list(map(_as_written, table.columns[i].to_pylist())) for i in others})
-        kept = kept.reindex(features.index).set_axis([table.header[i] or "unnamed" for i in others], axis=1)
-        return NewRows(features, kept, [*table.notes, *self._unseen(features)])
+        return NewRows(features, _passed_on(table, others), [*table.notes, *self._unseen(features)])
 
     def features_of(self, frame: pd.DataFrame) -> pd.DataFrame:
         return self._features(self._table(frame))
@@ -120,8 +121,15 @@ class RowReader:
         ]
 
 
-def _as_written(value: object) -> str:
-    return value if isinstance(value, str) else word(value) or ""
+def _passed_on(table: RawTable, positions: list[int]) -> pd.DataFrame:
+    """These columns in the source's own types or, where it has none, as it spells them."""
+    rows = pd.RangeIndex(len(table.columns[0]))
+    if table.originals and positions:
+        # Only totals are ever left out of a typed table, and they come last.
+        columns = table.originals(positions).head(len(rows)).set_axis(rows)
+    else:
+        columns = pd.DataFrame({i: table.columns[i].to_pylist() for i in positions}, index=rows)
+    return columns.set_axis([table.header[i] or "unnamed" for i in positions], axis=1)
 
 
 def _folded(text: str) -> str:

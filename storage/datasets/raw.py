@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from skewbench.storage.datasets.cells import Words, words
@@ -51,6 +52,8 @@ class RawTable:
     notes: list[str] = field(default_factory=list)
     splits: tuple[Split, ...] = ()  # where it was joined from training and test files
     origin_of: Callable[[int], str] | None = None  # and there, each row's file
+    # Where the source has types: its columns at these positions, untouched and with all its rows.
+    originals: Callable[[list[int]], pd.DataFrame] | None = None
 
     def error(self, row: int, column: int, problem: str) -> InputError:
         origin = self.origin_of(row) if self.origin_of else self.origin

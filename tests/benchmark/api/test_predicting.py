@@ -110,7 +110,7 @@ def test_with_no_header_columns_go_by_place_with_or_without_the_target(target):
         (NEW.drop(columns=["age", "team"]), {}, 'new.csv lacks 2 features: "age", "team"'),
         (NEW.assign(age=["1.5"] * 29 + ["old"]), {}, 'new.csv, line 31: column "age" .* "old"'),
         (NEW, {"out": "new.csv"}, "new.csv exists"),
-        (NEW, {"out": "out.xlsx"}, "CSV"),
+        (NEW, {"out": "out.xlsx"}, "CSV or Parquet"),
         (NEW, {"pipeline": "threshold-movin"}, 'mean "threshold-moving"'),
         (NEW, {"pipeline": "logistic-regression"}, "could be any"),
         (NEW, {"datasets": {"a": TRAIN, "b": TRAIN}}, "Name the dataset"),
