@@ -1,6 +1,6 @@
 """Controlled imbalance and label noise, in a fold's training rows alone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -33,6 +33,14 @@ def on_thinning(datasets: list[Dataset]) -> list[str]:
         and one.class_sizes.max() > asked * np.sort(one.class_sizes)[-2]
     ]
     return [f"More imbalanced than was asked already, and so not thinned: {listed(idle)}."] * bool(idle)
+
+
+def altered(train: Array, y: Array, dataset: Dataset, seed_of: Callable[[str], int]) -> tuple[Array, Array]:
+    """The training rows that the data set's alteration leaves, and their labels."""
+    imbalance, noise = dataset.alteration
+    if imbalance:
+        train = thinned(train, y, imbalance, seed_of("thinning"))
+    return train, flipped(train, y, noise, dataset.n_classes, seed_of("noise")) if noise else y[train]
 
 
 def thinned(train: Array, y: Array, imbalance: float, seed: int) -> Array:

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from skewbench.tasks.balancers.class_weight import ClassWeighted
 from skewbench.tasks.metrics import share_of
+from skewbench.tasks.numbering import Renumbered
 from skewbench.tasks.predicting import as_columns, decision_values, scores_of
 
 Array = np.ndarray
@@ -43,6 +44,8 @@ class Prior:
 
 def _sizes_inside(classifier: Any, sizes: Array) -> Array:
     """The sizes that a classifier learns from, after its own weighting or sampling of the classes."""
+    if isinstance(classifier, Renumbered):
+        classifier = classifier.estimator
     weights = getattr(classifier, "class_weight", None)
     ratio = getattr(classifier, "sampling_strategy", None)
     if isinstance(ratio, float):

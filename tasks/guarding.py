@@ -1,7 +1,6 @@
 """Running one step: its time, its warnings, and its name in its errors."""
 
 import bdb
-import random
 import time
 import traceback
 import warnings
@@ -15,6 +14,7 @@ from sklearn import config_context
 
 from skewbench.storage.datasets.dataset import Features
 from skewbench.tasks.outcomes import Failure, StepFailed
+from skewbench.tasks.seeds import seed_generators
 from skewbench.tasks.sharing import Memo
 from skewbench.tasks.stage import Stage
 from skewbench.tasks.step import Step
@@ -46,8 +46,7 @@ def guarded(step: Step, stage: Stage) -> Iterator[StepRun]:
     if step.foreign:
         # A user's method may write to its input, or draw from the global generators.
         run = StepRun(step, stage.X.copy(), stage.y.copy(), Memo(stage.memo.threads))
-        random.seed(step.seed)
-        np.random.seed(step.seed)
+        seed_generators(step.seed)
     else:
         run = StepRun(step, stage.X, stage.y, stage.memo)
     started = time.perf_counter()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 NEIGHBOURS = "skewbench.tasks.neighbours"
+BY_CLASS = ("class_weight", "class_weights", "sampling_strategy")  # these may map a class to a value
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from skewbench.storage.datasets.dataset import Features
 from skewbench.tasks.encoding import category_columns, codes, from_codes
+from skewbench.tasks.numbering import numbered_for
 
 
 class OnNumbers(TransformerMixin, BaseEstimator):
@@ -28,7 +29,7 @@ class OnNumbers(TransformerMixin, BaseEstimator):
         self.numeric_ = np.setdiff1d(np.arange(X.shape[1]), self.categorical_)
         self.width_ = 0
         if len(self.numeric_):
-            self.transformer.fit(self._rows(X)[:, self.numeric_], y)
+            self.transformer.fit(self._rows(X)[:, self.numeric_], numbered_for(self.transformer, y))
             self.width_ = self._changed(self._rows(X[:2])).shape[1]
         return self
 

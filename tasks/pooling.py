@@ -27,8 +27,11 @@ def matching_columns(tested: Dataset, other: Dataset) -> list[int]:
     return [theirs[key] for key in own]
 
 
-def pooled(datasets: Sequence[Dataset]) -> Dataset:
-    """The tested data set's rows first, then the others' in its columns."""
+def pooled(datasets: Sequence[Dataset], *, all_train: bool = False) -> Dataset:
+    """The tested data set's rows first, then the others' in its columns.
+
+    With `all_train`, as for a final model, the first data set's rows train too.
+    """
     tested = datasets[0]
     if len(datasets) == 1:
         return tested
@@ -48,14 +51,14 @@ def pooled(datasets: Sequence[Dataset]) -> Dataset:
         for role in tested.roles.keys() - {Role.GROUP, Role.COPY}  # each data set numbers its own
     }
     roles[Role.RELEASE] = np.repeat(np.arange(len(datasets)), [len(one.y) for one in datasets])
-    whole = replace(tested, X=X, y=y, categories=categories, roles=roles)
+    rows = np.concatenate([one.rows for one in datasets])
+    whole = replace(tested, X=X, y=y, rows=rows, categories=categories, roles=roles)
     if not tested.copies_apart:
         return whole
     # For inner folds. A module that an earlier release had too is the past, so it may train for this one.
-    training = replace(tested, X=X[len(tested.y) :], y=y[len(tested.y) :], roles={})
+    n_tested = 0 if all_train else len(tested.y)
+    training = replace(tested, X=X[n_tested:], y=y[n_tested:], roles={})
     copies = with_copies_marked(training, row_patterns(training.X)).roles.get(Role.COPY)
-    return (
-        whole
-        if copies is None
-        else replace(whole, roles=roles | {Role.COPY: np.r_[-1 - np.arange(len(tested.y)), copies]})
-    )
+    if copies is None:
+        return whole
+    return replace(whole, roles=roles | {Role.COPY: np.r_[-1 - np.arange(n_tested), copies]})

@@ -7,7 +7,7 @@ import numpy as np
 from skewbench.tasks.libraries import library_of
 
 
-def _asked(model: Any, method: str, X: Any) -> Any:
+def asked(model: Any, method: str, X: Any) -> Any:
     # CatBoost predicts on every core, whatever it was fitted on.
     return getattr(model, method)(X, **{"thread_count": 1} if library_of(model) == "catboost" else {})
 
@@ -31,13 +31,13 @@ def likeliest(probabilities: np.ndarray) -> np.ndarray:
 def scores_of(model: Any, X: Any, n_classes: int = 2) -> tuple[np.ndarray, bool]:
     """The rows' scores, and whether they are probabilities."""
     if is_probability := hasattr(model, "predict_proba"):
-        scores = np.asarray(_asked(model, "predict_proba", X), dtype=np.float64)
-        known = _known_classes(model, n_classes)
+        scores = np.asarray(asked(model, "predict_proba", X), dtype=np.float64)
+        known = _known_classes(model, scores)
         scores = scores[:, known.index(1)] if n_classes == 2 else _spread(scores, known, n_classes, 0)
     elif hasattr(model, "decision_function"):
         scores = decision_values(model, X, n_classes)
     elif n_classes == 2:
-        scores = np.asarray(_asked(model, "predict", X), dtype=np.float64).ravel()
+        scores = np.asarray(asked(model, "predict", X), dtype=np.float64).ravel()
     else:
         scores = np.eye(n_classes)[classes_of(model, X, None, n_classes)]
     if len(scores) != len(X) or not np.isfinite(scores).all():
@@ -50,11 +50,11 @@ def decision_values(model: Any, X: Any, n_classes: int) -> np.ndarray:
     if n_classes == 2:
         return values.ravel()
     values = np.column_stack([-values, values]) if values.ndim == 1 else values
-    return _spread(values, _known_classes(model, n_classes), n_classes, values.min() - 1)
+    return _spread(values, _known_classes(model, values), n_classes, values.min() - 1)
 
 
-def _known_classes(model: Any, n_classes: int) -> list[int]:
-    return list(map(int, getattr(model, "classes_", range(n_classes))))
+def _known_classes(model: Any, scores: np.ndarray) -> list[int]:
+    return list(map(int, getattr(model, "classes_", range(scores.shape[-1]))))
 
 
 def _spread(scores: np.ndarray, known: list[int], n_classes: int, lowest: float) -> np.ndarray:
@@ -70,7 +70,7 @@ def classes_of(model: Any, X: Any, probabilities: np.ndarray | None, n_classes: 
     """Pass `probabilities` for a model known to predict its likeliest class: that saves a second pass."""
     if probabilities is not None and _has_no_tie(probabilities):
         return likeliest(probabilities).astype(np.int8)
-    classes = np.asarray(_asked(model, "predict", X)).ravel()
+    classes = np.asarray(asked(model, "predict", X)).ravel()
     if len(classes) != len(X) or not (classes[:, None] == np.arange(n_classes)).any(axis=1).all():
         allowed = "0 or 1" if n_classes == 2 else f"a class from 0 to {n_classes - 1}"
         raise ValueError(f"the classifier must predict {allowed} for each row")

@@ -11,8 +11,8 @@ import numpy as np
 from skewbench.storage.datasets.dataset import Split
 from skewbench.tasks.caching import StepKey, StepName
 from skewbench.tasks.calibration import scores_for
+from skewbench.tasks.numbering import fitted_classifier
 from skewbench.tasks.scoring import Answers
-from skewbench.tasks.sharing import fit_sharing
 from skewbench.tasks.stage import Stage
 from skewbench.tasks.step import Step
 from skewbench.tasks.stepping import Stepper
@@ -62,7 +62,7 @@ class Trials:
         *steps, classifier = self.steps(candidate)
         stage, key = self.place.stepper.through(steps, self.place.stage, self.place.key)
         with self.place.stepper.running(classifier, stage, key) as run:
-            fit_sharing(model := classifier.build(), run.X, run.y, run.memo)
+            model = fitted_classifier(classifier.build(), run.X, run.y, run.memo)
         self.warnings.update(dict.fromkeys(run.recorded_in(stage).warnings))
         return stage, model
 
@@ -107,7 +107,7 @@ class Trials:
             return HeldOut(own, scores_for(self.calibrate, model, rows, stage.n_classes, own.scores))
 
         with self.place.stepper.running(classifier, stage, key) as run:
-            fit_sharing(model := classifier.build(), run.X, run.y, run.memo)
+            model = fitted_classifier(classifier.build(), run.X, run.y, run.memo)
             models = model.smaller(list(self.values[nested]), stage.X_test) if nested else [model]
             found = list(map(answers, models))
         return found, run.recorded_in(stage).warnings

@@ -18,6 +18,7 @@ from skewbench.tasks.calibration import LEARNT, Calibration, Prior, learnt, scor
 from skewbench.tasks.evolution import evolve
 from skewbench.tasks.method import Adjusted
 from skewbench.tasks.named_metric import NamedMetric, Predictions
+from skewbench.tasks.numbering import Renumbered, skips_a_class
 from skewbench.tasks.plan import Search
 from skewbench.tasks.predicting import as_columns, decision_values, likeliest
 from skewbench.tasks.schemes.scheme import Rows, Scheme
@@ -187,4 +188,9 @@ def fit_with_roles(pipeline: Any, X: Any, y: np.ndarray, roles: dict[Role, np.nd
     last = pipeline[-1]
     takes_them = has_fit_parameter(getattr(last, "estimator", last), "roles")
     resamples = "balancer" in pipeline.named_steps
-    return pipeline.fit(X, y, **{"classifier__roles": roles} if takes_them and not resamples else {})
+    # Only after the balancer is it known whether a class is lacking.
+    pipeline.set_params(classifier=Renumbered(last))
+    pipeline.fit(X, y, **{"classifier__roles": roles} if takes_them and not resamples else {})
+    if not skips_a_class(pipeline[-1].classes_):
+        pipeline.set_params(classifier=pipeline[-1].estimator_)
+    return pipeline

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skewbench.storage.datasets.dataset import Dataset, Split
-from skewbench.tasks.altering import flipped, thinned
+from skewbench.tasks.altering import altered
 from skewbench.tasks.caching import StepCache, StepKey
 from skewbench.tasks.importance import importances
 from skewbench.tasks.method import Adjusted
 from skewbench.tasks.metrics import Scored
+from skewbench.tasks.numbering import fitted_classifier
 from skewbench.tasks.outcomes import Columns, Failure, Outcome, StepFailed
 from skewbench.tasks.plan import Cell, Plan
 from skewbench.tasks.pooling import pooled
@@ -23,7 +24,7 @@ from skewbench.tasks.schemes.scheme import Rows
 from skewbench.tasks.scoring import Answers, scored
 from skewbench.tasks.searching import Place
 from skewbench.tasks.seeds import seed_for
-from skewbench.tasks.sharing import Memo, fit_sharing
+from skewbench.tasks.sharing import Memo
 from skewbench.tasks.stage import Stage
 from skewbench.tasks.step import Step
 from skewbench.tasks.stepping import Announce, Stepper, unheard
@@ -96,13 +97,8 @@ class Computer:
 
     def _split(self, cell: Cell, stage: Stage, key: StepKey) -> Stage:
         train, test = self.splits.once(key, partial(self._draw_splits, cell, stage))[cell.fold]
-        imbalance, noise = self.dataset.alteration
-        if imbalance:
-            train = thinned(train, stage.y, imbalance, self._seed(cell.repeat, cell.fold, "thinning"))
-        split = stage.split(Split(train, test))
-        if noise:
-            seed = self._seed(cell.repeat, cell.fold, "noise")
-            split = replace(split, y=flipped(train, stage.y, noise, stage.n_classes, seed))
+        train, labels = altered(train, stage.y, self.dataset, partial(self._seed, cell.repeat, cell.fold))
+        split = replace(stage.split(Split(train, test)), y=labels)
         if not len(test) or not Rows(split.y).has_two_classes(np.arange(len(train))):
             cause = "splitting: the training rows hold one class only, or no row is left to test"
             raise StepFailed(Failure("failed", cause))
@@ -139,7 +135,7 @@ class Computer:
                     values["n_balanced"] = int(inside["balancer"].counts_.sum())
                 stage = reduce(Stage.named_by, list(inside.values())[:-1], stage)
             else:
-                fit_sharing(model, run.X, run.y, run.memo)
+                model = fitted_classifier(model, run.X, run.y, run.memo)
             answers = Answers.of(model, step, stage)
             if self.dataset.is_multiclass:
                 self._tell_lacking_classes(stage)

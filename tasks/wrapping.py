@@ -5,6 +5,8 @@ from typing import Any, ClassVar
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
+from skewbench.tasks.predicting import asked
+
 
 def _inner_has(method: str) -> Any:
     return available_if(lambda self: hasattr(getattr(self, self.wraps), method))
@@ -21,7 +23,7 @@ class Wrapping(ClassifierMixin, BaseEstimator):
 
     def _asked(self, method: str, X: Any) -> Any:
         rows = self._rows(X)
-        return getattr(self._fitted(), method)(rows)
+        return asked(self._fitted(), method, rows)
 
     @property
     def feature_names_in_(self) -> Any:

@@ -78,10 +78,8 @@ def audit(
         designs = _designs(active, resolved)
         for matrix in (matrix for matrices in designs.values() for matrix in matrices):
             classes.refuse(classes.of_metrics(metrics), matrix.checked().multiclass)
-        done = {
-            name: active.compute(matrices, _place(name, designs, store)) for name, matrices in designs.items()
-        }
-
+        by_store = {_place(name, designs, store): matrices for name, matrices in designs.items()}
+        done = dict(zip(designs, active.compute_in(by_store)))
     runs = [*done[FOLDS], *done[CHANCE]]
     views = [View(results.store, metrics) for results in runs]
     views.append(View(runs[1].store, metrics, real_rows_only=True))
@@ -124,14 +122,14 @@ def audit(
 
 def _designs(active: Runner, experiment: Experiment) -> dict[str, list[Matrix]]:
     """By the name of their store. The first is the experiment's own design."""
-    if experiment.validation.scheme != "time":
+    if experiment.validation.scheme_name != "time":
         experiment.replace(protocol=BALANCE_FIRST)  # what that protocol refuses needs no data to be told
     asked = active.matrix(experiment.replace(protocol=IN_FOLD, shuffle_labels=False))
     in_time = Role.TIME in asked.scheme.own_roles
-    validation = dict(asked.experiment.validation) | {"gap": None, "window": None}
-    folds = (
-        asked.experiment.replace(validation=validation | {"scheme": "kfold"}) if in_time else asked.experiment
-    )
+    folds = asked.experiment
+    if in_time:
+        shuffled = "holdout" if folds.validation.test_size else "kfold"
+        folds = folds.replace(scheme=shuffled, shuffle_times=False)
     first, chance = folds.replace(protocol=BALANCE_FIRST), folds.replace(shuffle_labels=True)
     designs = {
         FOLDS: [active.matrix(folds) if in_time else asked, active.matrix(first)],

@@ -1,21 +1,26 @@
 """`skewbench.run`. Its heavy imports come late, so that the workers can start on theirs first."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from skewbench.api.placement import Placement
-from skewbench.storage.errors import InputError
+from skewbench.storage.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from skewbench.api.experiment import Experiment
     from skewbench.api.results import Results
+    from skewbench.coordinator.progress import Progress
     from skewbench.experiment.specification import Specification
     from skewbench.matrix.matrix import Matrix
 
 Location = str | os.PathLike[str]
+RECOMPUTING_GOES_ON = (
+    "The next run goes on with the recomputing. With `recompute` again, it would start over."
+)
 
 
 @dataclass(frozen=True)
@@ -70,26 +75,35 @@ class Runner:
 
     def compute(self, matrices: Sequence["Matrix"], store: Location) -> list["Results"]:
         """Together they may replace what any one of them would recompute."""
-        from skewbench.api.results import Results
-        from skewbench.coordinator.adoption import Redo, named_methods
-        from skewbench.coordinator.coordinate import coordinate
+        return self.compute_in({os.fspath(store): matrices})[0]
+
+    def compute_in(self, by_store: Mapping[str, Sequence["Matrix"]]) -> list[list["Results"]]:
+        from skewbench.coordinator.adoption import named_methods
         from skewbench.coordinator.progress import Progress
+        from skewbench.coordinator.replacing import SuccessorsFailed, ask_to_recompute
         from skewbench.storage.results.store import Store
 
-        names = self.options.recompute
-        redo = Redo(
-            self.options.replace, named_methods([names] if isinstance(names, str) else names, matrices)
-        )
-        options, results = self.options, []
+        options = self.options
         progress = Progress(quiet=options.quiet, live=options.workers != 0, verbose=options.verbose)
+        recomputed = [options.recompute] if isinstance(options.recompute, str) else options.recompute
+        for store, matrices in by_store.items() if recomputed else ():
+            names = named_methods(recomputed, [matrix.checked() for matrix in matrices])
+            ask_to_recompute(names, matrices, Store(store), progress, options.replace)
+        try:
+            return [self._in_turn(matrices, store, progress) for store, matrices in by_store.items()]
+        except (KeyboardInterrupt, RunError) as stop:
+            if recomputed and not isinstance(stop, SuccessorsFailed):
+                stop.add_note(RECOMPUTING_GOES_ON)
+            raise
+
+    def _in_turn(self, matrices: Sequence["Matrix"], store: str, progress: "Progress") -> list["Results"]:
+        from skewbench.api.results import Results
+        from skewbench.coordinator.coordinate import coordinate
+        from skewbench.storage.results.store import Store
+
+        open_pool, results = partial(self.placement.pool, matrices[0].experiment), []
         for turn, matrix in enumerate(matrices):
-            coordinate(
-                matrices[turn:],
-                Store(store),
-                lambda: self.placement.pool(matrices[0].experiment),
-                progress,
-                Redo() if turn else redo,
-            )
+            coordinate(matrices[turn:], Store(store), open_pool, progress, self.options.replace)
             results.append(Results(store, matrix))
             progress.conclude(results[-1].outcome)
         return results

@@ -74,7 +74,10 @@ def experiment_command(
     ] = None,
     folds: Folds = None,
     repeats: Repeats = None,
-    test_size: Annotated[float | None, Option(help="The holdout's share. Default: 0.3.")] = None,
+    test_size: Annotated[
+        float | None,
+        Option(help="The share that a holdout tests (0.3), or one split in time order."),
+    ] = None,
     gap: Annotated[
         str | None, Option(metavar="SPAN", help="In time order, how long a label takes to arrive, as in 60d.")
     ] = None,
@@ -239,18 +242,28 @@ def _size(keys: dict[str, Any]) -> Any:
 
 @contextmanager
 def _resumable() -> Iterator[None]:
-    advice = (
-        "Finished cells are in the store. To resume, run the same command:\n  skewbench "
-        f"{shlex.join(sys.argv[1:])}"
-    )
     try:
         yield
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        tell(f"\nInterrupted. {advice}")
+        tell(f"\nInterrupted. {_how_to_resume(stop)}")
         raise Exit(130) from None
-    except RunError as error:
-        raise RunError(f"{error}\n{advice}") from error
+    except RunError as stop:
+        raise RunError(f"{stop}\n{_how_to_resume(stop)}") from stop
+
+
+def _how_to_resume(stop: BaseException) -> str:
+    from skewbench.api.running import RECOMPUTING_GOES_ON
+
+    words, command = sys.argv[1:], "the same command"
+    if RECOMPUTING_GOES_ON in getattr(stop, "__notes__", ()):
+        command = "it without --recompute, which would start over"
+        words = [
+            word
+            for previous, word in zip(["", *words], words)
+            if "--recompute" not in (previous, word.partition("=")[0])
+        ]
+    return f"Finished cells are in the store. To resume, run {command}:\n  skewbench {shlex.join(words)}"
 
 
 def _finish(findings: Any, format: str) -> None:

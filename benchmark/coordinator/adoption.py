@@ -1,30 +1,30 @@
-"""In a store, one name has one meaning, and a result is deleted only to be computed again."""
+"""In a store, one name has one meaning, and a result is deleted only for its successor."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from skewbench.matrix.matrix import Matrix
 from skewbench.storage.errors import InputError, counted, listed, unknown
-from skewbench.storage.results.keys import AXES, FACTORS, positions
-from skewbench.storage.results.manifest import SETTINGS, Manifest, Meaning, Meanings, Name
+from skewbench.storage.results.keys import AXES, FACTORS, is_finished
+from skewbench.storage.results.manifest import (
+    SETTINGS,
+    Manifest,
+    Meaning,
+    Meanings,
+    Name,
+    changed_keys,
+    rows_with,
+)
 from skewbench.storage.results.naming import RESULTS
 from skewbench.storage.results.store import Store
 from skewbench.storage.results.writer import Writer
 
 MOST_LINES = 20
 DIGESTS = {"content": "its content", "source": "its source code", "training content": "its training data"}
-
-
-@dataclass(frozen=True)
-class Redo:
-    """Which stored cells a command may compute again."""
-
-    replace: bool = False  # those whose meaning has changed
-    names: frozenset[Name] = frozenset()  # and those of these methods, changed or not
 
 
 def named_methods(names: Iterable[str], matrices: Sequence[Matrix]) -> frozenset[Name]:
@@ -40,29 +40,52 @@ def named_methods(names: Iterable[str], matrices: Sequence[Matrix]) -> frozenset
 
 
 def is_known(meanings: Meanings, store: Store) -> bool:
-    known = store.manifest().meanings if store.exists() else {}
-    return all(known.get(name) == meaning for name, meaning in meanings.items())
+    if not store.exists():
+        return False
+    manifest = store.manifest()
+    is_unchanged = all(manifest.meanings.get(name) == meaning for name, meaning in meanings.items())
+    return is_unchanged and manifest.to_recompute.isdisjoint(meanings)
 
 
-def adopt(writer: Writer, matrices: Sequence[Matrix], redo: Redo) -> list[str]:
-    """Make the store that of these matrices, which one command runs in turn. Returns notes for the user."""
-    manifest = writer.manifest
-    meanings = {name: meaning for matrix in matrices for name, meaning in matrix.meanings.items()}
+def meanings_of(matrices: Sequence[Matrix]) -> Meanings:
+    """Of the matrices that one command runs in turn, on one store."""
+    return {name: meaning for matrix in matrices for name, meaning in matrix.meanings.items()}
+
+
+class Outdated(NamedTuple):
+    """The names whose stored cells must go."""
+
+    names: frozenset[Name]
+    have_results: bool  # and not only failures
+
+
+def outdated_names(
+    store: Store, manifest: Manifest, matrices: Sequence[Matrix], may_replace: bool
+) -> Outdated:
+    """It refuses a change that was not asked for, or that would lose cells."""
+    meanings = meanings_of(matrices)
     known = {name: manifest.meanings[name] for name in meanings if name in manifest.meanings}
     changes = {name: text for name in known if (text := _difference(known[name], meanings[name]))}
-    outdated = changes | dict.fromkeys(redo.names & known.keys(), "it is to be recomputed")
-    if outdated:
-        _check(writer.store, outdated, matrices, redo)
-        writer.drop(lambda table: _rows_of(table, outdated))
-        if SETTINGS in outdated:
-            manifest = Manifest(writer.run)
-    manifest = manifest.grown(writer.run, meanings, [matrix.extent for matrix in matrices])
-    writer.begin(replace(manifest, cost_ratio=matrices[0].experiment.cost_ratio or manifest.cost_ratio))
+    causes = changes | dict.fromkeys(manifest.to_recompute & known.keys(), "it is to be recomputed")
+    stake = _stake(store, causes, matrices) if causes else _Stake()
+    if stake.lost or not (may_replace or stake.names <= manifest.to_recompute):
+        raise _refusal(store, causes, stake)
+    return Outdated(frozenset(causes), bool(stake.names))
+
+
+def adopt(writer: Writer, matrices: Sequence[Matrix], dropped: frozenset[Name]) -> list[str]:
+    """Make the store that of these matrices, without the rows of some names. Returns notes for the user."""
+    meanings, earlier = meanings_of(matrices), writer.manifest
+    if dropped:
+        writer.drop(lambda table: rows_with(dropped, table))
+    manifest = earlier.without(dropped).grown(writer.run, meanings, [matrix.extent for matrix in matrices])
+    cost_ratio = matrices[0].experiment.cost_ratio or manifest.cost_ratio
+    writer.begin(replace(manifest, cost_ratio=cost_ratio, to_recompute=manifest.to_recompute - dropped))
     return [
         f"The store does not tell which version of {listed(meanings[name]['packages'])} made its results for "
         f"{name}. They are taken to be of the installed one. If they are not, use --recompute."
-        for name in known.keys() - outdated.keys()
-        if known[name] != meanings[name]
+        for name in meanings.keys() & earlier.meanings.keys() - dropped
+        if earlier.meanings[name] != meanings[name]
     ]
 
 
@@ -77,19 +100,7 @@ def _difference(old: Meaning, new: Meaning) -> str:
             return f"{DIGESTS[key]} changed"
         return f"{key} was {shown(old, key)} and is {shown(new, key)}"
 
-    keys = [
-        key for key in old | new if key in old or key != "packages"
-    ]  # a store may not have them on record
-    return "; ".join(told(key) for key in keys if old.get(key, ...) != new.get(key, ...))
-
-
-def _rows_of(table: pa.Table, names: Iterable[Name]) -> np.ndarray:
-    names = set(names)
-    rows = np.full(len(table), SETTINGS in names)
-    for axis in AXES:
-        if own := [one.name for one in names if one.axis == axis]:
-            rows |= positions(table, axis, own) >= 0
-    return rows
+    return "; ".join(map(told, changed_keys(old, new)))
 
 
 @dataclass
@@ -101,13 +112,13 @@ class _Stake:
     lost_in: dict[str, set[object]] = field(default_factory=dict)  # by column, what the command leaves out
 
 
-def _stake(store: Store, outdated: Iterable[Name], matrices: Sequence[Matrix]) -> _Stake:
+def _stake(store: Store, outdated: Collection[Name], matrices: Sequence[Matrix]) -> _Stake:
     stake = _Stake()
     for piece in store.scan(RESULTS, ["status"]):
-        finished = piece.filter(_rows_of(piece, outdated) & (positions(piece, "status", ["ok"]) == 0))
+        finished = piece.filter(rows_with(outdated, piece) & is_finished(piece))
         if not len(finished):
             continue
-        stake.names |= {name for name in outdated if _rows_of(finished, [name]).any()}
+        stake.names |= {name for name in outdated if rows_with([name], finished).any()}
         lost = finished.filter(~np.any([matrix.extent.holds(finished) for matrix in matrices], axis=0))
         stake.lost += len(lost)
         for column in (*AXES, "protocol", "repeat"):
@@ -121,10 +132,7 @@ def _values(matrix: Matrix, column: str) -> Iterable[object]:
     return others[column] if column in others else matrix.extent.names(column)
 
 
-def _check(store: Store, outdated: dict[Name, str], matrices: Sequence[Matrix], redo: Redo) -> None:
-    stake = _stake(store, outdated, matrices)
-    if not stake.lost and (redo.replace or stake.names <= redo.names):
-        return
+def _refusal(store: Store, outdated: dict[Name, str], stake: _Stake) -> InputError:
     lines = [f"- {name}: {change}" for name, change in outdated.items() if name in stake.names]
     lines[MOST_LINES:] = [f"- and {len(lines) - MOST_LINES} more"] * (len(lines) > MOST_LINES)
     elsewhere = "another store" if SETTINGS in stake.names else "another name or store"
@@ -140,6 +148,6 @@ def _check(store: Store, outdated: dict[Name, str], matrices: Sequence[Matrix], 
         )
     else:
         advice = f"Add --replace to recompute the cells concerned, or use {elsewhere}."
-    raise InputError(
+    return InputError(
         "\n".join([f"{store.location} holds results from before these changes:", *lines, advice])
     )

@@ -1,18 +1,15 @@
-"""What a run records of itself: its row of the `runs` table, and how it read each data set."""
+"""What a run records of itself: its row of the `runs` table, and its experiment."""
 
-import hashlib
 import json
 import platform
-from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
 
 from skewbench.cluster.versions import differences, version_probe
-from skewbench.experiment.specification import Specification
 from skewbench.matrix.matrix import Matrix
-from skewbench.storage.datasets.dataset import Dataset
+from skewbench.matrix.recording import record_of
 from skewbench.storage.privacy import host_label, host_secret
-from skewbench.storage.results.manifest import as_stored, by_axis
+from skewbench.storage.results.manifest import by_axis
+from skewbench.storage.results.records import records_in
 from skewbench.storage.results.writer import Writer
 
 
@@ -50,22 +47,8 @@ class Provenance:
         self.writer.record_run(self.row | {"finished": _now(), "hosts": sorted(self.hosts)})
 
 
-def as_given(dataset: Dataset, experiment: Specification) -> str:
-    """What a repetition needs to read and prepare a data set alike, beyond the store's meanings, as JSON."""
-    keys = dataset.given | {
-        "gaps": experiment.gaps,
-        "preprocess": [one.name for one in experiment.preprocess],
-    }
-    if experiment.validation.scheme == "cross-version":
-        keys["train_on"] = experiment.validation.train_on
-    if dataset.file_name:
-        keys["sha256"] = _sha256(dataset.source)
-    if dataset.other_files:
-        keys["other_files"] = {Path(file).name: _sha256(file) for file in dataset.other_files}
-    return json.dumps(as_stored(keys))
-
-
-def _sha256(path: str) -> str | None:
-    with suppress(OSError), open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-    return None
+def record_experiment(matrix: Matrix, writer: Writer) -> None:
+    """Also by a run with nothing to compute, which may be the first to tell how the cells were made."""
+    record = record_of(matrix)
+    if not any(last.as_table() == record.as_table() for last in records_in(writer.store, last=1)):
+        writer.record_experiment(record)

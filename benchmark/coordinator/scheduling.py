@@ -2,8 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache, lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,8 @@ import pyarrow as pa
 from skewbench.matrix.matrix import Matrix
 from skewbench.storage.results.extent import Extent
 from skewbench.storage.results.health import lacking_predictions
-from skewbench.storage.results.keys import FACTORS, KEY, positions, without
+from skewbench.storage.results.keys import FACTORS, KEY, is_finished, positions, without
+from skewbench.storage.results.manifest import SETTINGS, Name
 from skewbench.storage.results.naming import RESULTS, partition_of
 from skewbench.storage.results.store import Store
 from skewbench.tasks.balancers import TUNED
@@ -37,9 +38,7 @@ def missing(matrix: Matrix, store: Store) -> Lacking:
         partition = partition_of(dataset, extent.protocol)
         lacking, broken = np.ones(shape, dtype=bool), lacking_predictions(store, partition)
         for piece in store.scan(RESULTS, ["status"], partition):
-            done = without(
-                piece.filter(extent.holds(piece) & (positions(piece, "status", ["ok"]) == 0)), broken
-            )
+            done = without(piece.filter(extent.holds(piece) & is_finished(piece)), broken)
             lacking[_places(done, extent)] = False
         if matrix.experiment.importance:
             unexplained = np.ones(shape, dtype=bool)
@@ -49,6 +48,35 @@ def missing(matrix: Matrix, store: Store) -> Lacking:
         if lacking.any():
             found[dataset] = lacking
     return found
+
+
+def with_names(lacking: Lacking, extent: Extent, names: Collection[Name]) -> Lacking:
+    """Those of the cells that depend on any of these names."""
+    by_factor = [[(factor, name) in names for name in extent.names(factor)] for factor in FACTORS]
+    by_method = reduce(np.logical_or.outer, map(np.array, by_factor))
+    return _not_empty(
+        {
+            dataset: cells & (by_method | (SETTINGS in names or ("dataset", dataset) in names))
+            for dataset, cells in lacking.items()
+        }
+    )
+
+
+def without_names(lacking: Lacking, extent: Extent, names: Collection[Name]) -> Lacking:
+    named = with_names(lacking, extent, names)
+    return _not_empty({dataset: cells & ~named.get(dataset, np.False_) for dataset, cells in lacking.items()})
+
+
+def _not_empty(lacking: Lacking) -> Lacking:
+    return {dataset: cells for dataset, cells in lacking.items() if cells.any()}
+
+
+def have_importances(lacking: Lacking, extent: Extent, store: Store) -> bool:
+    return any(
+        cells[_places(piece.filter(extent.holds(piece)), extent)].any()
+        for dataset, cells in lacking.items()
+        for piece in store.scan("importances", KEY, partition_of(dataset, extent.protocol))
+    )
 
 
 def _places(cells: pa.Table, extent: Extent) -> tuple[np.ndarray, ...]:

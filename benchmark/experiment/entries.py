@@ -12,7 +12,7 @@ from typing import Any
 from skewbench.storage.errors import InputError, unknown
 from skewbench.tasks.balancers import BALANCERS, SHARE, THRESHOLD_MOVING, TUNED, Cut
 from skewbench.tasks.classifiers import CLASSIFIERS
-from skewbench.tasks.method import Method
+from skewbench.tasks.method import BY_CLASS, Method
 from skewbench.tasks.preprocessing import PREPROCESSORS
 from skewbench.tasks.recipe import IN_INNER_FOLDS
 from skewbench.tasks.selectors import SELECTORS
@@ -30,6 +30,7 @@ LIST_VALUED = {"hidden_layer_sizes", "priors", "monotonic_cst", "feature_range",
 ALIASES = {"balancer": {"ratio": "sampling_strategy"}}
 SWITCHES = {"classifier": ("standardize", "tune_threshold"), "balancer": ("standardize",)}
 AS_IS = "value"  # as the `use` of a parameter's table, for what TOML cannot say: None, or a list as one value
+RESERVED_KEYS = {"use", "name", "tune", "tune_threshold", "calibrate", "only", "transfer", "ratio"}
 CALIBRATIONS = ("none", "prior", *IN_INNER_FOLDS)
 
 
@@ -209,7 +210,7 @@ def _params(axis: str, keys: dict[str, Any], *, lists: bool = False) -> dict[str
             return _nested(axis, key, value)
         if key == "ratio" and type(value) is int:
             return float(value)
-        if key == "class_weight" and isinstance(value, Mapping):  # TOML has only text for keys
+        if key.endswith(BY_CLASS) and isinstance(value, Mapping):  # TOML has only text for keys
             return {int(label) if str(label).isdigit() else label: weight for label, weight in value.items()}
         return tuple(value) if isinstance(value, list) and key in LIST_VALUED else value
 

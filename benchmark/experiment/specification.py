@@ -10,14 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from skewbench.experiment.entries import Entry, method_entries, source_entries
 from skewbench.experiment.toml_file import explained, find_experiment, read_toml
-from skewbench.storage.datasets.source import Names, ReadOptions, Source, Text
-from skewbench.storage.errors import InputError, listed, unknown
+from skewbench.experiment.validation import Validation, overridden_validation
+from skewbench.storage.datasets.source import Names, ReadOptions, Source
+from skewbench.storage.errors import InputError, listed
 from skewbench.tasks.balancers import BALANCERS, SHARE, THRESHOLD_MOVING
 from skewbench.tasks.metrics import EXPECTED_COST
 from skewbench.tasks.plan import BALANCE_FIRST
 from skewbench.tasks.schemes import SCHEMES
-from skewbench.tasks.schemes.in_time import Span
-from skewbench.tasks.schemes.scheme import Scheme
 
 Entries = list[Any]  # of Entry, which holds arbitrary estimators
 AtLeastOne = Annotated[int, Field(ge=1)]
@@ -28,66 +27,20 @@ class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-def _is_splitter(value: Any) -> bool:
-    return hasattr(value, "split") and not isinstance(value, str | bytes | type)
-
-
-class Validation(_Section):
-    scheme: str = "kfold"
-    folds: AtLeastTwo = 10
-    repeats: AtLeastOne | None = None
-    test_size: Annotated[float, Field(gt=0, lt=1)] = 0.3
-    train_on: Literal["all-earlier", "previous"] = "all-earlier"
-    gap: Text | None = None
-    window: Text | None = None
-    splitter: Any = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _a_splitter_gives_folds(cls, keys: Any) -> Any:
-        if isinstance(keys, dict) and _is_splitter(keys.get("scheme")):
-            return keys | {"scheme": "given", "splitter": keys["scheme"]}
-        return {"scheme": "given"} | keys if isinstance(keys, dict) and keys.get("splitter") else keys
-
-    @model_validator(mode="before")
-    @classmethod
-    def _a_span_implies_time(cls, keys: Any) -> Any:
-        has_span = isinstance(keys, dict) and any(keys.get(key) is not None for key in ("gap", "window"))
-        return {"scheme": "time"} | keys if has_span else keys
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.scheme not in SCHEMES:
-            raise InputError(unknown("scheme", self.scheme, SCHEMES), self.scheme)
-        if self.splitter is not None and (self.scheme != "given" or not _is_splitter(self.splitter)):
-            raise InputError('`splitter` takes a scikit-learn splitter, in Python, for the scheme "given".')
-        kind = SCHEMES[self.scheme]
-        if kind.fixed_repeats and self.repeats not in (None, kind.usual_repeats):
-            raise InputError(f'The scheme "{self.scheme}" has {kind.usual_repeats} repeats.', "repeats")
-        for key in ("gap", "window"):
-            if (text := getattr(self, key)) is None:
-                continue
-            if self.scheme != "time":
-                raise InputError(f'`{key}` is for the scheme "time", and this is "{self.scheme}".', key)
-            if not Span.of(text).length and key == "window":
-                raise InputError("A window of 0 holds no rows.", key)
-        return self
-
-    @property
-    def names_a_scheme(self) -> bool:
-        return "scheme" in self.model_fields_set
-
-    @property
-    def resolved(self) -> Scheme:
-        return SCHEMES[self.scheme](self.folds, self.test_size, self.train_on, self.gap, self.window)
-
-
 class Tuning(_Section):
     search: Literal["grid", "random"] = "grid"
     iterations: AtLeastOne = 10
     folds: AtLeastTwo = 3
     metric: str | Callable[..., float] = "auc"
     threshold_metric: str | Callable[..., float] | None = None  # MCC, or the expected cost if there is one
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.search == "grid" and self.iterations != type(self).model_fields["iterations"].default:
+            raise InputError(
+                'A grid tries every combination. `iterations` is for search = "random".', "iterations"
+            )
+        return self
 
 
 class Queue(BaseModel):
@@ -129,7 +82,7 @@ class Specification(ReadOptions):
     file: Path | None = None  # relative paths start from its folder
 
     def __init__(self, datasets: Any = None, **keys: Any) -> None:
-        keys = _overridden({}, keys | {"datasets": datasets})
+        keys = _in_sections(keys | {"datasets": datasets})
         if "datasets" not in keys and not keys.keys() - type(self).model_fields.keys():
             raise InputError(
                 f"{keys.get('file') or 'The experiment'} names no data: give `datasets`, or --data."
@@ -236,31 +189,33 @@ class Specification(ReadOptions):
         return self.tuning.threshold_metric or (EXPECTED_COST if self.cost_ratio else "mcc")
 
 
+def _in_sections(keys: dict[str, Any]) -> dict[str, Any]:
+    """With each short form in its section, and without the keys that are None."""
+    keys = {key: value for key, value in keys.items() if value is not None}
+    short = {key: keys.pop(key) for key in Validation.model_fields if key in keys}
+    if not short and "validation" not in keys:
+        return keys
+    section = _as_keys(keys.get("validation", {})) | short
+    if "group" in section:  # a read option, but this is where people look
+        keys.setdefault("group", section.pop("group"))
+    return keys | {"validation": section}
+
+
 def _overridden(keys: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
-    overrides = {key: value for key, value in overrides.items() if value is not None}
-    keys = keys | overrides
-    if short := {key: keys.pop(key) for key in Validation.model_fields if key in keys}:
-        earlier = _as_keys(keys.get("validation", {}))
-        if short.get("scheme", "given") != "given":
-            earlier = {key: value for key, value in earlier.items() if key != "splitter"}
-        keys["validation"] = earlier | short
-    validation = keys.get("validation")
-    if isinstance(validation, dict) and "group" in validation:  # a read option, but this is where people look
-        keys = (
-            {"group": validation["group"]}
-            | keys
-            | {"validation": {k: v for k, v in validation.items() if k != "group"}}
-        )
-    if (
-        "datasets" in keys
-        and "datasets" not in overrides
-        and (forced := overrides.keys() & ReadOptions.model_fields.keys())
-    ):
-        entries = map(_as_keys, source_entries(keys["datasets"]))
+    replaces_section = overrides.get("validation") is not None
+    keys, overrides = _in_sections(keys), _in_sections(overrides)
+    if not replaces_section and "validation" in keys:
+        later = overrides.get("validation", {})
+        if overrides.keys() & {"fold_column", "test_data"} and not keys["validation"].get("scheme"):
+            later = {"scheme": "given"} | later
+        overrides["validation"] = overridden_validation(keys["validation"], later)
+    forced = overrides.keys() & ReadOptions.model_fields.keys()
+    if forced and "datasets" in keys:
+        sources = map(_as_keys, source_entries(keys["datasets"]))
         keys["datasets"] = [
-            {key: value for key, value in one.items() if key not in forced} for one in entries
+            {key: value for key, value in source.items() if key not in forced} for source in sources
         ]
-    return keys
+    return keys | overrides
 
 
 def _as_keys(section: Any) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """An experiment with its data loaded and its methods resolved."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -29,6 +30,7 @@ from skewbench.tasks.classifiers import BY_SIZE
 from skewbench.tasks.plan import BALANCE_FIRST, Cell, Plan, Search
 from skewbench.tasks.pooling import pooled
 from skewbench.tasks.recipe import Recipe
+from skewbench.tasks.schemes import SCHEMES
 from skewbench.tasks.schemes.given import split_by
 from skewbench.tasks.schemes.scheme import Scheme
 from skewbench.tasks.seeds import seed_for
@@ -161,6 +163,13 @@ class Matrix:
         except Exception as error:
             raise InputError(f"A method cannot be sent to the workers: {error}") from error
 
+    def with_importances(self) -> Self:
+        other = copy.copy(self)
+        other.experiment = self.experiment.replace(importance=True)
+        other.plan = replace(self.plan, importance=True)
+        vars(other).pop("packed_plan", None)
+        return other
+
     def kernels(self) -> tuple[str, ...]:
         plans = map(self.plan.for_classes, {self.datasets[name].n_classes for name in self.trainers})
         return tuple(sorted({module for plan in plans for module in plan.kernels()}))
@@ -192,21 +201,31 @@ class Matrix:
         return pipeline.set_params(**dict.fromkeys(readers, RowReader.of(dataset)))
 
     def training_data(self, name: str) -> Dataset:
-        """All rows of a data set, with those of the others that train for it."""
-        return pooled([self.datasets[one] for one in (name, *self.trainers[name])])
+        """All rows of a data set, with those of the others that train its final model."""
+        names = (name, *self.scheme.final_trainers(self.trainers[name]))
+        return pooled([self.datasets[member] for member in names], all_train=True)
 
 
 def _with_default_scheme(experiment: Specification, loaded: list[Dataset], timed: list[str]) -> Specification:
-    if any(one.states_folds for one in loaded) and not experiment.validation.names_a_scheme:
-        return experiment.replace(scheme="given")
-    if not timed or experiment.validation.names_a_scheme or experiment.protocol == BALANCE_FIRST:
-        return experiment
-    if others := [one.name for one in loaded if one.name not in timed]:
+    scheme = _default_scheme(experiment, loaded, timed)
+    if experiment.shuffle_times and Role.TIME not in SCHEMES[scheme].own_roles:
+        raise InputError(f'`shuffle_times` is for the scheme "time", and this is "{scheme}".')
+    return experiment.replace(validation=experiment.validation.under(scheme))
+
+
+def _default_scheme(experiment: Specification, loaded: list[Dataset], timed: list[str]) -> str:
+    if len(experiment.validation.candidates) == 1:
+        return experiment.validation.scheme_name
+    if any(dataset.states_folds for dataset in loaded):
+        return "given"
+    if not timed or experiment.protocol == BALANCE_FIRST:
+        return experiment.validation.scheme_name
+    if others := [dataset.name for dataset in loaded if dataset.name not in timed]:
         raise InputError(
             f"There is a time for each row of {listed(timed)}, but not of {listed(others)}, and one run has "
             "one scheme. Run them apart, or give --scheme kfold, which lets the future train."
         )
-    return experiment.replace(scheme="time")
+    return "time"
 
 
 def _on_unused_roles(scheme: Scheme, loaded: list[Dataset], timed: list[str]) -> Iterator[str]:

@@ -63,14 +63,14 @@ def fingerprints(
 
     settings = Settings(
         seed=experiment.seed,
-        scheme=experiment.validation.scheme,
+        scheme=experiment.validation.scheme_name,
         folds=scheme.n_folds,
-        test_size=scheme.held_out,
+        test_size=scheme.settings().get("test_size"),
         order=experiment.order,
         preprocess=list(map(of_entry, experiment.preprocess)),
         shuffle_labels=experiment.shuffle_labels,
-        gap=scheme.gap,
-        window=scheme.window,
+        gap=scheme.settings().get("gap"),
+        window=scheme.settings().get("window"),
         shuffle_times=experiment.shuffle_times,
     )
     meanings = {SETTINGS: settings.as_meaning() | packages_met()}

@@ -1,11 +1,20 @@
-"""A pipeline of the matrix, by its name and fitted on all rows."""
+"""A pipeline of the matrix, by its name, and fitted as it would be for one more fold."""
 
 import itertools
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
+import numpy as np
+
 from skewbench.matrix.matrix import Matrix
-from skewbench.storage.errors import InputError, listed, unknown
+from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.errors import InputError, counted, listed, unknown
 from skewbench.storage.results.keys import FACTORS
+from skewbench.tasks.altering import altered
+from skewbench.tasks.balancers import THRESHOLD_MOVING, TUNED
+from skewbench.tasks.schemes.scheme import Rows
+from skewbench.tasks.seeds import seed_for, seeded_generators
 
 
 def methods_of(matrix: Matrix, pipeline: str) -> tuple[str, ...]:
@@ -29,14 +38,51 @@ def methods_of(matrix: Matrix, pipeline: str) -> tuple[str, ...]:
     return usual[fitting[0]]
 
 
+def final_data(matrix: Matrix, name: str) -> Dataset:
+    """What a final model learns from: all rows, less those that the validation keeps from each fold."""
+    experiment, data = matrix.experiment, matrix.training_data(name)
+    rows = experiment.validation.resolved.final_rows(Rows(data.y, data.roles))
+    if len(np.unique(data.y[rows])) < 2:
+        raise InputError(
+            f"{data.source}: a final model would train on the last {counted(len(rows), 'row')} of the past, "
+            "which lack a class. Give a longer --window."
+        )
+    rows, labels = altered(rows, data.y, data, partial(seed_for, experiment.seed, data.seed_name, 0, 0))
+    return replace(data.take(rows), y=labels)
+
+
 def fitted_model(matrix: Matrix, dataset: str | None, pipeline: str) -> Any:
+
     from skewbench.tasks.tuning import fit_with_roles
 
     if matrix.experiment.shuffle_labels:
         raise InputError("The labels are shuffled, so a model of them would predict nothing.")
     name = matrix.one_of("dataset", dataset)
-    model, rows = matrix.pipeline((name, *methods_of(matrix, pipeline)), 0, 0), matrix.training_data(name)
+    model, data = matrix.pipeline((name, *methods_of(matrix, pipeline)), 0, 0), final_data(matrix, name)
     try:
-        return fit_with_roles(model, rows.table, rows.y, rows.roles)
+        with seeded_generators(seed_for(matrix.experiment.seed, data.seed_name, "final model")):
+            return fit_with_roles(model, data.table, data.y, data.roles)
     except Exception as error:
         raise InputError(f"{pipeline} cannot be fitted on {name}: {type(error).__name__}: {error}") from error
+
+
+def check_follows_costs(matrix: Matrix, pipeline: str) -> None:
+    """Refuse a cost ratio that this pipeline would ignore."""
+    balancer_name, *_ = names = methods_of(matrix, pipeline)
+    balancer, selector, classifier = (
+        getattr(matrix.plan, f"{factor}s")[name] for factor, name in zip(FACTORS, names)
+    )
+    search, steps = matrix.search, (*matrix.plan.preprocess, balancer, selector, classifier)
+    if any(step.tune or step.evolves for step in steps) and search.metric.cost_ratio:
+        return
+    if classifier.tune_threshold or (balancer.cut == TUNED and classifier.learns):
+        follows = bool(search.threshold_metric.cost_ratio)
+    else:
+        stated = next(entry.cut for entry in matrix.experiment.balancers if entry.name == balancer_name)
+        follows = bool(balancer.cut and not stated and classifier.learns)
+    if not follows:
+        raise InputError(
+            f"{pipeline} flags the same rows whatever the cost ratio. For a cut by the costs, name a "
+            f"pipeline with the balancer {THRESHOLD_MOVING}, or give the classifier "
+            "tune_threshold=true. Otherwise leave out --cost-ratio."
+        )

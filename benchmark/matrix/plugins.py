@@ -15,6 +15,11 @@ from skewbench.storage.errors import InputError, unknown
 _importing = threading.RLock()  # the path and stdout belong to all threads
 
 
+def module_in(path: str) -> str:
+    where = path.rpartition(":")[0]
+    return Path(where).stem if where.endswith(".py") else where
+
+
 def import_object(path: str, folder: Path) -> Any:
     """`module:Name` or `some/file.py:Name`. A module is looked for in `folder` and the working one first."""
     where, _, attribute = path.rpartition(":")
@@ -23,7 +28,7 @@ def import_object(path: str, folder: Path) -> Any:
         file = next((one / where for one in folders if (one / where).is_file()), None)
         if file is None:
             raise InputError(f"{path}: there is no file {folder / where}.")
-        folders, where = [file.parent], file.stem
+        folders, where = [file.parent], module_in(path)
     top = where.partition(".")[0]
     homes = [str(one.resolve()) for one in folders if (one / f"{top}.py").is_file() or (one / top).is_dir()]
     if (

@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
@@ -14,6 +15,7 @@ from sklearn.base import BaseEstimator
 
 from skewbench.experiment.entries import ALIASES, SWITCHES, Entry
 from skewbench.matrix.plugins import import_object
+from skewbench.matrix.priors import hidden_balancing
 from skewbench.storage.errors import InputError, unknown
 from skewbench.tasks.balancers.balancer import check_sampler
 from skewbench.tasks.libraries import SEED_ALIASES, keywords_of, library_of
@@ -43,13 +45,33 @@ def recipe_of(entry: Entry, engine: str, folder: Path) -> Recipe:
             imputes=entry.axis == "preprocessor" and _imputes(estimator),
             gives_probabilities=hasattr(estimator, "predict_proba"),
         )
-        if recipe.calibrate == "prior" and not recipe.gives_probabilities:
-            raise InputError(
-                f'{_label(entry)} gives no probabilities for "prior" to correct. Calibrate by "sigmoid".'
-            )
+        if recipe.calibrate == "prior":
+            _check_prior(entry, recipe)
     if entry.method and entry.method.compiled and engine == "compiled":
         return _compiled(entry, recipe) or recipe
     return recipe
+
+
+def _check_prior(entry: Entry, recipe: Recipe) -> None:
+    if not recipe.gives_probabilities:
+        raise InputError(
+            f'{_label(entry)} gives no probabilities for "prior" to correct. Calibrate by "sigmoid".'
+        )
+    for classifier in _candidates(recipe):
+        for cause in hidden_balancing(classifier):
+            raise InputError(
+                f'{_label(entry)}: "prior" cannot tell what odds it learns from, for {cause}. '
+                'Calibrate by "sigmoid", or name the balancing as a balancer.',
+                "calibrate",
+            )
+
+
+def _candidates(recipe: Recipe) -> Iterator[Any]:
+    """Its estimator as it is given, and with each value that tuning tries."""
+    yield recipe.build(0)
+    for name, values in recipe.grid(0).items():
+        for value in values:
+            yield recipe.build(0).set_params(**{name: value})
 
 
 def _resolved(entry: Entry, folder: Path) -> Recipe:
@@ -143,10 +165,8 @@ def _checked(entry: Entry, recipe: Recipe) -> Recipe:
     seeded_already = recipe.params.keys() & SEED_ALIASES.get(library_of(recipe.factory) or "", set())
     recipe = replace(recipe, takes_seed="random_state" in parameters.names and not seeded_already)
     try:
-        _validate(recipe.build(0))
-        for name, values in recipe.grid(0).items():
-            for value in values:
-                _validate(recipe.build(0).set_params(**{name: value}))
+        for estimator in _candidates(recipe):
+            _validate(estimator)
     except Exception as error:
         raise InputError(f"{_label(entry)}: {error}") from error
     return recipe

@@ -1,12 +1,11 @@
 """One zip for a paper's reviewers."""
 
-import hashlib
 import io
 import json
 import shlex
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -18,12 +17,14 @@ from skewbench.analysis.stats import stats
 from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings
 from skewbench.report.formats import render
+from skewbench.report.inclusion import Inclusion
 from skewbench.report.outputs import PACKAGE_MARK, write_output
 from skewbench.report.page import write_report
-from skewbench.scores.retelling import Retelling
+from skewbench.scores.repetition import RECORDED, Repetition
 from skewbench.scores.view import View
-from skewbench.storage.errors import InputError
-from skewbench.storage.results.anonymous_copy import copy_anonymously
+from skewbench.storage.errors import InputError, listed
+from skewbench.storage.results.anonymous_copy import copy_anonymously, remove_rows
+from skewbench.storage.results.origins import refuse_foreign_results
 from skewbench.storage.results.store import Store
 
 TABLE_FORMATS = {"csv": "csv", "tex": "latex"}
@@ -33,41 +34,52 @@ def write_package(
     store: Store, view_of: Callable[[Store, str], View], out: Path, include: Sequence[Path]
 ) -> list[str]:
     """Everything is made from an anonymous copy of the store. Returns what a reviewer will lack."""
-    told = Retelling(store)
-    extras = dict(_included(told, include))
-    wanted = [*told.data_files, *told.code_files]
-    lacking = [name for name in wanted if name not in extras]
+    refuse_foreign_results(store)
+    repetition = Repetition(store)
+    included = Inclusion(include, repetition.files)
+    private = [name for name, source in repetition.sources.items() if source.files.keys() & included.lacking]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        copy = copy_anonymously(store, folder / "results")
-        for protocol in (protocols := copy.manifest().protocols):
-            place = folder / (protocol if len(protocols) > 1 else "")
-            view = view_of(copy, protocol)
-            write_report(view, place / "report.html", None, None, None, 0.05, place / "figures")
-            _write_tables(view, place / "tables")
-        made = {
-            file.relative_to(folder).as_posix(): file
-            for file in sorted(folder.rglob("*"))
-            if file.is_file() and file.parent.name != "scratch"
-        }
-        texts = {name: tomli_w.dumps(keys) for name, keys in told.experiments.items()}
-        texts |= {"data.csv": render(told.data, "csv"), "requirements.txt": _requirements(copy)}
-        write_output(out, "zip", _zipped(_read_me(told, copy, lacking), texts, made | extras))
-    return [f"{name} is not in the package. --include adds a file." for name in lacking] + told.doubts
+        holds_all = not included.lacking and not repetition.doubts
+        copy = copy_anonymously(store, folder / "results", with_warnings=holds_all)
+        _write_findings(copy, view_of, folder)
+        remove_rows(copy, private)
+        contents = {"README.txt": _read_me(repetition, copy, included.lacking, private).encode()}
+        contents |= {name: text.encode() for name, text in _texts(repetition, copy).items()}
+        contents |= {name: file.read_bytes() for name, file in _files_in(folder).items()}
+    if clashes := contents.keys() & included.needed.keys():
+        raise InputError(f"The package has a {min(clashes)} of its own. Rename that file, and run again.")
+    others = included.places_of_others([*contents, *repetition.files, "repeated"])
+    contents |= {name: file.read_bytes() for name, file in (included.needed | others).items()}
+    write_output(out, "zip", _zipped(contents))
+    notes = [f"{name} is not in the package. --include adds a file." for name in included.lacking]
+    if private:
+        notes.append(f"The predictions for {listed(private)} are left out too: they hold its labels.")
+    notes += [f"{file} is in the package as {place}." for place, file in others.items() if place != file.name]
+    return notes + repetition.doubts
 
 
-def _included(told: Retelling, files: Sequence[Path]) -> Iterator[tuple[str, Path]]:
-    """Each file's place in the package: that of the data with its hash, or else beside the experiment."""
-    by_hash = {digest: name for name, digest in told.data_files.items()}
-    for file in files:
-        if not file.is_file():
-            raise InputError(f"{file}: no such file to include.")
-        with file.open("rb") as opened:
-            place = by_hash.get(hashlib.file_digest(opened, "sha256").hexdigest())
-        if place is None and told.data_files.get(f"data/{file.name}"):
-            raise InputError(f"{file} has changed since the run, so it would not give these results.")
-        is_data = f"data/{file.name}" in told.data_files
-        yield place or (f"data/{file.name}" if is_data else file.name), file
+def _write_findings(store: Store, view_of: Callable[[Store, str], View], folder: Path) -> None:
+    for protocol in (protocols := store.manifest().protocols):
+        place = folder / (protocol if len(protocols) > 1 else "")
+        view = view_of(store, protocol)
+        write_report(view, place / "report.html", None, None, None, 0.05, place / "figures")
+        _write_tables(view, place / "tables")
+
+
+def _texts(repetition: Repetition, store: Store) -> dict[str, str]:
+    texts = {name: tomli_w.dumps(keys) for name, keys in repetition.experiments.items()}
+    if repetition.unrecorded:
+        texts[RECORDED] = json.dumps(repetition.unrecorded, indent=1)
+    return texts | {"data.csv": render(repetition.data, "csv"), "requirements.txt": _requirements(store)}
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    return {
+        file.relative_to(folder).as_posix(): file
+        for file in sorted(folder.rglob("*"))
+        if file.is_file() and not file.parent.name.startswith(".")
+    }
 
 
 def _write_tables(view: View, folder: Path) -> None:
@@ -98,28 +110,26 @@ def _requirements(store: Store) -> str:
     return "".join(f"{name}=={version}\n" for name, version in sorted(others.items()))
 
 
-def _read_me(told: Retelling, store: Store, lacking: list[str]) -> str:
-    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), trim_blocks=True)
+def _read_me(repetition: Repetition, store: Store, lacking: list[str], private: list[str]) -> str:
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), trim_blocks=True, keep_trailing_newline=True
+    )
     return templates.get_template("package.txt").render(
         mark=PACKAGE_MARK,
         versions=_versions(store),
-        commands=[f"skewbench run {shlex.quote(name)} --store repeated" for name in told.experiments],
+        commands=[f"skewbench run {shlex.quote(name)} --store repeated" for name in repetition.experiments],
+        cost_ratio=store.manifest().cost_ratio,
         lacking=lacking,
-        doubts=told.doubts,
+        private=private,
+        doubts=repetition.doubts,
     )
 
 
-def _zipped(read_me: str, texts: dict[str, str], files: dict[str, Path]) -> bytes:
+def _zipped(contents: dict[str, bytes]) -> bytes:
     buffer = io.BytesIO()
-    contents = {name: text.encode() for name, text in texts.items()}
-    if clashes := files.keys() & {"README.txt", *texts}:
-        raise InputError(f"The package has a {min(clashes)} of its own. Rename the file to include.")
-    contents |= {name: file.read_bytes() for name, file in files.items()}
     with zipfile.ZipFile(buffer, "w") as archive:
-        # Unpacked, so that its mark shows. A plain entry has neither an owner nor a date.
-        archive.writestr(zipfile.ZipInfo("README.txt"), read_me + "\n")
         for name, content in contents.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-        for entry in archive.infolist():
+            entry = zipfile.ZipInfo(name)  # with neither an owner nor a date
             entry.external_attr = 0o644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

@@ -13,6 +13,8 @@ from skewbench.storage.errors import counted, listed
 from skewbench.storage.results import health, naming
 from skewbench.storage.results.keys import KEY, among, cell_keys
 from skewbench.storage.results.lock import live_holder
+from skewbench.storage.results.origins import foreign_predictions, origins
+from skewbench.storage.results.replacement import successors_of
 from skewbench.storage.results.store import Store
 
 STATUSES = ("ok", "failed", "timeout")
@@ -44,12 +46,18 @@ class _Tally:
 
 def status(store: Store, *, examine: bool = True) -> Findings:
     """With `examine` it also looks at the files, which a run that has just ended need not."""
+    foreign = [*origins(store).foreign, *foreign_predictions(store)] if examine else []
+    if foreign:
+        store = store.without(map(naming.partition_in, foreign))
     manifest, tally = store.manifest(), _Tally()
     for protocol in manifest.protocols:
         for piece in store_frames.pieces(store, ["status", "error", "warnings"], protocol):
             tally.add(protocol, piece)
     faults = [*_lost_predictions(store, tally), *_other_faults(store)] if examine else []
 
+    faults += [
+        (name, "It holds rows that this store did not make, so its cells are missing.") for name in foreign
+    ]
     gaps = pd.DataFrame(_gaps(store, tally), columns=["protocol", "dataset", "cells"])
     cells = pd.DataFrame(
         [(name, *(tally.statuses[name][status] for status in STATUSES)) for name in manifest.protocols],
@@ -93,6 +101,14 @@ def activity(store: Store) -> str | None:
 def _remarks(store: Store) -> Iterator[str]:
     if sentence := activity(store):
         yield sentence
+    manifest, successors = store.manifest(), successors_of(store)
+    if manifest.switching:
+        yield "A replacement was stopped at its very end. The next run finishes it."
+    elif successors.exists() or manifest.to_recompute:
+        yield (
+            "A replacement has not succeeded, so these are the cells from before it. "
+            f"Those that it has computed are in the folder {naming.SUCCESSORS}/."
+        )
     if foreign := health.strays(store).foreign:
         yield f"Not skewbench's, so ignored and left alone: {listed(foreign)}."
 

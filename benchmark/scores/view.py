@@ -19,6 +19,7 @@ from skewbench.scores.filters import Filter, filtered
 from skewbench.storage.errors import InputError, listed, unknown
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.manifest import Name
+from skewbench.storage.results.origins import refuse_foreign_results
 from skewbench.storage.results.store import Store
 from skewbench.tasks.balancers import THRESHOLD_MOVING
 from skewbench.tasks.named_metric import NamedMetric
@@ -44,14 +45,13 @@ class View:
         if aggregate not in AGGREGATES:
             raise InputError(unknown("aggregate", aggregate, AGGREGATES))
         self.store, self.manifest = store, store.manifest()
+        refuse_foreign_results(store)
         self.aggregate = aggregate
         self.where, self.exclude, self.cost_ratio = where, exclude, cost_ratio
         self.metrics = {metric.name: metric for metric in metrics}
         self.protocol, self.notes = store_frames.choose_protocol(self.manifest, protocol)
         settings = self.manifest.settings
-        self.scheme = SCHEMES[settings.scheme](
-            settings.folds, settings.test_size, gap=settings.gap, window=settings.window
-        )
+        self.scheme = SCHEMES[settings.scheme].from_settings(settings.as_meaning())
         self.notes += remarks.on_shuffling(self.manifest)
         self.cells = Cells(store, self.manifest, self.protocol, self.metrics, real_rows_only)
 

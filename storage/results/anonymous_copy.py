@@ -1,13 +1,18 @@
-"""A copy of a store that shows no folder or host, whichever version wrote it."""
+"""A copy of a store to hand on, whichever version wrote it.
+
+It shows no folder or host. Nor does it hold a traceback or the words of an error, which may quote
+the user's code or rows.
+"""
 
 import json
-from collections.abc import Callable
-from functools import cache
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 import pyarrow as pa
 
-from skewbench.storage.privacy import FREE_TEXT, anonymous, without_hosts
+from skewbench.storage.privacy import anonymous, without_hosts
 from skewbench.storage.results import naming
 from skewbench.storage.results.files import parquet_bytes
 from skewbench.storage.results.keys import NAMES
@@ -15,9 +20,13 @@ from skewbench.storage.results.manifest import as_stored
 from skewbench.storage.results.store import Store
 from skewbench.storage.results.writer import rewrite
 
+_KIND_OF_ERROR = re.compile(r".*?: \w+(?=:( |$))")  # the step, and the exception's name
 
-def copy_anonymously(store: Store, folder: Path) -> Store:
-    copy, manifest = Store(folder), store.manifest()
+
+def copy_anonymously(store: Store, folder: Path, *, with_warnings: bool) -> Store:
+    """A warning may quote code or rows too, so its words are kept only where those are handed on."""
+    copy = Store(folder)
+    manifest = replace(store.manifest(), to_recompute=frozenset(), switching=frozenset())
     copy.files.create()
     copy.files.write(naming.MANIFEST, manifest.encoded())
     runs = store.small_table("runs").to_pylist()
@@ -26,12 +35,22 @@ def copy_anonymously(store: Store, folder: Path) -> Store:
         host for piece in store.scan(naming.RESULTS, ["host"]) for host in piece["host"].unique().to_pylist()
     ]
     labels = {host: f"host-{number}" for number, host in enumerate(dict.fromkeys(filter(None, hosts)), 1)}
-    cleaned = cache(lambda text: text and anonymous(without_hosts(text, labels), "host"))
 
-    for partition in dict.fromkeys(name for extent in manifest.matrices for name in extent.partitions()):
-        for table in naming.cell_tables():
-            pieces = (_plain(piece, labels, cleaned) for piece in store.scan(table, partition=partition))
+    def cleaned(text: str) -> str:
+        return anonymous(without_hosts(text, labels), "host")
+
+    rewording: dict[str, Callable[[str], str | None]] = {
+        "host": labels.get,
+        "tuned": cleaned,
+        "error": lambda error: cleaned(_kind_of(error)),
+        "warnings": lambda lines: cleaned(lines if with_warnings else _steps_that_warned(lines)),
+    }
+    for partition in _partitions(copy):
+        for table in [table for table in naming.cell_tables() if table != "tracebacks"]:
+            pieces = (_plain(piece, rewording) for piece in store.scan(table, partition=partition))
             rewrite(copy.files, naming.stored_name(table, partition), pieces)
+    for name in store.files.own(naming.EXPERIMENTS):
+        copy.files.write(name, store.files.read(name))
     for run in runs:
         run |= {"hosts": [labels[host] for host in run["hosts"]]}
         run |= {"experiment": json.dumps(as_stored(json.loads(run["experiment"])))}
@@ -45,12 +64,33 @@ def copy_anonymously(store: Store, folder: Path) -> Store:
     return copy
 
 
-def _plain(piece: pa.Table, labels: dict[str, str], cleaned: Callable[[str], str]) -> pa.Table:
+def remove_rows(copy: Store, datasets: Iterable[str]) -> None:
+    """Take out all that tells of single rows of these data sets."""
+    for dataset in datasets:
+        copy.files.remove(naming.groups_name(dataset))
+        for protocol in copy.manifest().protocols:
+            copy.files.remove(naming.stored_name("predictions", naming.partition_of(dataset, protocol)))
+
+
+def _partitions(store: Store) -> set[str]:
+    return {partition for extent in store.manifest().matrices for partition in extent.partitions()}
+
+
+def _kind_of(error: str) -> str:
+    found = _KIND_OF_ERROR.match(error)
+    return found[0] if found else error  # that no exception caused, so the words are skewbench's
+
+
+def _steps_that_warned(lines: str) -> str:
+    return "\n".join(dict.fromkeys(f"{line.partition(': ')[0]}: a warning" for line in lines.split("\n")))
+
+
+def _plain(piece: pa.Table, rewording: Mapping[str, Callable[[str], str | None]]) -> pa.Table:
     def changed(name: str) -> pa.ChunkedArray | pa.Array:
-        if name in (*FREE_TEXT, "host"):
-            return pa.array(
-                map(labels.get if name == "host" else cleaned, piece[name].to_pylist()), pa.string()
-            )
+        if name in rewording:
+            texts = piece[name].to_pylist()
+            reworded = {text: text and rewording[name](text) for text in set(texts)}
+            return pa.array(map(reworded.get, texts), pa.string())
         return piece[name].cast(pa.string()) if name in NAMES else piece[name]
 
     return pa.table({name: changed(name) for name in piece.column_names})

@@ -1,6 +1,7 @@
 """The cells that one matrix spans."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
@@ -39,6 +40,10 @@ class Extent:
 
     def partitions(self) -> list[str]:
         return [partition_of(dataset, self.protocol) for dataset in self.dataset]
+
+    def narrowed(self, axis: str, names: Iterable[str]) -> Self:
+        changes: dict[str, Any] = {axis: tuple(names)}
+        return replace(self, **changes)
 
     def overlap(self, other: "Extent") -> Self | None:
         """The cells that both span, in this one's order."""

@@ -24,6 +24,10 @@ def positions(table: pa.Table, column: str, names: Sequence[str]) -> np.ndarray:
     return np.asarray(np.asarray(found)[np.asarray(coded.indices)])
 
 
+def is_finished(results: pa.Table) -> np.ndarray:
+    return np.asarray(positions(results, "status", ["ok"]) == 0)
+
+
 def among(table: pa.Table, keys: pa.Array) -> np.ndarray:
     """Which rows belong to these cells."""
     return np.asarray(pc.is_in(cell_keys(table), keys))

@@ -1,14 +1,17 @@
 """`store.json`: what each name in a store means, and which cells were asked for."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
 
 from skewbench.storage.errors import InputError
 from skewbench.storage.privacy import veiled
 from skewbench.storage.results.extent import Extent
-from skewbench.storage.results.keys import AXES
+from skewbench.storage.results.keys import AXES, positions
 
 FORMAT = 1
 Meaning = dict[str, Any]  # everything that a name's results depend on, as JSON
@@ -61,6 +64,30 @@ def _without_library_engine(meaning: Meaning) -> Meaning:
     return {key: value for key, value in meaning.items() if (key, value) != ("engine", "sklearn")}
 
 
+def changed_keys(old: Meaning, new: Meaning) -> list[str]:
+    """The first stores have no packages on record, and that alone is no change."""
+    keys = [key for key in old | new if key in old or key != "packages"]
+    return [key for key in keys if old.get(key, ...) != new.get(key, ...)]
+
+
+def rows_with(names: Collection[Name], table: pa.Table) -> np.ndarray:
+    """Which rows depend on any of these names."""
+    rows = np.full(len(table), SETTINGS in names)
+    for axis in AXES:
+        if on_axis := [name.name for name in names if name.axis == axis]:
+            rows |= positions(table, axis, on_axis) >= 0
+    return rows
+
+
+def meanings_in(nested: Mapping[str, Mapping[str, Meaning]]) -> dict[Name, Meaning]:
+    """The way back from `by_axis`."""
+    return {
+        Name(axis, name): as_stored(_without_library_engine(meaning))
+        for axis, named in nested.items()
+        for name, meaning in named.items()
+    }
+
+
 def by_axis(meanings: Meanings) -> dict[str, dict[str, Meaning]]:
     nested: dict[str, dict[str, Meaning]] = {}
     for (axis, name), meaning in meanings.items():
@@ -74,19 +101,24 @@ class Manifest:
     meanings: Meanings = field(default_factory=dict)
     matrices: tuple[Extent, ...] = ()
     cost_ratio: float | None = None  # the last that a run gave. No cell depends on it
+    makers: frozenset[str] = frozenset()  # the runs whose rows it holds
+    to_recompute: frozenset[Name] = frozenset()  # asked for by a run that did not get to the end
+    switching: frozenset[Name] = frozenset()  # whose successors are whole, and are being moved in
 
     @classmethod
     def parse(cls, content: bytes, origin: str) -> Self:
         try:
             keys = json.loads(content)
             if keys["format"] <= FORMAT:
-                meanings = {
-                    Name(axis, name): as_stored(_without_library_engine(meaning))
-                    for axis, named in keys["meanings"].items()
-                    for name, meaning in named.items()
-                }
-                matrices = tuple(map(Extent.from_json, keys["matrices"]))
-                return cls(keys["run"], meanings, matrices, keys.get("cost_ratio"))
+                return cls(
+                    keys["run"],
+                    meanings_in(keys["meanings"]),
+                    tuple(map(Extent.from_json, keys["matrices"])),
+                    keys.get("cost_ratio"),
+                    frozenset(keys.get("makers", ())),
+                    frozenset(map(Name._make, keys.get("to_recompute", ()))),
+                    frozenset(map(Name._make, keys.get("switching", ()))),
+                )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{origin} is damaged, or is not skewbench's: {error!r}") from error
         raise InputError(
@@ -101,6 +133,9 @@ class Manifest:
             "meanings": by_axis(self.meanings),
             "matrices": [extent.to_json() for extent in self.matrices],
             "cost_ratio": self.cost_ratio,
+            "makers": sorted(self.makers),
+            "to_recompute": sorted(self.to_recompute),
+            "switching": sorted(self.switching),
         }
         return json.dumps(keys, indent=1).encode()
 
@@ -127,7 +162,17 @@ class Manifest:
         matrices: Sequence[Extent] = self.matrices
         for extent in extents:
             matrices = [*(one for one in matrices if not extent.covers(one)), extent]
-        return replace(self, run=run, meanings={**self.meanings, **meanings}, matrices=tuple(matrices))
+        return replace(
+            self,
+            run=run,
+            meanings={**self.meanings, **meanings},
+            matrices=tuple(matrices),
+            makers=self.makers | {run},
+        )
+
+    def without(self, names: Collection[Name]) -> Self:
+        """Once the rows of these names are gone. With other settings, no row and no name is left."""
+        return replace(self, meanings={}, matrices=()) if SETTINGS in names else self
 
     def within(self, extent: Extent) -> Self:
         """The manifest of only those cells, with the names in their order."""

@@ -12,13 +12,16 @@ RESULTS = "results"
 DETAILS = ["predictions", "importances", "tracebacks"]
 GROUPS = "groups"  # which rows of a data set belong together
 DATASETS_FILE = "datasets/datasets.parquet"
+EXPERIMENTS = "experiments"  # what each run was asked
 SET_ASIDE = "damaged"
+SUCCESSORS = "replacement"  # a store of the cells that are to take the place of stored ones
 
 _RUN = r"\d{8}T\d{6}-[0-9a-f]{8}"
 _PARTITION = r"(?:in-fold|balance-first)-[0-9a-f]{16}"
 _OTHER_FOLDERS = {
     "datasets": (r"datasets", ".parquet"),
     "runs": (_RUN, ".parquet"),
+    EXPERIMENTS: (_RUN, ".parquet"),
     "incoming": (rf"{_RUN}\.{_PARTITION}\.\d{{20}}-[0-9a-f]{{8}}\.[a-z]+", ".parquet"),
     "locks": (_RUN, ".json"),
     "scratch": (r"skewbench-[0-9a-f]{32}", ".tmp"),
@@ -35,12 +38,12 @@ def table_folders() -> list[str]:
 
 
 def data_folders() -> list[str]:
-    return [*table_folders(), GROUPS]
+    return [*table_folders(), GROUPS, EXPERIMENTS]
 
 
 def is_reserved(name: str) -> bool:
     """Whether this entry at the top of a store is the store's."""
-    return name.casefold() in (MANIFEST, SET_ASIDE, *data_folders(), *_OTHER_FOLDERS)
+    return name.casefold() in (MANIFEST, SET_ASIDE, SUCCESSORS, *data_folders(), *_OTHER_FOLDERS)
 
 
 def _pattern(name: str) -> tuple[str, str, str]:
@@ -62,6 +65,16 @@ def is_copy(name: str) -> bool:
 
 def new_run() -> str:
     return f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{uuid.uuid4().hex[:8]}"
+
+
+def set_aside_name(name: str, run: str) -> str:
+    return f"{SET_ASIDE}/{run}-{name.replace('/', '-')}.bad"
+
+
+def run_behind(name: str) -> str | None:
+    """The run whose row this file holds, also once it was set aside."""
+    found = re.search(rf"runs[-/]({_RUN})\.parquet", name)
+    return found[1] if found else None
 
 
 def new_scratch() -> str:

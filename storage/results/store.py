@@ -5,7 +5,7 @@ Workers add parts under `incoming/`. A part's rows supersede the stored ones unt
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +16,7 @@ from skewbench.storage.results.files import Files
 from skewbench.storage.results.keys import KEY, NAMES, cell_keys, positions, superseded, without
 from skewbench.storage.results.manifest import Manifest
 from skewbench.storage.results.naming import (
+    EXPERIMENTS,
     GROUPS,
     MANIFEST,
     RESULTS,
@@ -33,11 +34,18 @@ class Store:
         self.files = Files(location)
         self.location, self.extent = os.fspath(location), extent
         self._partitions = set(extent.partitions()) if extent else None
+        self._ignored: frozenset[str] = frozenset()
         self._parsed: tuple[bytes, Manifest] | None = None
 
     def within(self, extent: Extent | None) -> "Store":
         other = Store(self.files.url, extent)  # not the location: the working folder may have changed
-        other.location = self.location
+        other.location, other._ignored = self.location, self._ignored
+        return other
+
+    def without(self, partitions: Iterable[str]) -> "Store":
+        """As if these held no cell."""
+        other = self.within(self.extent)
+        other._ignored = frozenset(partitions)
         return other
 
     def exists(self) -> bool:
@@ -64,7 +72,8 @@ class Store:
             )
 
     def _wanted(self, partition: str, only: str | None) -> bool:
-        return only in (None, partition) and (self._partitions is None or partition in self._partitions)
+        is_inside = self._partitions is None or partition in self._partitions
+        return only in (None, partition) and is_inside and partition not in self._ignored
 
     def stored(self, table: str, partition: str | None = None) -> list[str]:
         """The files of a table of cells."""
@@ -141,7 +150,7 @@ class Store:
         for table in reversed(cell_tables()):
             for _ in self.scan(table):
                 pass
-        for table in ("datasets", "runs", GROUPS):
+        for table in ("datasets", "runs", GROUPS, EXPERIMENTS):
             self.small_table(table)
 
     def small_table(self, table: str) -> pa.Table:

@@ -1,30 +1,36 @@
 """Changing a result store. Each step leaves it whole, so a crash between any two loses nothing."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from skewbench.storage.errors import InputError
 from skewbench.storage.results import naming
 from skewbench.storage.results.files import PARQUET_OPTIONS, DamagedFile, Files, coalesced, parquet_bytes
 from skewbench.storage.results.health import strays
-from skewbench.storage.results.keys import KEY, without
+from skewbench.storage.results.keys import KEY, cell_keys, is_finished, without
 from skewbench.storage.results.lock import Lock
 from skewbench.storage.results.manifest import Manifest
 from skewbench.storage.results.naming import PartName, cell_tables
+from skewbench.storage.results.origins import foreign_predictions, origins
 from skewbench.storage.results.parts import Part
+from skewbench.storage.results.records import Record
 from skewbench.storage.results.store import Store
 
 
 class SetAside(NamedTuple):
     damaged: list[str]
     copies: list[str]
+    foreign: list[str]
 
 
 class Writer:
@@ -35,6 +41,7 @@ class Writer:
         self.run = naming.new_run()
         self.lock = Lock(self.files, self.run)
         self.manifest = Manifest(self.run)
+        self.refused: Counter[str] = Counter()  # the errors of failures that would have replaced results
 
     def __enter__(self) -> Self:
         try:
@@ -67,18 +74,27 @@ class Writer:
             )
 
     def recover(self) -> SetAside:
-        """Set damaged files and stray copies aside, and merge what an earlier run left."""
+        """Set aside what is damaged or not the store's, and merge what an earlier run left."""
         folders = [*naming.data_folders(), "incoming"]
         damaged = [name for folder in folders for name in self.files.own(folder) if not self._readable(name)]
         copies = strays(self.store).copies
-        for name in damaged + copies:
-            self.files.write(
-                f"{naming.SET_ASIDE}/{self.run}-{name.replace('/', '-')}.bad", self.files.read(name)
-            )
-            self.files.remove(name)
+        self._set_aside(damaged + copies)
+        if not self.store.exists():
+            return SetAside(damaged, copies, [])
+        makers, foreign = origins(self.store)
+        self.manifest = replace(self.manifest, makers=makers | {self.manifest.run})
+        for partition in map(naming.partition_in, foreign):
+            self._set_aside(name for table in cell_tables() for name in self.store.stored(table, partition))
         self.merge()
+        self.refused.clear()
         self.sweep()
-        return SetAside(damaged, copies)
+        self._set_aside(mismatched := foreign_predictions(self.store))
+        return SetAside(damaged, copies, foreign + mismatched)
+
+    def _set_aside(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.files.write(naming.set_aside_name(name, self.run), self.files.read(name))
+            self.files.remove(name)
 
     def _readable(self, name: str) -> bool:
         try:
@@ -96,6 +112,9 @@ class Writer:
         self.files.write(
             f"runs/{self.run}.parquet", parquet_bytes(pa.Table.from_pylist([{"run": self.run} | run]))
         )
+
+    def record_experiment(self, record: Record) -> None:
+        self.files.write(f"{naming.EXPERIMENTS}/{self.run}.parquet", parquet_bytes(record.as_table()))
 
     def record_datasets(self, descriptions: list[dict[str, Any]]) -> None:
         known = {row["dataset"]: row for row in self.store.small_table("datasets").to_pylist() + descriptions}
@@ -123,11 +142,16 @@ class Writer:
         for partition, parts in waiting.items():
             self.lock.check()
             incoming = set(self.files.own("incoming"))
+            spared = self._spared(partition, parts)
             try:
                 for table in cell_tables():
                     name = naming.stored_name(table, partition)
                     if any(part.file(table) in incoming for part in parts) or self.files.exists(name):
-                        self._merge_table(name, *self.store.stream_unmerged(table, parts), deadline)
+                        fresh, keys = self.store.stream_unmerged(table, parts)
+                        fresh = (without(piece, spared) for piece in fresh)
+                        self._merge_table(
+                            name, fresh, keys.filter(pc.invert(pc.is_in(keys, spared))), deadline
+                        )
             except TimeoutError:
                 if time.monotonic() > deadline:
                     return
@@ -135,6 +159,32 @@ class Writer:
             for name in (part.file(table) for part in parts for table in reversed(cell_tables())):
                 if name in incoming:
                     self.files.remove(name)
+
+    def _spared(self, partition: str, parts: list[PartName]) -> pa.Array:
+        """The finished cells that were computed again and failed. A failure never replaces a result."""
+        errors: dict[str, str] = {}
+        stored = self.store.stored(naming.RESULTS, partition)
+        for piece in self.store.stream_unmerged(naming.RESULTS, parts)[0] if stored else ():
+            failed = piece.filter(~is_finished(piece))
+            errors.update(zip(cell_keys(failed).to_pylist(), failed["error"].to_pylist()))
+        spared = []
+        for piece in self.files.tables(stored[0], [*KEY, "status"]) if errors else ():
+            spared += [
+                key for key in cell_keys(piece.filter(is_finished(piece))).to_pylist() if key in errors
+            ]
+        self.refused.update(errors[key] for key in spared)
+        return pa.array(spared, pa.string())
+
+    def take_over(self, other: Store) -> None:
+        """Copy in another store's cells, in place of the same ones here."""
+        for results in other.stored(naming.RESULTS):
+            partition = naming.partition_in(results)
+            keys = pa.concat_arrays([cell_keys(piece) for piece in other.files.tables(results, KEY)])
+            for table in cell_tables():
+                fresh = (
+                    piece for name in other.stored(table, partition) for piece in other.files.tables(name)
+                )
+                self._merge_table(naming.stored_name(table, partition), fresh, keys, float("inf"))
 
     def _merge_table(self, name: str, fresh: Iterable[pa.Table], keys: pa.Array, deadline: float) -> None:
         stored = self.files.tables(name) if self.files.exists(name) else ()

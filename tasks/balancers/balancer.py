@@ -26,6 +26,7 @@ from skewbench.tasks.balancers.support_vectors import with_one_fit
 from skewbench.tasks.encoding import OneHot, category_columns, codes, from_codes
 from skewbench.tasks.method import Adjusted
 from skewbench.tasks.neighbours import SharedSearch
+from skewbench.tasks.numbering import numbered_as, numbered_for
 from skewbench.tasks.scaling import StandardUnits
 from skewbench.tasks.sharing import Memo, SharesWork
 
@@ -110,7 +111,10 @@ class Balancer(SharesWork, BaseEstimator):
         sampler = with_one_fit(self.sampler_, memo)
         sampler = _sharing_searches(sampler, memo) if self.compiled else sampler
         # A copy, for a user's sampler may write to its input.
-        rows, labels = _resample(sampler, (units.rows if units else X).copy(), y.copy())
+        rows, labels = _resample(
+            sampler, (units.rows if units else X).copy(), numbered_for(sampler, y.copy())
+        )
+        labels = numbered_as(y, labels)
         self.sample_indices_ = getattr(sampler, "sample_indices_", None)
         rows = units.restored(rows) if units else rows
         if len(labels) == len(y) and _as_set(rows, labels) == _as_set(X, y):

@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from skewbench.tasks.sharing import Memo, SharesWork, fit_sharing
+from skewbench.tasks.numbering import fitted_classifier
+from skewbench.tasks.sharing import Memo, SharesWork
 from skewbench.tasks.wrapping import Wrapping
 
 
@@ -32,6 +33,7 @@ class ClassWeighted(SharesWork, Wrapping):
                 f"{type(self.estimator).__name__} takes none"
             )
         self.classes_, coded, counts = np.unique(y, return_inverse=True, return_counts=True)
-        self.estimator_ = clone(self.estimator, safe=False)
-        fit_sharing(self.estimator_, X, y, memo, sample_weight=(len(coded) / len(counts) / counts)[coded])
+        weights = (len(coded) / len(counts) / counts)[coded]
+        classifier = clone(self.estimator, safe=False)
+        self.estimator_ = fitted_classifier(classifier, X, y, memo, sample_weight=weights)
         return self

@@ -4,6 +4,7 @@ import itertools
 from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -78,9 +79,16 @@ class CrossProject(Across):
         }
 
 
+@dataclass(frozen=True)
 class CrossVersion(Across):
+    train_on: str = "all-earlier"
+
     about = "training on earlier releases and testing on the next"
     lack = "no earlier release"
+
+    def final_trainers(self, trainers: Sequence[str]) -> Sequence[str]:
+        # The tested release is the previous one of the next.
+        return trainers if self.train_on == "all-earlier" else ()
 
     def _trainers(self, datasets: Sequence[Dataset]) -> dict[str, list[str]]:
         earlier: dict[str, list[str]] = {one.name: [] for one in datasets}

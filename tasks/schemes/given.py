@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +14,11 @@ from skewbench.tasks.schemes.scheme import Design, Rows, Scheme
 from skewbench.tasks.seeds import seed_for
 
 
+@dataclass(frozen=True)
 class Given(Scheme):
+    folds: int | None = None  # the data decide it. Where it is stated, they must agree
+    splitter: Any = None
+
     about = "the folds that were given"
     allows_balance_first = False
     repeats_differ = False
@@ -22,10 +26,11 @@ class Given(Scheme):
 
     @property
     def n_folds(self) -> int:
+        assert self.folds
         return self.folds
 
     def in_words(self) -> str:
-        return counted(self.folds, "given fold")
+        return counted(self.n_folds, "given fold")
 
     def for_datasets(self, datasets: Sequence[Dataset]) -> Self:
         first = datasets[0]
@@ -41,7 +46,13 @@ class Given(Scheme):
                     f"{first.name} has {counted(len(first.splits), 'fold')} and {one.name} has "
                     f"{len(one.splits)}, but one run has one number of folds. Run them apart."
                 )
-        return replace(self, folds=len(first.splits))
+        if self.folds not in (None, len(first.splits)):
+            raise InputError(
+                f"{first.source} gives {counted(len(first.splits), 'fold')}, so `folds` cannot be "
+                f"{self.folds}. Leave it out, or draw other folds with --scheme kfold."
+            )
+        # The data sets hold the splitter's folds by now, so the workers need none of its code.
+        return replace(self, folds=len(first.splits), splitter=None)
 
     def design(self, datasets: Sequence[Dataset]) -> Design:
         notes = [f"Validation: {self.in_words()}."]
@@ -60,6 +71,14 @@ class Given(Scheme):
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
         return rows.without_tested_groups(rows.without_copies(list(rows.given)))
+
+    def final_rows(self, rows: Rows) -> np.ndarray:
+        from sklearn.model_selection import TimeSeriesSplit
+
+        if not isinstance(self.splitter, TimeSeriesSplit):
+            return super().final_rows(rows)
+        known = np.arange(len(rows.y) - self.splitter.gap)
+        return known[-(self.splitter.max_train_size or len(known)) :]
 
 
 def _check_for_a_slip(dataset: Dataset) -> None:
@@ -88,4 +107,4 @@ def split_by(splitter: Any, dataset: Dataset, seed: int) -> Dataset:
         raise InputError(f"{dataset.source}: {name} cannot split it: {error}") from error
     if any(np.isin(split.test, split.train).any() for split in splits):
         raise InputError(f"{dataset.source}: {name} tests rows that it also trains on.")
-    return replace(dataset, splits=splits, given=dataset.given | {"splitter": name})
+    return replace(dataset, splits=splits)

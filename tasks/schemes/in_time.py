@@ -1,9 +1,10 @@
 """The scheme in which only the past trains."""
 
+import math
 import re
 import warnings
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,20 +36,41 @@ class Span(NamedTuple):
         return cls(float(found[1]) * SECONDS.get(unit or "", 1), bool(unit))
 
 
+@dataclass(frozen=True)
 class InTime(Within):
+    folds: int = 10
+    test_size: float | None = None  # for one split in place of the folds
+    gap: str | None = None
+    window: str | None = None
+
     about = "validation in time order"
     allows_balance_first = False
     repeats_differ = False
     own_roles = frozenset({Role.TIME})
 
+    def __post_init__(self) -> None:
+        if self.gap is not None:
+            Span.of(self.gap)
+        if self.window is not None and not Span.of(self.window).length:
+            raise InputError("A window of 0 holds no rows.", "window")
+
+    @classmethod
+    def takes(cls, keys: Collection[str]) -> bool:
+        return super().takes(keys) and not {"folds", "test_size"} <= set(keys)
+
     @property
     def n_folds(self) -> int:
-        return self.folds
+        return 1 if self.test_size else self.folds
 
     def in_words(self) -> str:
-        gap = f", less a gap of {self.gap}" * bool(self.gap)
-        window = f", within a window of {self.window}" * bool(self.window)
-        return f"{self.folds + 1} blocks in time order, each tested after training on its past{gap}{window}"
+        words = f"{self.folds + 1} blocks in time order, each tested after training on its past"
+        if self.test_size:
+            words = f"one split in time order, with the last {self.test_size:.0%} of the rows tested"
+        if self.gap:
+            words += f", less a gap of {self.gap}"
+        if self.window:
+            words += f", within a window of {self.window}"
+        return words
 
     def prepare(self, datasets: Sequence[Dataset]) -> list[Dataset]:
         for dataset in datasets:
@@ -75,15 +97,20 @@ class InTime(Within):
         rows = Rows(dataset.y, dataset.roles)
         if not (problem := self._obstacle(rows)):
             return None
-        fewer = range(min(self.folds, 100) - 1, 1, -1)
+        fewer = range(min(self.n_folds, 100) - 1, 1, -1)
         most = next((count for count in fewer if not replace(self, folds=count)._obstacle(rows)), None)
-        ways = [f"--folds {most}"] * bool(most) + ["a shorter --gap"] * bool(self.gap)
-        ways += ["a longer --window"] * bool(self.window) + ["another --scheme"]
-        return f"in time order, {problem}. Give {' or '.join(ways)}."
+        ways = {
+            f"--folds {most}": most,
+            "a smaller --test-size": self.test_size,
+            "a shorter --gap": self.gap,
+            "a longer --window": self.window,
+        }
+        helpful = [way for way, applies in ways.items() if applies]
+        return f"in time order, {problem}. Give {' or '.join([*helpful, 'another --scheme'])}."
 
     def _obstacle(self, rows: Rows) -> str | None:
-        if (distinct := len(np.unique(rows.roles[Role.TIME]))) <= self.folds:
-            return f"{counted(distinct, 'distinct time')} cannot make {self.folds + 1} blocks"
+        if (distinct := len(np.unique(rows.roles[Role.TIME]))) <= self.n_folds:
+            return f"{counted(distinct, 'distinct time')} cannot make {self.n_folds + 1} blocks"
         for fold, split in enumerate(self.splits(rows, 0)):
             if not rows.has_two_classes(split.train):
                 return f"fold {fold} would train on {counted(len(split.train), 'row')}, which lack a class"
@@ -91,14 +118,31 @@ class InTime(Within):
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
         order = np.argsort(rows.roles[Role.TIME], kind="stable")
-        times, splits = rows.roles[Role.TIME][order], []
-        gap, window = Span.of(self.gap or "0").length, Span.of(self.window).length if self.window else np.inf
-        starts = _block_starts(times, self.folds)
-        for start, end in zip(starts, [*starts[1:], len(times)]):
-            known_until = times[start] - gap
-            past = slice(*times.searchsorted([known_until - window, known_until]))
-            splits.append(Split(order[past], order[start:end]))
+        times = rows.roles[Role.TIME][order]
+        starts = _at_new_times(times, self._even_starts(len(times)))
+        splits = [
+            Split(order[slice(*times.searchsorted(self._past_of(times[start])))], order[start:end])
+            for start, end in zip(starts, [*starts[1:], len(times)])
+        ]
         return rows.without_tested_groups(splits)
+
+    def final_rows(self, rows: Rows) -> np.ndarray:
+        order = np.argsort(rows.roles[Role.TIME], kind="stable")
+        times = rows.roles[Role.TIME][order]
+        # New rows come just after the last time, so each bound lies just after its own.
+        return order[slice(*times.searchsorted(self._past_of(times[-1]), "right"))]
+
+    def _past_of(self, time: float) -> tuple[float, float]:
+        """From when until when rows may train a model that is asked at this time."""
+        known_until = time - Span.of(self.gap or "0").length
+        window = Span.of(self.window).length if self.window else np.inf
+        return known_until - window, known_until
+
+    def _even_starts(self, n_rows: int) -> np.ndarray:
+        """Where scikit-learn's `train_test_split` or `TimeSeriesSplit` starts each tested block."""
+        if self.test_size:
+            return np.array([n_rows - math.ceil(self.test_size * n_rows)])
+        return np.asarray(n_rows - (n_rows // (self.folds + 1)) * np.arange(self.folds, 0, -1))
 
     def inner_splits(self, rows: Rows, folds: int, seed: int) -> list[Split]:
         if Role.TIME not in rows.roles:
@@ -106,7 +150,7 @@ class InTime(Within):
         most = min(folds, len(np.unique(rows.roles[Role.TIME])) - 1)
         for gap in dict.fromkeys([self.gap, None]):
             for count in range(most, 0, -1):
-                splits = replace(self, folds=count, gap=gap).splits(rows, seed)
+                splits = replace(self, folds=count, test_size=None, gap=gap).splits(rows, seed)
                 if usable := [split for split in splits if all(map(rows.has_two_classes, split))]:
                     if gap != self.gap:
                         warnings.warn("the inner folds had no room for the gap", Adjusted, stacklevel=2)
@@ -114,11 +158,10 @@ class InTime(Within):
         raise ValueError("by its definition, an inner validation needs each class both early and late")
 
 
-def _block_starts(times: np.ndarray, folds: int) -> np.ndarray:
-    """Those of scikit-learn's `TimeSeriesSplit`, each moved back to the first of its equal times."""
-    firsts = np.r_[0, np.flatnonzero(np.diff(times)) + 1]
-    even = len(times) - (len(times) // (folds + 1)) * np.arange(folds, 0, -1)
-    wanted, turn = firsts.searchsorted(even, "right") - 1, np.arange(1, folds + 1)
+def _at_new_times(times: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Each block's start, moved back to the first of its equal times."""
+    firsts, folds = np.r_[0, np.flatnonzero(np.diff(times)) + 1], len(starts)
+    wanted, turn = firsts.searchsorted(starts, "right") - 1, np.arange(1, folds + 1)
     # Where many rows share a time, every block must still get a time of its own.
     spare = np.maximum.accumulate(wanted - turn).clip(0, len(firsts) - 1 - folds)
     return np.asarray(firsts[spare + turn])

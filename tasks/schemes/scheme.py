@@ -1,9 +1,9 @@
 """What every validation scheme must tell."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import ClassVar, NamedTuple, Self
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -62,13 +62,7 @@ class Design(NamedTuple):
 
 @dataclass(frozen=True)
 class Scheme(ABC):
-    """Its fields are the keys of `[validation]`. Each scheme reads those that apply to it."""
-
-    folds: int = 10
-    test_size: float | None = None
-    train_on: str = "all-earlier"
-    gap: str | None = None
-    window: str | None = None
+    """A scheme's fields are the keys of `[validation]` that it takes. It refuses all others."""
 
     about: ClassVar[str]
     usual_repeats: ClassVar[int] = 1
@@ -80,14 +74,27 @@ class Scheme(ABC):
     usual_test: ClassVar[str] = "corrected-t"  # for the folds of one data set
     own_roles: ClassVar[frozenset[Role]] = frozenset()  # of those that only some schemes use
 
+    @classmethod
+    def key_names(cls) -> list[str]:
+        return [key.name for key in fields(cls)]
+
+    @classmethod
+    def takes(cls, keys: Collection[str]) -> bool:
+        """Whether all of these can take effect together."""
+        return set(keys) <= set(cls.key_names())
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        """The scheme as a store recorded it."""
+        return cls(**{key: settings[key] for key in cls.key_names() if key in settings})
+
+    def settings(self) -> dict[str, Any]:
+        """The values of its keys."""
+        return {key: getattr(self, key) for key in self.key_names()}
+
     @property
     def n_folds(self) -> int:
         return 1
-
-    @property
-    def held_out(self) -> float | None:
-        """The test share, if the results depend on it."""
-        return None
 
     def test_to_train(self, tested: float, trained: float) -> float:
         """The ratio in Nadeau and Bengio's correction, from the rows that cells tested and trained on."""
@@ -116,3 +123,11 @@ class Scheme(ABC):
     def inner_splits(self, rows: Rows, folds: int, seed: int) -> list[Split]:
         """Folds within a training set, which keep apart what the outer ones keep apart."""
         return rows.inner_folds(folds, seed)
+
+    def final_trainers(self, trainers: Sequence[str]) -> Sequence[str]:
+        """Of the data sets that trained for a tested one, those that join it for a final model."""
+        return trainers
+
+    def final_rows(self, rows: Rows) -> np.ndarray:
+        """The rows that would train if new rows were the next fold."""
+        return np.arange(len(rows.y))

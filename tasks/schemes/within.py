@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -39,7 +40,10 @@ class Within(Scheme):
         return None
 
 
+@dataclass(frozen=True)
 class KFold(Within):
+    folds: int = 10
+
     about = "stratified k-fold cross-validation"
 
     @property
@@ -58,13 +62,20 @@ class KFold(Within):
         return rows.folds(self.folds, seed)
 
 
+@dataclass(frozen=True)
 class FiveByTwo(Within):
+    folds: int = 2
+
     about = "5 × 2 cross-validation"
     usual_repeats, fixed_repeats, usual_test = 5, True, "5x2"
 
+    def __post_init__(self) -> None:
+        if self.folds != 2:
+            raise InputError(f'The scheme "5x2" has 2 folds, and not {self.folds}.', "folds")
+
     @property
     def n_folds(self) -> int:
-        return 2
+        return self.folds
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
         return rows.folds(self.n_folds, seed)
@@ -82,31 +93,29 @@ class GroupedKFold(KFold):
         return super().design(datasets)
 
 
+@dataclass(frozen=True)
 class Holdout(Within):
+    test_size: float = 0.3
+
     about = "stratified holdout"
 
-    @property
-    def held_out(self) -> float:
-        assert self.test_size
-        return self.test_size
-
     def in_words(self) -> str:
-        return f"{self.about} of {self.held_out:.0%}"
+        return f"{self.about} of {self.test_size:.0%}"
 
     def _lack(self, units: int) -> str | None:
-        if units * min(self.held_out, 1 - self.held_out) >= 1 - 1e-9:
+        if units * min(self.test_size, 1 - self.test_size) >= 1 - 1e-9:
             return None
-        return f"too few for both sides of a holdout of {self.held_out:g}."
+        return f"too few for both sides of a holdout of {self.test_size:g}."
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
         from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
 
         if rows.groups is None and rows.copies is not None:
-            parts = deal(rows.y, rows.copies, [1 - self.held_out, self.held_out], seed)
+            parts = deal(rows.y, rows.copies, [1 - self.test_size, self.test_size], seed)
             return rows.without_copies([Split(np.flatnonzero(parts == 0), np.flatnonzero(parts == 1))])
         kind = StratifiedShuffleSplit if rows.groups is None else GroupShuffleSplit
         train, test = next(
-            kind(1, test_size=self.held_out, random_state=seed).split(rows.y, rows.y, rows.groups)
+            kind(1, test_size=self.test_size, random_state=seed).split(rows.y, rows.y, rows.groups)
         )
         return rows.without_copies([Split(np.sort(train), np.sort(test))])
 

@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from skewbench.storage.datasets.dataset import Split
 from skewbench.tasks.class_metrics import aucs
+from skewbench.tasks.numbering import fitted_classifier
 from skewbench.tasks.predicting import scores_of
 
 Array = np.ndarray
@@ -33,7 +34,7 @@ def judge_for(estimator: Any, X: Array, y: Array, folds: Sequence[Split]) -> Jud
 
 def _by_refitting(estimator: Any, X: Array, y: Array, fold: Split) -> Judge:
     def judged(subset: Array) -> float:
-        fitted = clone(estimator).fit(X[fold.train][:, subset], y[fold.train])
+        fitted = fitted_classifier(clone(estimator), X[fold.train][:, subset], y[fold.train])
         scores = scores_of(fitted, X[fold.test][:, subset], y.max() + 1)[0]
         return float(aucs(y[fold.test], scores[None])[0])
 

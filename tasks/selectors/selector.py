@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from skewbench.storage.datasets.dataset import Features
 from skewbench.tasks.encoding import OneHot, category_columns, codes
+from skewbench.tasks.numbering import numbered_for
 from skewbench.tasks.sharing import Memo, SharesWork, fit_sharing
 
 
@@ -29,7 +30,7 @@ class Selector(SharesWork, TransformerMixin, BaseEstimator):
             else:
                 encoder = OneHot().fit(X)
                 source, X, memo = encoder.source_, encoder.transform(X), None
-        fit_sharing(selector, np.asarray(X, dtype=np.float64), y, memo)
+        fit_sharing(selector, np.asarray(X, dtype=np.float64), numbered_for(selector, y), memo)
         self.kept_ = np.unique(source[selector.get_support()])
         if not len(self.kept_):
             raise ValueError("the selector kept no feature")

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, clone
 
 from skewbench.storage.datasets.dataset import Features, Role
 from skewbench.tasks.encoding import category_columns, codes, from_codes, take_rows
+from skewbench.tasks.numbering import numbered_as, numbered_for
 from skewbench.tasks.tuning import fit_with_roles
 from skewbench.tasks.wrapping import Wrapping
 
@@ -26,7 +27,7 @@ class Transfer(BaseEstimator):
         self.numeric_ = np.setdiff1d(np.arange(X.shape[1]), category_columns(X))
         sources = np.unique(roles.get(Role.RELEASE, np.zeros(len(y))), return_inverse=True)[1]
         numbers, labels = self.method_.fit_transfer(
-            self._numbers(X), y.copy(), sources, self._numbers(X_tested)
+            self._numbers(X), numbered_for(self.method_, y.copy()), sources, self._numbers(X_tested)
         )
         kept = np.asarray(getattr(self.method_, "sample_indices_", np.arange(len(y))))
         if not len(kept) == len(labels) == len(numbers):
@@ -36,7 +37,7 @@ class Transfer(BaseEstimator):
         if len(np.unique(labels)) < 2:
             raise ValueError("by its definition, the method kept rows of one class only here")
         rows = self._with_numbers(take_rows(X, kept), numbers)
-        return rows, np.asarray(labels).astype(y.dtype), {role: own[kept] for role, own in roles.items()}
+        return rows, numbered_as(y, labels).astype(y.dtype), {role: own[kept] for role, own in roles.items()}
 
     def transform(self, X: Features) -> Features:
         if not hasattr(self.method_, "transform"):

@@ -16,6 +16,7 @@ from skewbench.tasks.balancers.smote import between_neighbours
 from skewbench.tasks.classifiers.classifier import Classifier, Training
 from skewbench.tasks.classifiers.trees import estimators
 from skewbench.tasks.neighbours import nearest
+from skewbench.tasks.numbering import fitted_classifier
 from skewbench.tasks.parameters import AT_LEAST_ONE
 from skewbench.tasks.predicting import scores_of
 from skewbench.tasks.scaling import StandardUnits
@@ -80,7 +81,7 @@ class Workshop:
             return copy.copy(self.template).grow(grower, own, seed)
         member = clone(self.template)
         member.set_params(**{name: seed for name in member.get_params() if name.endswith("random_state")})
-        return member.fit(X, y, **{} if own is None else {"sample_weight": own})
+        return fitted_classifier(member, X, y, **{} if own is None else {"sample_weight": own})
 
     def undersample(self, ratio: float, replace: bool, few: Array, *others: Array) -> Array:
         """The few rows, and as many of each other class as the ratio allows."""

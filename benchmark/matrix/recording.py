@@ -1,0 +1,110 @@
+"""A matrix as the record that the store keeps, from which `export` writes its experiment file."""
+
+import glob
+import hashlib
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from skewbench.experiment.entries import Entry
+from skewbench.matrix.matrix import Matrix
+from skewbench.matrix.method_keys import MethodKeys
+from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.results.keys import FACTORS
+from skewbench.storage.results.manifest import by_axis
+from skewbench.storage.results.records import Fragment, Record, digest_of
+
+# The cluster is left out, since it names machines and decides no result.
+PLAIN_KEYS = ("name", "seed", "protocol", "order", "gaps", "engine")
+KEYS_WHERE_SET = ("cost_ratio", "timeout", "importance", "shuffle_labels", "shuffle_times")
+
+
+def record_of(matrix: Matrix) -> Record:
+    method_keys = MethodKeys(matrix.experiment.folder)
+
+    def method(entry: Entry) -> Fragment:
+        fragment = Fragment()
+        fragment.keys = method_keys.table_of(entry, fragment)
+        return fragment
+
+    return Record(
+        matrix.extent,
+        _settings(matrix, method_keys),
+        _sources(matrix),
+        needs={
+            name: [_loaded_name(matrix.datasets[member]) for member in (name, *trainers)]
+            for name, trainers in matrix.trainers.items()
+        },
+        methods={
+            factor: {entry.name: method(entry) for entry in getattr(matrix.experiment, f"{factor}s")}
+            for factor in FACTORS
+        },
+        digests={
+            axis: {name: digest_of(meaning) for name, meaning in named.items()}
+            for axis, named in by_axis(matrix.meanings).items()
+        },
+    )
+
+
+def _settings(matrix: Matrix, method_keys: MethodKeys) -> Fragment:
+    experiment, fragment = matrix.experiment, Fragment()
+
+    def as_text(value: Any) -> Any:
+        is_code = callable(value) or (isinstance(value, str) and ":" in value)
+        return method_keys.path_of(value, fragment) if is_code else value
+
+    validation = {"scheme": experiment.validation.scheme_name} | experiment.validation.scheme_keys
+    if splitter := validation.pop("splitter", None):
+        fragment.doubts.append(f"The folds came from {type(splitter).__name__}, which only Python can pass.")
+    optional = {key: getattr(experiment, key) for key in KEYS_WHERE_SET} | {
+        "metrics": [metric for metric in experiment.metrics if ":" not in metric],
+        "preprocess": [method_keys.table_of(entry, fragment) for entry in experiment.preprocess],
+        "tuning": {key: as_text(value) for key, value in experiment.tuning if value is not None},
+    }
+    fragment.keys = {key: getattr(experiment, key) for key in PLAIN_KEYS} | {"validation": validation}
+    fragment.keys |= {key: value for key, value in optional.items() if value}
+    return fragment
+
+
+def _loaded_name(dataset: Dataset) -> str:
+    """Variants, and the releases in one file, share it."""
+    return str(dataset.given["keys"]["name"])
+
+
+def _sources(matrix: Matrix) -> dict[str, Fragment]:
+    sources: dict[str, Fragment] = {}
+    placed: dict[str, str | None] = {}
+    for name, dataset in {_loaded_name(dataset): dataset for dataset in matrix.datasets.values()}.items():
+        source = _source(dataset, "data")
+        # Two folders may each have had a file of one name.
+        if any(place in placed and (not sha or sha != placed[place]) for place, sha in source.files.items()):
+            source = _source(dataset, f"data/{len(sources) + 1}")
+        sources[name], placed = source, placed | source.files
+    return sources
+
+
+def _source(dataset: Dataset, folder: str) -> Fragment:
+    given, name = dataset.given, _loaded_name(dataset)
+    source, others = Fragment(dict(given["keys"])), list(map(Path, dataset.other_files))
+    stem = re.sub(r"[^\w.-]", "_", name)
+    if given["collection"]:
+        source.keys["path"] = f"{given['collection']}:{given['member']}"
+    else:
+        source.keys["path"] = f"{folder}/{given['file'] or f'{stem}.parquet'}"
+        source.files[source.keys["path"]] = _sha256(Path(dataset.source)) if given["file"] else None
+    if "test_file" in given:
+        source.keys["test_data"] = f"{folder}/{stem}-test-{given['test_file'] or 'rows.parquet'}"
+        source.files[source.keys["test_data"]] = _sha256(others[-1]) if others else None
+    elif "pattern" in given:
+        source.keys["path"] = f"{folder}/{glob.escape(given['pattern'][:-1])}*"
+        source.files |= {f"{folder}/{file.name}": _sha256(file) for file in others}
+    if "" in (given["file"], given.get("test_file")):
+        source.doubts.append(f"{name} was a DataFrame. It needs to be saved as Parquet, with no index.")
+    return source
+
+
+def _sha256(path: Path) -> str | None:
+    with suppress(OSError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
