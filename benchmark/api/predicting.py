@@ -12,12 +12,12 @@ from skewbench.coordinator.progress import Progress
 from skewbench.matrix.classes import of_metrics, refuse
 from skewbench.matrix.matrix import Matrix
 from skewbench.matrix.metrics import Metric, named_metric
-from skewbench.matrix.models import fitted_model
+from skewbench.matrix.models import check_follows_costs, final_data, fitted_model
 from skewbench.report.outputs import check_output, predictions_kind, write_output
 from skewbench.report.prediction_files import encoded
 from skewbench.storage.datasets.formats import data_file
 from skewbench.storage.datasets.new_rows import NewRows, RowReader
-from skewbench.storage.errors import counted, listed
+from skewbench.storage.errors import InputError, counted, listed
 
 
 def predict(
@@ -31,7 +31,7 @@ def predict(
     metric: Metric | None = None,
     **keys: Any,
 ) -> pd.DataFrame:
-    """Fit a pipeline on all rows of a data set, and score new rows with it.
+    """Fit a pipeline as for one more fold, which usually means on all rows, and score new rows.
 
     Parameters
     ----------
@@ -55,6 +55,8 @@ def predict(
         The other parameters of `run`.
     """
     options, keys = RunOptions.split(keys)
+    if pipeline is not None and metric is not None:
+        raise InputError(f"The metric chooses a pipeline, and {pipeline} is named. Give one of the two.")
     progress = Progress(quiet=options.quiet, verbose=options.verbose)
     # A named pipeline needs no run, and so no workers.
     with runner(options if pipeline is None else RunOptions(workers=0)) as active:
@@ -67,15 +69,18 @@ def predict(
         dataset = matrix.one_of("dataset", dataset)
         refuse(of_metrics(metrics), [dataset] * (dataset in matrix.multiclass))
         rows = _read(new, RowReader.of(matrix.training_data(dataset)))
+        n_rows = len(final_data(matrix, dataset).y)
         if pipeline is None:
             pipeline = active.compute([matrix], store)[0].recommended(dataset, metric)
         else:
+            if keys.get("cost_ratio"):  # an experiment file's is there for its runs
+                check_follows_costs(matrix, pipeline)
             progress.describe(matrix)
     model = fitted_model(matrix, dataset, pipeline)
     table = _scored(model, rows, matrix.datasets[dataset].classes)
     for note in rows.notes:
         progress.say(f"New rows: {note}.")
-    progress.say(_in_words(model, table, f"{pipeline} was fitted on all of {dataset}"))
+    progress.say(_in_words(model, table, f"{pipeline} was fitted for {dataset} on {counted(n_rows, 'row')}"))
     if out is not None:
         _write(table, Path(out), progress)
     return table
@@ -116,4 +121,4 @@ def _in_words(model: Any, table: pd.DataFrame, lead: str) -> str:
         return f"{flags}: those with a score of {threshold:.3g} or more."
     if not hasattr(model, "predict_proba"):
         return f"{flags}. Its scores are no probabilities."
-    return f"{flags}: those with a score above 0.5. For another cut, give --cost-ratio or --metric gmean."
+    return f"{flags}: those with a score above 0.5. The balancer threshold-moving cuts elsewhere."

@@ -174,7 +174,7 @@ def _with_flags_of_run(command: Callable[..., None]) -> Callable[..., None]:
 def predict(
     context: Context,
     new: Annotated[Path, Option(metavar="FILE", help="The rows to score. They need no target.")],
-    out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The .csv or .parquet file to write.")],
     pipeline: Annotated[
         str | None, Option(metavar="NAME", help="As in smote+knn. Default: the recommended one.")
     ] = None,
@@ -184,7 +184,7 @@ def predict(
     metric: Annotated[str | None, Option(help="What the recommended one is best in. Default: auc.")] = None,
     **flags: Any,
 ) -> None:
-    """Fit the recommended or named pipeline on all rows, and score a new file."""
+    """Fit the recommended or named pipeline, and score a new file."""
     with _resumable():
         skewbench.predict(**_from_here(o.given(context.params), flags["experiment"]))
     tell(f"Wrote {out}.")

@@ -23,9 +23,9 @@ UNREAD = (
 def hidden_balancing(classifier: Any) -> Iterator[str]:
     """Each way in which the classifier may shift the classes' odds, unseen by the correction."""
     parameters = classifier.get_params() if hasattr(classifier, "get_params") else vars(classifier)
-    states_its_sizes = any(hasattr(classifier, name) for name in READ)
-    if _is_fitted_by_users_code(classifier) and not states_its_sizes:
-        yield "its `fit` is your own code (if that leaves the classes alone, set class_weight = None on it)"
+    vouches = "class_weight" in vars(type(classifier))
+    if _is_fitted_by_users_code(classifier) and not vouches:
+        yield "its `fit` is your own code (if it balances nothing, write class_weight = None in the class)"
     for name, value in parameters.items():
         if hasattr(value, "fit_resample"):
             yield f"it resamples inside, with {type(value).__name__}"

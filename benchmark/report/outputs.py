@@ -11,7 +11,6 @@ from skewbench.report.receipts import RECEIPTS, Version, recorded, recording
 from skewbench.storage.errors import InputError
 from skewbench.storage.results.naming import MANIFEST, is_reserved
 
-PACKAGE_MARK = "A replication package, made by skewbench export."
 FIGURE_KINDS = ("pdf", "svg", "png")
 PREDICTION_KINDS = ("csv", "parquet")
 NOUNS = {

@@ -18,7 +18,7 @@ from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings
 from skewbench.report.formats import render
 from skewbench.report.inclusion import Inclusion
-from skewbench.report.outputs import PACKAGE_MARK, write_output
+from skewbench.report.outputs import write_output
 from skewbench.report.page import write_report
 from skewbench.scores.repetition import RECORDED, Repetition
 from skewbench.scores.view import View
@@ -115,7 +115,6 @@ def _read_me(repetition: Repetition, store: Store, lacking: list[str], private: 
         loader=FileSystemLoader(Path(__file__).parent), trim_blocks=True, keep_trailing_newline=True
     )
     return templates.get_template("package.txt").render(
-        mark=PACKAGE_MARK,
         versions=_versions(store),
         commands=[f"skewbench run {shlex.quote(name)} --store repeated" for name in repetition.experiments],
         cost_ratio=store.manifest().cost_ratio,

@@ -2,10 +2,13 @@ import json
 
 import numpy as np
 import pytest
+from imblearn.ensemble import BalancedBaggingClassifier
 from imblearn.pipeline import make_pipeline
 from imblearn.under_sampling import RandomUnderSampler
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import BaggingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -103,3 +106,44 @@ def test_another_calibration_is_another_meaning():
     ):
         with pytest.raises(InputError, match="--replace"):
             run(**keys, **other)
+
+
+class Resampling(LogisticRegression):
+    def fit(self, X, y):
+        return super().fit(*RandomUnderSampler().fit_resample(X, y))
+
+
+class Plain(LogisticRegression):
+    class_weight = None
+
+    def fit(self, X, y):
+        return super().fit(X, y)
+
+
+class Opaque(GaussianNB):
+    def fit(self, X, y):
+        return super().fit(*RandomUnderSampler().fit_resample(X, y))
+
+
+@pytest.mark.parametrize(
+    ("classifier", "cause"),
+    [
+        ({"use": make_pipeline(RandomUnderSampler(), LogisticRegression())}, "resamples inside"),
+        ({"use": make_pipeline(LogisticRegression(class_weight="balanced"))}, "class_weight"),
+        ({"use": BaggingClassifier(BalancedBaggingClassifier())}, "estimator__sampling_strategy"),
+        ({"use": BalancedBaggingClassifier(sampling_strategy={0: 50, 1: 50})}, "sampling_strategy"),
+        ({"use": "naive-bayes", "tune": {"priors": [[0.5, 0.5]]}}, "priors"),
+        ({"use": Opaque}, "your own code"),
+        ({"use": Resampling}, "your own code"),
+        ({"use": make_pipeline(Opaque())}, "holds Opaque"),
+    ],
+)
+def test_the_prior_is_refused_where_it_cannot_see_the_balancing(classifier, cause):
+    with pytest.raises(InputError, match=f"cannot tell what odds.*{cause}"):
+        Experiment(FRAME, classifiers=classifier | {"calibrate": "prior"}).dry_run()
+
+
+def test_the_prior_corrects_a_class_that_says_it_leaves_the_classes_alone():
+    classifier = {"use": Plain, "calibrate": "prior", "standardize": True}
+    rows = computed(FRAME, balancers="rus", classifiers=classifier, scheme="holdout")[1]
+    assert rows["score"].mean() == pytest.approx(0.1, abs=0.02)
