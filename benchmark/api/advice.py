@@ -106,7 +106,7 @@ class GivesAdvice(Opened):
     def model(
         self, pipeline: str | None = None, *, dataset: str | None = None, metric: Metric | None = None
     ) -> "Pipeline":
-        """A pipeline fitted on all rows of a data set. It predicts a class's number: 1 for the positive.
+        """A pipeline fitted as for one more fold. It predicts a class's number: 1 for the positive.
 
         Parameters
         ----------

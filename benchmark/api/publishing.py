@@ -136,7 +136,7 @@ class Publishes(Opened):
         metric : str, callable or list, optional
             For its tables and figures. By default those of `summary`.
         include : list of paths
-            Your own data and code files. They are left out unless they are named here.
+            Your own data and code files. Unless they are named here they are left out, with their rows.
         """
         from skewbench.report.package import write_package
 

@@ -49,10 +49,7 @@ class Store:
         return other
 
     def exists(self) -> bool:
-        try:
-            return self.files.exists(MANIFEST)
-        except Exception as error:  # each back end has errors of its own for a bad address or key
-            raise InputError(f"{self.location}: cannot reach the store: {error}") from error
+        return self.files.exists(MANIFEST)
 
     def manifest(self) -> Manifest:
         if not self.exists():
@@ -65,7 +62,7 @@ class Store:
         return self._parsed[1]
 
     def check_manifest_was_not_lost(self) -> None:
-        if self.files.fs.isdir(self.files.root) and self.files.own(RESULTS):
+        if self.files.root_is_folder() and self.files.own(RESULTS):
             raise InputError(
                 f"{self.location} holds results but no {MANIFEST}, which tells what they mean. "
                 "Bring that file back, or use another store."

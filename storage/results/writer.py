@@ -65,7 +65,7 @@ class Writer:
         self.store.check_manifest_was_not_lost()
         started = ("locks", "scratch")
         if (
-            self.files.fs.isfile(self.files.root)
+            self.files.root_is_file()
             or set(self.files.listing("")) - set(started)
             or not all(naming.is_own(name) for folder in started for name in self.files.listing(folder))
         ):
@@ -210,7 +210,7 @@ class Writer:
         for name in self.files.own("scratch"):
             # Another coordinator may be filing its claim just now.
             with suppress(FileNotFoundError):
-                if time.time() - self.files.fs.info(self.files.path(name))["mtime"] > 60:
+                if self.files.age(name) > 60:
                     self.files.remove(name)
 
 

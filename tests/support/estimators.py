@@ -39,6 +39,12 @@ class Debug(ClassifierMixin, BaseEstimator):
         return self.model_.predict_proba(X)
 
 
+class Unseeded(GaussianNB):
+    def fit(self, X, y):
+        self.drawn_ = np.random.random()
+        return super().fit(X, y)
+
+
 class Idle:
     def fit_resample(self, X, y):
         return X[::-1], y[::-1]

@@ -8,7 +8,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import StandardScaler
 
-from support.tables import computed, run, tickets
+from skewbench import Experiment
+from skewbench.matrix.matrix import Matrix
+from skewbench.matrix.models import fitted_model
+from support.tables import computed, tickets
 
 FEATURES = ["loc", "churn", "wmc", "cohesion", "age"]
 
@@ -84,7 +87,7 @@ def test_weights_stay_with_the_classes_that_they_name():
 
 def test_a_final_model_that_lacks_a_class_answers_in_the_data_sets_numbers():
     frame = late().assign(step=lambda rows: 240 - rows["step"])
-    model = run(datasets=frame, **IN_TIME, window=100, classifiers=Strict).model()
+    model = fitted_model(Matrix(Experiment(frame, **IN_TIME, window=100, classifiers=Strict)), None, "Strict")
     expected = GaussianNB().fit(frame[FEATURES][:100], frame["class"][:100]).predict(frame[FEATURES])
     np.testing.assert_array_equal(model.predict(frame), np.where(expected == "a minor", 0, 2))
 

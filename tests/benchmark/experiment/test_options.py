@@ -42,7 +42,10 @@ USUAL = {
     "selectors": ["none", "relief(k=4)"],
     "classifiers": ["logistic-regression", "extra-tree"],
 }
-WITH_TUNING = {"classifiers": [TUNED | {"tune_threshold": True}], "tuning": {"search": "random", "metric": "brier"}}
+WITH_TUNING = {
+    "classifiers": [TUNED | {"tune_threshold": True}],
+    "tuning": {"search": "random", "metric": "brier"},
+}
 
 AWAY_FROM_DEFAULT = {
     "folds": 3,

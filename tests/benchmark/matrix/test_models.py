@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import TimeSeriesSplit
 from sklearn.naive_bayes import GaussianNB
 
 import skewbench
 from skewbench import InputError
+from support.estimators import Unseeded
 from support.tables import modules, run
 
 FEATURES = ["loc", "churn", "wmc", "cohesion", "age"]
@@ -74,12 +74,6 @@ def test_a_variants_model_is_altered_as_its_folds_are():
     clean = modules(200, positives=0.02)
     noisy = run(**keys | {"datasets": clean}, label_noise=0.3).model()[-1].class_count_
     assert 56 <= noisy[1] <= 64  # 60 labels flip, and 4 rows were positive
-
-
-class Unseeded(DummyClassifier):
-    def fit(self, X, y):
-        self.drawn_ = np.random.random()
-        return super().fit(X, y)
 
 
 def test_a_method_that_draws_from_the_global_generator_gives_the_same_model_each_time():
