@@ -17,7 +17,9 @@ class _Closed:
     periodic_callbacks: dict[str, Any]
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        vars(IOLoop.current()).setdefault("profile", deque())  # a loop that has one gets no profiler
+        vars(IOLoop.current()).setdefault(
+            "profile", deque()
+        )  # a loop that has one gets no profiler
         super().__init__(*arguments, **options | {"dashboard": False, "dashboard_address": None})
         for name in MILLISECONDS.keys() & self.periodic_callbacks.keys():
             self.periodic_callbacks[name].callback_time = MILLISECONDS[name]

@@ -24,8 +24,8 @@ from skewbench.cluster.worker import dismiss, work
 from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.errors import RunError
 from skewbench.storage.privacy import host_label
-from skewbench.tasks.outcomes import Failure, Outcome, as_part
-from skewbench.tasks.plan import Task
+from skewbench.tasks.pipeline.outcomes import Failure, Outcome, as_part
+from skewbench.tasks.pipeline.plan import Task
 
 ROLL_CALL_SECONDS = 0.5
 PATIENCE_SECONDS = 2.0  # before saying that the run is waiting
@@ -60,7 +60,11 @@ class _Assignment(NamedTuple):
 
 class _Dispatcher:
     def __init__(
-        self, roster: Roster, shipment: Shipment, datasets: Mapping[str, Dataset], tasks: Iterator[Task]
+        self,
+        roster: Roster,
+        shipment: Shipment,
+        datasets: Mapping[str, Dataset],
+        tasks: Iterator[Task],
     ) -> None:
         self.roster, self.site, self.client = roster, roster.site, roster.client
         self.shipment, self.datasets, self.later = shipment, datasets, tasks
@@ -85,7 +89,9 @@ class _Dispatcher:
                 except RunError:
                     raise
                 except Exception as error:  # a lost connection surfaces under many types
-                    raise RunError(f"Lost the Dask scheduler ({type(error).__name__}: {error}).") from error
+                    raise RunError(
+                        f"Lost the Dask scheduler ({type(error).__name__}: {error})."
+                    ) from error
                 with suppress(queue.Empty):
                     yield from self._collect(
                         self.finished.get(timeout=0.05 if self._short_staffed() else 0.25)
@@ -186,9 +192,13 @@ class _Dispatcher:
         if self.attempts[task] < MOST_ATTEMPTS:
             self.pending.appendleft(task)
             return
-        failure = Failure("failed", f"the task failed {MOST_ATTEMPTS} times; the last time, {cause}")
+        failure = Failure(
+            "failed", f"the task failed {MOST_ATTEMPTS} times; the last time, {cause}"
+        )
         host = host_label(self.shipment.host_secret)
-        part = as_part([Outcome.failed(cell, failure) for cell in task.cells()], host, self.shipment.run)
+        part = as_part(
+            [Outcome.failed(cell, failure) for cell in task.cells()], host, self.shipment.run
+        )
         yield self._done(task, Receipt(host, [part]))
 
     def _done(self, task: Task, receipt: Receipt) -> Done:

@@ -14,9 +14,9 @@ from skewbench.cluster.pool import Done, Event, News, Receipt
 from skewbench.cluster.shipping import Shipment
 from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.privacy import host_label
-from skewbench.tasks.kernels import warm
-from skewbench.tasks.outcomes import as_part
-from skewbench.tasks.plan import Task
+from skewbench.tasks.compiled.kernels import warm
+from skewbench.tasks.pipeline.outcomes import as_part
+from skewbench.tasks.pipeline.plan import Task
 
 
 class InProcess:
@@ -32,7 +32,7 @@ class InProcess:
     def events(
         self, shipment: Shipment, datasets: Mapping[str, Dataset], tasks: Iterator[Task]
     ) -> Generator[Event, None, None]:
-        from skewbench.tasks.walking import Computer
+        from skewbench.tasks.pipeline.computer import Computer
 
         if shipment.timeout:
             yield News("With no worker process, the timeout does not apply.")

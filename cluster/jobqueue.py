@@ -20,11 +20,17 @@ from skewbench.cluster.site import Site
 from skewbench.storage.errors import InputError, unknown
 
 QUEUES = {"slurm": "SLURMCluster", "pbs": "PBSCluster", "sge": "SGECluster", "lsf": "LSFCluster"}
-WORKER_FLAGS = ["--no-dashboard", "--worker-class", f"{ClosedWorker.__module__}.{ClosedWorker.__name__}"]
+WORKER_FLAGS = [
+    "--no-dashboard",
+    "--worker-class",
+    f"{ClosedWorker.__module__}.{ClosedWorker.__name__}",
+]
 
 
 @contextmanager
-def queue_cluster(kind: str, min_jobs: int, max_jobs: int, options: dict[str, Any]) -> Iterator[Site]:
+def queue_cluster(
+    kind: str, min_jobs: int, max_jobs: int, options: dict[str, Any]
+) -> Iterator[Site]:
     factory = _factory(kind, options)
     section = f"jobqueue.{options.get('config_name') or factory.job_cls.default_config_name()}"
 
@@ -32,10 +38,15 @@ def queue_cluster(kind: str, min_jobs: int, max_jobs: int, options: dict[str, An
         return dask.config.get(f"{section}.{key}", None)
 
     with ExitStack() as held:
-        shared = options.get("shared_temp_directory") or configured("shared-temp-directory") or os.curdir
+        shared = (
+            options.get("shared_temp_directory") or configured("shared-temp-directory") or os.curdir
+        )
         certificate, key = held.enter_context(_throwaway_keys(shared))
         security = _security(certificate, key)
-        scheduler = {**(configured("scheduler-options") or {}), **options.get("scheduler_options", {})}
+        scheduler = {
+            **(configured("scheduler-options") or {}),
+            **options.get("scheduler_options", {}),
+        }
         flags = options.get("worker_extra_args", configured("worker-extra-args")) or []
         closed = {
             "security": security,
@@ -45,7 +56,9 @@ def queue_cluster(kind: str, min_jobs: int, max_jobs: int, options: dict[str, An
             "worker_extra_args": [*flags, *WORKER_FLAGS],
         }
         try:
-            cluster = held.enter_context(factory(**{"silence_logs": logging.CRITICAL} | options | closed))
+            cluster = held.enter_context(
+                factory(**{"silence_logs": logging.CRITICAL} | options | closed)
+            )
         except (ValueError, TypeError, RuntimeError) as error:
             raise InputError(f"[cluster]: {error}") from error
         client = held.enter_context(Client(cluster, security=security, set_as_default=False))
@@ -65,12 +78,16 @@ def _factory(kind: str, options: dict[str, Any]) -> Any:
     try:
         import dask_jobqueue
     except ImportError:
-        raise InputError(f"A {kind} cluster needs dask-jobqueue: pip install dask-jobqueue") from None
+        raise InputError(
+            f"A {kind} cluster needs dask-jobqueue: pip install dask-jobqueue"
+        ) from None
     factory = getattr(dask_jobqueue, QUEUES[kind])
     classes = (*factory.__mro__, *factory.job_cls.__mro__)
     known = {name for one in classes for name in inspect.signature(one.__init__).parameters}
     if misspelt := options.keys() - known:
-        raise InputError(f"[cluster]: {unknown('key', min(misspelt), known | {'min_jobs', 'max_jobs'})}")
+        raise InputError(
+            f"[cluster]: {unknown('key', min(misspelt), known | {'min_jobs', 'max_jobs'})}"
+        )
     submit = factory.job_cls.submit_command.split()[0]
     if not shutil.which(submit):
         raise InputError(
@@ -91,7 +108,10 @@ def _throwaway_keys(shared: str) -> Iterator[tuple[str, str]]:
             "Set `shared_temp_directory` to a folder that the jobs see too."
         ) from error
     with private as folder:
-        made, files = Security.temporary(), (Path(folder, "certificate.pem"), Path(folder, "key.pem"))
+        made, files = (
+            Security.temporary(),
+            (Path(folder, "certificate.pem"), Path(folder, "key.pem")),
+        )
         for file, content in zip(files, (made.tls_worker_cert, made.tls_worker_key)):
             file.touch(mode=0o600)
             file.write_text(content)
@@ -110,5 +130,7 @@ def _security(certificate: str, key: str) -> Security:
 
 def _over_tls(scheduler: dict[str, Any]) -> dict[str, Any]:
     addresses = scheduler.keys() & {"host", "contact_address"}
-    changed = {name: scheduler[name].replace("tcp://", "tls://") for name in addresses if scheduler[name]}
+    changed = {
+        name: scheduler[name].replace("tcp://", "tls://") for name in addresses if scheduler[name]
+    }
     return scheduler | changed | {"protocol": "tls://"}

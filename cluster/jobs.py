@@ -62,13 +62,17 @@ class QueueSite(Site):
     def _find_workers(self) -> None:
         present = self.client.cluster.scheduler.workers.copy()
         for job in self.jobs:
-            job.workers = {address for address, worker in present.items() if job.mark in str(worker.name)}
+            job.workers = {
+                address for address, worker in present.items() if job.mark in str(worker.name)
+            }
             if job.workers:
                 job.last_staffed, self.false_starts = time.monotonic(), 0
 
     def _expired(self) -> list[_Job]:
         long_ago = time.monotonic() - RESTART_SECONDS
-        return [job for job in self.jobs if job.last_staffed is not None and job.last_staffed < long_ago]
+        return [
+            job for job in self.jobs if job.last_staffed is not None and job.last_staffed < long_ago
+        ]
 
     def _never_started(self) -> list[_Job]:
         """The jobs that left the queue with no worker ever seen."""
@@ -77,9 +81,15 @@ class QueueSite(Site):
         if not (awaited and due and self.kind in LIST_JOBS):
             return []
         self.queue_checked, gone = time.monotonic(), []
-        with suppress(OSError, subprocess.SubprocessError):  # a busy controller is asked again later
-            asked = subprocess.run(LIST_JOBS[self.kind], capture_output=True, check=True, timeout=20)
-            gone = [job for job in awaited if job.handle.job_id not in asked.stdout.decode().split()]
+        with suppress(
+            OSError, subprocess.SubprocessError
+        ):  # a busy controller is asked again later
+            asked = subprocess.run(
+                LIST_JOBS[self.kind], capture_output=True, check=True, timeout=20
+            )
+            gone = [
+                job for job in awaited if job.handle.job_id not in asked.stdout.decode().split()
+            ]
         self.false_starts += len(gone)
         if self.false_starts >= MOST_FALSE_STARTS * self.max_jobs:
             raise RunError(

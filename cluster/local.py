@@ -64,7 +64,9 @@ def local_cluster(launcher: Launcher, workers: int | None) -> Iterator[Site]:
     scheduler = {"cls": ClosedScheduler, "options": {**LOOPBACK, "port": 0, "security": security}}
     with (
         tempfile.TemporaryDirectory(prefix="skewbench-", ignore_cleanup_errors=True) as scratch,
-        silence_logging_cmgr(logging.CRITICAL),  # a cluster's own silence ends before its last connections do
+        silence_logging_cmgr(
+            logging.CRITICAL
+        ),  # a cluster's own silence ends before its last connections do
         SpecCluster(scheduler=scheduler, security=security) as cluster,
         Client(cluster, security=security, set_as_default=False) as client,
     ):

@@ -7,7 +7,7 @@ from typing import Protocol
 from skewbench.cluster.shipping import Shipment
 from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.results.parts import Part
-from skewbench.tasks.plan import Task
+from skewbench.tasks.pipeline.plan import Task
 
 
 @dataclass

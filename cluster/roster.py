@@ -24,8 +24,13 @@ class Roster:
 
     def checked(self) -> Self:
         """Refuse to start on a cluster with an unfit worker."""
-        if not self.site.is_local and self.client.run_on_scheduler(self.probe)["skewbench"] == "none":
-            raise InputError("The scheduler lacks skewbench. Install it in the scheduler's environment too.")
+        if (
+            not self.site.is_local
+            and self.client.run_on_scheduler(self.probe)["skewbench"] == "none"
+        ):
+            raise InputError(
+                "The scheduler lacks skewbench. Install it in the scheduler's environment too."
+            )
         if problems := list(self.refresh()):
             raise InputError("\n".join([*problems, "Install the same versions on every worker."]))
         return self
@@ -33,15 +38,25 @@ class Roster:
     def refresh(self) -> Iterator[str]:
         """Note who joined and who left, and tell of each newcomer that is unfit."""
         present = self.client.sync(self.client.scheduler.ncores, callback_timeout=ANSWER_SECONDS)
-        present = {worker: threads for worker, threads in present.items() if worker not in self.site.retired}
+        present = {
+            worker: threads
+            for worker, threads in present.items()
+            if worker not in self.site.retired
+        }
         self.threads = {worker: present[worker] for worker in self.threads if worker in present}
         self.refused = {worker: why for worker, why in self.refused.items() if worker in present}
-        new = [worker for worker in present if worker not in self.threads and worker not in self.refused]
+        new = [
+            worker
+            for worker in present
+            if worker not in self.threads and worker not in self.refused
+        ]
         if self.site.is_local:
             answers = dict.fromkeys(new, self.ours)
         else:
             answers = (
-                self.client.run(self.probe, workers=new, on_error="ignore", callback_timeout=ANSWER_SECONDS)
+                self.client.run(
+                    self.probe, workers=new, on_error="ignore", callback_timeout=ANSWER_SECONDS
+                )
                 if new
                 else {}
             )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from skewbench.tasks.plan import Plan
+from skewbench.tasks.pipeline.plan import Plan
 
 
 @dataclass(frozen=True)

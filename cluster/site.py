@@ -14,7 +14,9 @@ CONNECT_SECONDS = 10
 
 @dataclass(frozen=True)
 class Workload:
-    waiting: int = 0  # tasks not handed out, counted only until they would fill the site several times
+    waiting: int = (
+        0  # tasks not handed out, counted only until they would fill the site several times
+    )
     running: int = 0
     done: int = 0
     busy: frozenset[str] = frozenset()  # the workers that have a task
@@ -29,7 +31,9 @@ class Site:
 
     def __init__(self, client: Client, why_no_worker: str = "", capacity: int = 0) -> None:
         self.client, self.why_no_worker = client, why_no_worker
-        self.capacity = capacity  # the threads to expect, where the scheduler does not have them all yet
+        self.capacity = (
+            capacity  # the threads to expect, where the scheduler does not have them all yet
+        )
         self.retired: set[str] = set()  # workers that were told to leave
 
     def upkeep(self, workload: Workload) -> None:
@@ -49,7 +53,9 @@ def existing_cluster(scheduler: "str | Client") -> Iterator[Site]:
         where = {"scheduler_file" if is_file else "address": scheduler}
         client = Client(**where, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError, KeyError) as error:
-        raise InputError(f"{scheduler}: cannot connect to a Dask scheduler there: {error}") from error
+        raise InputError(
+            f"{scheduler}: cannot connect to a Dask scheduler there: {error}"
+        ) from error
     try:
         yield _site(client)
     finally:

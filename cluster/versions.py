@@ -2,7 +2,16 @@
 
 from collections.abc import Callable, Iterable
 
-LIBRARIES = ("skewbench", "numpy", "scipy", "scikit-learn", "imbalanced-learn", "numba", "pandas", "pyarrow")
+LIBRARIES = (
+    "skewbench",
+    "numpy",
+    "scipy",
+    "scikit-learn",
+    "imbalanced-learn",
+    "numba",
+    "pandas",
+    "pyarrow",
+)
 PATCHES_MAY_DIFFER = {"python", *LIBRARIES} - {"skewbench"}
 
 

@@ -17,8 +17,8 @@ from skewbench.cluster.shipping import Shipment
 from skewbench.storage.privacy import host_label
 from skewbench.storage.results.files import Files
 from skewbench.storage.results.naming import claim_name
-from skewbench.tasks.outcomes import Outcome, as_part
-from skewbench.tasks.plan import Task
+from skewbench.tasks.pipeline.outcomes import Outcome, as_part
+from skewbench.tasks.pipeline.plan import Task
 
 SAVE_SECONDS = 2.0
 IDLE_SECONDS = 30.0
@@ -49,7 +49,9 @@ class Crew:
             if crew.timer:
                 crew.timer.cancel()
             sandbox = (
-                crew.idle.pop() if crew.idle else Sandbox(crew.launcher, shipment, memory_limit, scratch)
+                crew.idle.pop()
+                if crew.idle
+                else Sandbox(crew.launcher, shipment, memory_limit, scratch)
             )
         try:
             yield sandbox
@@ -85,7 +87,9 @@ def work(packed_shipment: bytes, task: Task, *payloads: bytes) -> Receipt:
     saved = time.monotonic()
     memory_limit = int(worker.memory_manager.memory_limit or 0.9 * MEMORY_LIMIT)
     with Crew.sandbox(shipment, memory_limit, worker.local_directory) as sandbox:
-        for outcomes in sandbox.compute(task, payloads, lambda: state.state in ("executing", "resumed")):
+        for outcomes in sandbox.compute(
+            task, payloads, lambda: state.state in ("executing", "resumed")
+        ):
             held += outcomes
             # A long task saves as it goes, so that stopping it loses little.
             if held and time.monotonic() - saved > SAVE_SECONDS:

@@ -12,7 +12,12 @@ from functools import cache
 
 from skewbench.storage.cache import cache_folder
 
-FREE_TEXT = ("error", "warnings", "tuned", "traceback")  # the columns that may quote a path or a host
+FREE_TEXT = (
+    "error",
+    "warnings",
+    "tuned",
+    "traceback",
+)  # the columns that may quote a path or a host
 _START = r"(?:/|[A-Za-z]:[\\/]|\\\\)"
 _QUOTED_FOLDERS = re.compile(rf"""(?<=['"]){_START}[^'"\n]*[\\/]""")
 _NAME = r"""[^\s'"\\/]+"""

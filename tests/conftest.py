@@ -14,7 +14,9 @@ FULL = bool(os.environ.get("SKEWBENCH_FULL_TESTS"))
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "full: slow or in need of services; SKEWBENCH_FULL_TESTS=1 runs it")
+    config.addinivalue_line(
+        "markers", "full: slow or in need of services; SKEWBENCH_FULL_TESTS=1 runs it"
+    )
 
 
 def pytest_runtest_setup(item):
@@ -26,7 +28,10 @@ def pytest_runtest_setup(item):
 def pytest_runtest_makereport():
     report = yield
     if FULL and report.skipped and not hasattr(report, "wasxfail"):
-        report.outcome, report.longrepr = "failed", f"The full run allows no skip: {report.longrepr}"
+        report.outcome, report.longrepr = (
+            "failed",
+            f"The full run allows no skip: {report.longrepr}",
+        )
     return report
 
 
@@ -34,7 +39,9 @@ def pytest_runtest_makereport():
 def mirror(tmp_path_factory):
     """A folder served on loopback, which stands in for the download host in every test."""
     folder = tmp_path_factory.mktemp("mirror")
-    handler = type("Quiet", (http.server.SimpleHTTPRequestHandler,), {"log_message": lambda *_: None})
+    handler = type(
+        "Quiet", (http.server.SimpleHTTPRequestHandler,), {"log_message": lambda *_: None}
+    )
     with (
         http.server.ThreadingHTTPServer(
             ("127.0.0.1", 0), functools.partial(handler, directory=folder)

@@ -39,7 +39,9 @@ def test_examples_run(page, monkeypatch):
 
 def test_every_built_in_name_is_documented():
     text = "".join(page.read_text() for page in PAGES)
-    assert [name for name in skewbench.methods()["name"] if not re.search(rf"[` ]{name}[`\s]", text)] == []
+    assert [
+        name for name in skewbench.methods()["name"] if not re.search(rf"[` ]{name}[`\s]", text)
+    ] == []
 
 
 def test_links_lead_somewhere():
@@ -48,7 +50,9 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
-                assert anchor in [one.lower().replace(" ", "-").replace("`", "") for one in headings], (
+                assert anchor in [
+                    one.lower().replace(" ", "-").replace("`", "") for one in headings
+                ], (
                     page.name,
                     anchor,
                 )

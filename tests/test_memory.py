@@ -26,7 +26,9 @@ MEASURE = (
 
 def peak(*command):
     return int(
-        subprocess.run([sys.executable, "-c", MEASURE, *command], stdout=subprocess.PIPE, check=True).stdout
+        subprocess.run(
+            [sys.executable, "-c", MEASURE, *command], stdout=subprocess.PIPE, check=True
+        ).stdout
     )
 
 
@@ -50,9 +52,13 @@ def test_a_users_metric_on_20_million_predictions_takes_under_a_gibibyte(aggrega
         rows = pq.read_table(file)
         with pq.ParquetWriter(file, rows.schema) as out:
             for repeat in range(200):
-                out.write(rows.set_column(5, "repeat", pa.array(np.full(len(rows), repeat, np.int32))))
+                out.write(
+                    rows.set_column(5, "repeat", pa.array(np.full(len(rows), repeat, np.int32)))
+                )
     Path("costs.py").write_text("def alarms(y_true, y_pred): return y_pred.mean()")
-    assert peak(*COMMAND, "summary", "s", "--metric", "costs:alarms", "--aggregate", aggregate) < GIB
+    assert (
+        peak(*COMMAND, "summary", "s", "--metric", "costs:alarms", "--aggregate", aggregate) < GIB
+    )
 
 
 @pytest.mark.full
@@ -60,7 +66,17 @@ def test_a_users_metric_on_20_million_predictions_takes_under_a_gibibyte(aggrega
 def test_49_million_cells_start_in_under_a_gibibyte(variants, repeats):
     modules().to_csv("ours.csv", index=False)
     methods = f"naive-bayes(var_smoothing={list(range(1, variants + 1))})"
-    words = ["run", "--data", "ours.csv", "--classifier", methods, "--repeats", repeats, "--store", "s"]
+    words = [
+        "run",
+        "--data",
+        "ours.csv",
+        "--classifier",
+        methods,
+        "--repeats",
+        repeats,
+        "--store",
+        "s",
+    ]
     with background(*COMMAND, *words) as process:
         until(lambda: has_parts("s") or psutil.Process(process.pid).memory_info().rss > GIB)
         status = Path(f"/proc/{process.pid}/status").read_text()

@@ -19,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 
 from skewbench.cluster.closed import MILLISECONDS, ClosedScheduler, ClosedWorker
 from skewbench.tasks.classifiers.trees.prefetching import fetch_ahead
-from skewbench.tasks.kernels import kernel_part
+from skewbench.tasks.compiled.kernels import kernel_part
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCE_FOLDERS = ("benchmark", "cluster", "storage", "tasks")
@@ -88,7 +88,9 @@ def test_scikit_learn_checks_parameters_without_a_fit():
     from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt, StrOptions
 
     assert Interval(RealNotInt, 0, 1, closed="right").is_satisfied_by(1.0)
-    assert StrOptions({"sqrt"}).is_satisfied_by("sqrt") and HasMethods("fit").is_satisfied_by(KMeansSMOTE())
+    assert StrOptions({"sqrt"}).is_satisfied_by("sqrt") and HasMethods("fit").is_satisfied_by(
+        KMeansSMOTE()
+    )
     with pytest.raises(ValueError, match="'C' parameter"):
         LogisticRegression(C=-1)._validate_params()
 
@@ -155,12 +157,16 @@ def test_dask_tells_a_task_its_state_and_lets_its_servers_be_closed():
 
     def own_state():
         worker = get_worker()
-        return worker.state.tasks[worker.get_current_task()].state, worker.memory_manager.memory_limit
+        return worker.state.tasks[
+            worker.get_current_task()
+        ].state, worker.memory_manager.memory_limit
 
     place = {"host": "127.0.0.1", "protocol": "tls", "security": Security.temporary()}
     servers = {
         "scheduler": {"cls": ClosedScheduler, "options": place | {"port": 0}},
-        "workers": {0: {"cls": ClosedWorker, "options": place | {"nthreads": 1, "memory_limit": 2**36}}},
+        "workers": {
+            0: {"cls": ClosedWorker, "options": place | {"nthreads": 1, "memory_limit": 2**36}}
+        },
     }
     with (
         SpecCluster(**servers, security=place["security"]) as cluster,
@@ -170,6 +176,7 @@ def test_dask_tells_a_task_its_state_and_lets_its_servers_be_closed():
         assert state == "executing" and limit > 0
         for server in (cluster.scheduler, cluster.workers[0]):
             assert (
-                not hasattr(server, "http_server") and MILLISECONDS.keys() <= server.periodic_callbacks.keys()
+                not hasattr(server, "http_server")
+                and MILLISECONDS.keys() <= server.periodic_callbacks.keys()
             )
     assert "start_http_server" in inspect.getsource(Scheduler.__init__)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from skewbench.storage.results.keys import AXES
-from skewbench.tasks.class_metrics import ClassCounts
-from skewbench.tasks.metrics import Counts
-from skewbench.tasks.named_metric import NamedMetric
+from skewbench.tasks.metrics.many_classes import ClassCounts
+from skewbench.tasks.metrics.named_metric import NamedMetric
+from skewbench.tasks.metrics.two_classes import Counts
 
 PIPELINE = list(AXES)
 ERRORS = ("tp", "fp", "fn")
@@ -35,7 +35,9 @@ def with_class_counts(cells: pd.DataFrame) -> pd.DataFrame:
         stacked[position, : len(matrix), : len(matrix)] = matrix
     counts = ClassCounts.from_confusion(stacked)
     columns = {
-        f"{kind} of {label}": own for kind in ERRORS for label, own in enumerate(getattr(counts, kind).T)
+        f"{kind} of {label}": own
+        for kind in ERRORS
+        for label, own in enumerate(getattr(counts, kind).T)
     }
     return pd.concat([cells.drop(columns="confusion"), pd.DataFrame(columns, cells.index)], axis=1)
 
@@ -52,7 +54,9 @@ def from_counts(counts: Counts, metric: NamedMetric, *, whole_dataset: bool = Fa
     return values
 
 
-def counted_in(frame: pd.DataFrame, metric: NamedMetric, *, whole_dataset: bool = False) -> np.ndarray:
+def counted_in(
+    frame: pd.DataFrame, metric: NamedMetric, *, whole_dataset: bool = False
+) -> np.ndarray:
     """A count-based metric of each row, however many classes its data set has."""
     values = from_counts(counts_in(frame), metric, whole_dataset=whole_dataset)
     if not _class_columns(frame, "tp"):
@@ -84,7 +88,9 @@ def pipeline_scores(totals: pd.DataFrame, metrics: Mapping[str, NamedMetric]) ->
     repeats = totals[[*PIPELINE, "done"]].copy()
     for name, metric in metrics.items():
         if f"sum {name}" in totals:
-            repeats[name] = totals[f"sum {name}"] / totals[f"folds {name}"].where(lambda count: count > 0)
+            repeats[name] = totals[f"sum {name}"] / totals[f"folds {name}"].where(
+                lambda count: count > 0
+            )
         else:
             repeats[name] = counted_in(totals, metric, whole_dataset=True)
     groups = repeats.groupby(PIPELINE, observed=True, sort=False)
@@ -93,6 +99,10 @@ def pipeline_scores(totals: pd.DataFrame, metrics: Mapping[str, NamedMetric]) ->
 
 def fold_scores(cells: pd.DataFrame, metric: NamedMetric) -> pd.DataFrame:
     """Folds × methods, on one data set. A method has no score where any of its pipelines has none."""
-    values = counted_in(cells, metric, whole_dataset=True) if metric.is_counted else cells[metric.name]
-    groups = cells.assign(value=values).groupby(["repeat", "fold", "method"], observed=True)["value"]
+    values = (
+        counted_in(cells, metric, whole_dataset=True) if metric.is_counted else cells[metric.name]
+    )
+    groups = cells.assign(value=values).groupby(["repeat", "fold", "method"], observed=True)[
+        "value"
+    ]
     return groups.mean().where(groups.count() == groups.size()).unstack()

@@ -42,7 +42,9 @@ def _having(comparison: Comparison, names: Sequence[str]) -> list[str]:
     return [name for name in names if name in comparison.methods and len(comparison.scores)]
 
 
-def _largest_gain(comparison: Comparison, rivals: list[str], resamplers: list[str], alpha: float) -> _Gain:
+def _largest_gain(
+    comparison: Comparison, rivals: list[str], resamplers: list[str], alpha: float
+) -> _Gain:
     """Of a resampler over the best rival. A clear gain counts before a larger one that is not."""
     table = differences(comparison, _best(comparison, rivals), alpha).loc[resamplers]
     clear = table["ci_high"] < 0 if comparison.lower_is_better else table["ci_low"] > 0
@@ -50,7 +52,9 @@ def _largest_gain(comparison: Comparison, rivals: list[str], resamplers: list[st
     return _Gain(comparison.metric_name, best, *table.loc[best].tolist(), bool(clear[best]))  # type: ignore[call-arg]
 
 
-def whether_it_helped(comparisons: Sequence[Comparison], kinds: Balancers, alpha: float) -> str | None:
+def whether_it_helped(
+    comparisons: Sequence[Comparison], kinds: Balancers, alpha: float
+) -> str | None:
     """The comparisons are of balancers. The first is in a metric that depends on the threshold."""
     rivals = kinds.moving or kinds.plain
     usable = [one for one in comparisons if _having(one, rivals) and _having(one, kinds.resampling)]
@@ -70,7 +74,9 @@ def whether_it_helped(comparisons: Sequence[Comparison], kinds: Balancers, alpha
         )
     unclear = [gain.metric for gain in gains if not gain.is_clear]
     if clear := [gain for gain in gains if gain.is_clear]:
-        wins = "; ".join(f"in {gain.metric}, {gain.balancer} by {gain.in_words(alpha)}" for gain in clear)
+        wins = "; ".join(
+            f"in {gain.metric}, {gain.balancer} by {gain.in_words(alpha)}" for gain in clear
+        )
         sentences = [f"{kinds.verb} beat {rival}: {wins}."]
         sentences += [f"It shows no clear gain in {in_a_list(unclear, 'or')}."] if unclear else []
     else:
@@ -79,12 +85,16 @@ def whether_it_helped(comparisons: Sequence[Comparison], kinds: Balancers, alpha
             f"At best, {first.balancer} differs from it in {first.metric} by {first.in_words(alpha)}.",
         ]
     if not kinds.moving:
-        moved = "Moving the threshold often gains as much: add the balancer threshold-moving to see."
+        moved = (
+            "Moving the threshold often gains as much: add the balancer threshold-moving to see."
+        )
     return " ".join(filter(None, [*sentences, moved]))
 
 
 def _what_moving_did(comparison: Comparison, kinds: Balancers) -> str | None:
-    if not (plain := _having(comparison, kinds.plain)) or not (moving := _having(comparison, kinds.moving)):
+    if not (plain := _having(comparison, kinds.plain)) or not (
+        moving := _having(comparison, kinds.moving)
+    ):
         return None
     before, after = comparison.scores[[plain[0], _best(comparison, moving)]].mean()
     return f"Moving the threshold alone takes {comparison.metric_name} from {before:.3f} to {after:.3f}."
@@ -94,7 +104,10 @@ def what_became_of_probabilities(
     brier: Comparison, kinds: Balancers, risks: pd.Series, share: float, alpha: float
 ) -> str | None:
     """`risks` are each balancer's mean predicted probability, and `share` is the true one."""
-    untouched, resamplers = _having(brier, kinds.plain + kinds.moving), _having(brier, kinds.resampling)
+    untouched, resamplers = (
+        _having(brier, kinds.plain + kinds.moving),
+        _having(brier, kinds.resampling),
+    )
     if not untouched or not resamplers:
         return None
     table = differences(brier, untouched[0], alpha / len(resamplers)).loc[resamplers]
@@ -112,9 +125,13 @@ def what_became_of_probabilities(
     )
     if table["ci_low"].isna().all():
         verdict = "changes the probabilities too"
-    shown = {"without it": untouched[0]} | {f"with {name}": name for name in table.index[:MOST_NAMED][::-1]}
+    shown = {"without it": untouched[0]} | {
+        f"with {name}": name for name in table.index[:MOST_NAMED][::-1]
+    }
     scores = in_a_list([f"{brier.scores[name].mean():.3f} {how}" for how, name in shown.items()])
-    said = f"{kinds.verb} {verdict}. The {metric_label('brier')}, where lower is better, is {scores}."
+    said = (
+        f"{kinds.verb} {verdict}. The {metric_label('brier')}, where lower is better, is {scores}."
+    )
     if pd.isna(share):  # of many classes, none is the positive one
         return said
     predicted = in_a_list([f"{risks[name]:.1%}" for name in shown.values()])

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skewbench.analysis.weighted import TestSet, is_quick, weighted
-from skewbench.tasks.metrics import mean_where_known
-from skewbench.tasks.named_metric import NamedMetric
+from skewbench.tasks.metrics.named_metric import NamedMetric
+from skewbench.tasks.metrics.two_classes import mean_where_known
+from skewbench.tasks.metrics.weighted import TestSet, is_quick, weighted
 
 Array = np.ndarray
 RESAMPLINGS, FEWER_RESAMPLINGS = 500, 200  # the latter where the metric must be called for each
@@ -39,16 +39,24 @@ def resample(tests: Sequence[TestSet], metric: NamedMetric, aggregate: str, seed
         repeats = [[first.joined(*others)] for first, *others in repeats]
     units = np.unique(np.concatenate([test.units for test in tests]))
     scorers = [
-        [(units.searchsorted(one.units), weighted(one, metric, whole_dataset=pools)) for one in folds]
+        [
+            (units.searchsorted(one.units), weighted(one, metric, whole_dataset=pools))
+            for one in folds
+        ]
         for folds in repeats
     ]
-    random, total = np.random.default_rng(seed), RESAMPLINGS if is_quick(metric) else FEWER_RESAMPLINGS
+    random, total = (
+        np.random.default_rng(seed),
+        RESAMPLINGS if is_quick(metric) else FEWER_RESAMPLINGS,
+    )
     largest = max(len(units), *(one.score.size for folds in repeats for one in folds))
     at_once, parts = max(VALUES_AT_ONCE // largest, 8), []
     for start in range(0, total, at_once):
         count = min(at_once, total - start)
         picks = random.integers(len(units), size=(len(units), count)) * count + np.arange(count)
-        drawn = np.bincount(picks.ravel(), minlength=picks.size).reshape(-1, count).astype(np.float32)
+        drawn = (
+            np.bincount(picks.ravel(), minlength=picks.size).reshape(-1, count).astype(np.float32)
+        )
         draws = np.hstack([drawn, drawn == 0])
         values = mean_where_known(
             [mean_where_known([score(draws[rows]) for rows, score in folds]) for folds in scorers]

@@ -10,7 +10,9 @@ from skewbench.analysis.effects import cliffs_delta, magnitude, margin, squared_
 from skewbench.analysis.tables import labelled, titled
 
 
-def compare(comparisons: Sequence[Comparison], baseline: str, tolerance: float, alpha: float) -> pd.DataFrame:
+def compare(
+    comparisons: Sequence[Comparison], baseline: str, tolerance: float, alpha: float
+) -> pd.DataFrame:
     notes = [note for one in comparisons for note in one.notes]
     usable = [one for one in comparisons if baseline in one.methods and len(one.scores)]
     if not usable:
@@ -29,9 +31,14 @@ def compare(comparisons: Sequence[Comparison], baseline: str, tolerance: float, 
         f"less the baseline's, with its {1 - alpha:.0%} confidence interval."
     )
     if any(one.folds is not None for one in usable):
-        notes.append("With one data set, the interval comes from its folds, corrected for their overlap.")
+        notes.append(
+            "With one data set, the interval comes from its folds, corrected for their overlap."
+        )
     return titled(
-        table, f"Each {comparisons[0].factor} against {baseline}", notes, hidden=["baseline", "tolerance"]
+        table,
+        f"Each {comparisons[0].factor} against {baseline}",
+        notes,
+        hidden=["baseline", "tolerance"],
     )
 
 
@@ -41,7 +48,9 @@ def differences(comparison: Comparison, baseline: str, alpha: float) -> pd.DataF
     gaps = units - units[:, [comparison.position(baseline)]]
     half = margin(squared_error(gaps, comparison.test_to_train), len(units), alpha)
     difference = means - means[baseline]
-    return pd.DataFrame({"difference": difference, "ci_low": difference - half, "ci_high": difference + half})
+    return pd.DataFrame(
+        {"difference": difference, "ci_low": difference - half, "ci_high": difference + half}
+    )
 
 
 def _rows(comparison: Comparison, baseline: str, tolerance: float, alpha: float) -> pd.DataFrame:
@@ -49,7 +58,9 @@ def _rows(comparison: Comparison, baseline: str, tolerance: float, alpha: float)
     gains = (comparison.merit - comparison.merit[:, [base]]).round(12)
     better, worse, n = (gains > tolerance).sum(axis=0), (gains < -tolerance).sum(axis=0), len(gains)
     units = comparison.units.to_numpy(float)
-    deltas = [cliffs_delta(column, units[:, base]) if len(units) > 1 else np.nan for column in units.T]
+    deltas = [
+        cliffs_delta(column, units[:, base]) if len(units) > 1 else np.nan for column in units.T
+    ]
     table = pd.DataFrame(
         {
             comparison.factor: comparison.methods,
@@ -59,7 +70,10 @@ def _rows(comparison: Comparison, baseline: str, tolerance: float, alpha: float)
             "worse": worse,
             "percent_better": 100 * better / n,
             "percent_better_or_equal": 100 * (n - worse) / n,
-            **{name: column.to_numpy() for name, column in differences(comparison, baseline, alpha).items()},
+            **{
+                name: column.to_numpy()
+                for name, column in differences(comparison, baseline, alpha).items()
+            },
             "cliffs_delta": deltas,
             "effect": [None if np.isnan(delta) else magnitude(delta) for delta in deltas],
             "tolerance": tolerance,

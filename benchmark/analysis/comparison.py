@@ -16,13 +16,19 @@ class Comparison:
     scores: pd.DataFrame  # data sets × methods, with no gap
     factor: str = "method"
     lower_is_better: bool = False
-    labels: dict[str, str] = field(default_factory=dict)  # the `by` level, metric, protocol and aggregate
+    labels: dict[str, str] = field(
+        default_factory=dict
+    )  # the `by` level, metric, protocol and aggregate
     notes: tuple[str, ...] = ()
     folds: pd.DataFrame | None = None  # folds × methods, where there is one data set
     test_to_train: float = 0.0
-    twins: dict[str, str] = field(default_factory=dict)  # methods that equal another by their definition
+    twins: dict[str, str] = field(
+        default_factory=dict
+    )  # methods that equal another by their definition
     spells_metric: bool = False
-    read_folds: Callable[[str], pd.DataFrame] | None = None  # a data set's folds × methods, when asked for
+    read_folds: Callable[[str], pd.DataFrame] | None = (
+        None  # a data set's folds × methods, when asked for
+    )
     usual_test: str = "corrected-t"  # for the folds of one data set
 
     def spelled(self) -> "Comparison":
@@ -59,7 +65,9 @@ class Comparison:
 
     def folds_of(self, dataset: str) -> pd.DataFrame:
         return (
-            self.read_folds(dataset)[self.methods] if self.read_folds else pd.DataFrame(columns=self.methods)
+            self.read_folds(dataset)[self.methods]
+            if self.read_folds
+            else pd.DataFrame(columns=self.methods)
         )
 
     def wide(self) -> pd.DataFrame:

@@ -52,14 +52,18 @@ def levels(frame: pd.DataFrame, factors: Sequence[str]) -> Levels:
     present, numbers = np.unique(
         np.ravel_multi_index([column.codes for column in columns], shape), return_inverse=True
     )
-    parts = [column.categories[codes] for column, codes in zip(columns, np.unravel_index(present, shape))]
+    parts = [
+        column.categories[codes] for column, codes in zip(columns, np.unravel_index(present, shape))
+    ]
     return Levels(numbers, np.array(["+".join(names) for names in zip(*parts)], dtype=object))
 
 
 class _Grid:
     """Scores by data set, method and context, a context being one combination of the other factors."""
 
-    def __init__(self, pipelines: pd.DataFrame, metric: str, compared: Sequence[str], others: Sequence[str]):
+    def __init__(
+        self, pipelines: pd.DataFrame, metric: str, compared: Sequence[str], others: Sequence[str]
+    ):
         self.metric, self.compared = metric, compared
         self.datasets, self.methods, self.contexts = axes = [
             levels(pipelines, factors) for factors in (["dataset"], compared, others)
@@ -69,7 +73,9 @@ class _Grid:
         self.values[self.places] = pipelines[metric]
         self.gaps = np.full(self.values.shape, Gap.NEVER_ASKED, np.int8)
         self.gaps[self.places] = np.select(
-            [~pipelines["complete"], pipelines[metric].isna()], [Gap.UNFINISHED, Gap.UNDEFINED], Gap.NONE
+            [~pipelines["complete"], pipelines[metric].isna()],
+            [Gap.UNFINISHED, Gap.UNDEFINED],
+            Gap.NONE,
         )
         # A pipeline with no score anywhere is left out itself, or it would take every data set with it.
         self.usable = (self.gaps == Gap.NONE).any(axis=0)
@@ -94,12 +100,18 @@ class _Grid:
     def left_out(self) -> Iterator[str]:
         for gap in (Gap.UNFINISHED, Gap.UNDEFINED):
             lost = np.argwhere(~self.usable & (self.gaps.max(axis=0) == gap))
-            parts = [(self.methods.names[method], self.contexts.names[context]) for method, context in lost]
+            parts = [
+                (self.methods.names[method], self.contexts.names[context])
+                for method, context in lost
+            ]
             if names := ["+".join(filter(None, pair)) for pair in parts]:
                 yield f"Left out, for {gap.cause(self.metric)} on every data set: {listed(names, 12)}."
         partial = self.usable.any(axis=0) & ~self.kept_contexts
         unasked = (self.gaps == Gap.NEVER_ASKED).all(axis=0)[self.kept_methods].any(axis=0)
-        for contexts, lack in ((partial & ~unasked, "has a score"), (partial & unasked, "was asked to run")):
+        for contexts, lack in (
+            (partial & ~unasked, "has a score"),
+            (partial & unasked, "was asked to run"),
+        ):
             if len(names := list(self.contexts.names[contexts])):
                 method = " or ".join(self.compared)
                 yield f"Left out, as not every {method} {lack} with them: {listed(names, 12)}."
@@ -123,7 +135,9 @@ def method_scores(
 ) -> MethodScores:
     """Each method's score on a data set is a mean over the same combinations of the other factors."""
     grid = _Grid(pipelines, metric, compared, others)
-    return MethodScores(grid.means(), grid.used(), list(map(Caveat, [*grid.left_out(), *grid.way_out()])))
+    return MethodScores(
+        grid.means(), grid.used(), list(map(Caveat, [*grid.left_out(), *grid.way_out()]))
+    )
 
 
 def with_method(rows: pd.DataFrame, compared: Sequence[str]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from skewbench.storage.datasets.dataset import TWO_CLASSES
-from skewbench.tasks.metrics import share_of
+from skewbench.tasks.metrics.two_classes import share_of
 
 
 def class_names(described: Mapping[str, Any]) -> list[str]:
@@ -26,7 +26,9 @@ class Confusion(NamedTuple):
     method: str
     classes: list[str]
     sizes: list[int]  # in the whole data set
-    counts: np.ndarray  # true × predicted, summed over the folds, as a mean over repeats and other factors
+    counts: (
+        np.ndarray
+    )  # true × predicted, summed over the folds, as a mean over repeats and other factors
 
     @property
     def shares(self) -> np.ndarray:

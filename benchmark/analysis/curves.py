@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from skewbench.analysis.aggregation import from_counts
-from skewbench.tasks.metrics import Counts, Scored, mean_where_known, probability_bins
-from skewbench.tasks.named_metric import NamedMetric, Predictions
+from skewbench.tasks.metrics.named_metric import NamedMetric, Predictions
+from skewbench.tasks.metrics.two_classes import Counts, Scored, mean_where_known, probability_bins
 
 GRID = np.linspace(0, 1, 101)
 THRESHOLDS = np.arange(1, 200) / 200
@@ -37,7 +37,10 @@ def curves(
         if are_probabilities:
             own += _over_thresholds(label, score, metrics) if score.ndim == 1 else []
             label, score = map(np.concatenate, zip(*sides))
-            sums = [np.bincount(probability_bins(score), weights, 10) for weights in (None, score, label)]
+            sums = [
+                np.bincount(probability_bins(score), weights, 10)
+                for weights in (None, score, label)
+            ]
             bins[method] = bins.get(method, 0) + np.array(sums) / len(label)
             filled[method] = filled.get(method, 0) + sums[0]
         for kind, ys in own:

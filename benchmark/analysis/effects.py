@@ -10,7 +10,8 @@ def cliffs_delta(a: Array, b: Array) -> float:
     """P(a > b) - P(a < b) over all pairs of one value from each."""
     a, b = a.round(12), np.sort(b.round(12))
     return float(
-        (np.searchsorted(b, a, "left") + np.searchsorted(b, a, "right")).sum() / (len(a) * len(b)) - 1
+        (np.searchsorted(b, a, "left") + np.searchsorted(b, a, "right")).sum() / (len(a) * len(b))
+        - 1
     )
 
 

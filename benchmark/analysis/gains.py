@@ -9,7 +9,7 @@ from scipy.special import stdtr
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.confusion import class_sizes
 from skewbench.analysis.tables import Findings, labelled, titled
-from skewbench.tasks.metrics import share_of
+from skewbench.tasks.metrics.two_classes import share_of
 
 TRAITS = {"imbalance": "imbalance", "epv": "events per variable"}
 FEWEST_DATASETS = 4
@@ -17,7 +17,9 @@ ABOUT = (
     "A gain is above 0 where the method is better. The imbalance is the majority's size over the "
     "minority's, and epv is the minority's size over the number of features."
 )
-CORRELATIONS = "Spearman's correlation over the data sets, with its p by the t approximation, uncorrected."
+CORRELATIONS = (
+    "Spearman's correlation over the data sets, with its p by the t approximation, uncorrected."
+)
 
 
 def traits_of(described: pd.DataFrame) -> pd.DataFrame:
@@ -25,7 +27,10 @@ def traits_of(described: pd.DataFrame) -> pd.DataFrame:
     traits: dict[str, dict[str, float]] = {}
     for row in described.to_dict("records"):
         sizes = class_sizes(row)
-        own = {"imbalance": float(share_of(max(sizes), min(sizes))), "epv": min(sizes) / len(row["features"])}
+        own = {
+            "imbalance": float(share_of(max(sizes), min(sizes))),
+            "epv": min(sizes) / len(row["features"]),
+        }
         traits |= dict.fromkeys(filter(pd.notna, [row["dataset"], row.get("variant_of")]), own)
     return pd.DataFrame(list(traits.values()), pd.Index(list(traits), name="dataset"), list(TRAITS))
 
@@ -33,21 +38,29 @@ def traits_of(described: pd.DataFrame) -> pd.DataFrame:
 def gains_of(comparison: Comparison, baseline: str) -> pd.DataFrame:
     """Data sets × the other methods."""
     gains = comparison.merit - comparison.merit[:, [comparison.position(baseline)]]
-    return pd.DataFrame(gains.round(12), comparison.scores.index, comparison.methods).drop(columns=baseline)
+    return pd.DataFrame(gains.round(12), comparison.scores.index, comparison.methods).drop(
+        columns=baseline
+    )
 
 
-def gain_findings(comparisons: Sequence[Comparison], traits: pd.DataFrame, baseline: str) -> Findings:
+def gain_findings(
+    comparisons: Sequence[Comparison], traits: pd.DataFrame, baseline: str
+) -> Findings:
     overall, each = [], []
     for one in comparisons:
         gains = gains_of(one, baseline).rename_axis(index="dataset", columns=one.factor)
         overall.append(labelled(_correlations(gains, traits.reindex(gains.index)), one.labels))
         rows = gains.stack().rename("gain").reset_index().join(traits, on="dataset")
-        each.append(labelled(rows, {key: value for key, value in one.labels.items() if key != "dataset"}))
+        each.append(
+            labelled(rows, {key: value for key, value in one.labels.items() if key != "dataset"})
+        )
     tables = {
         "correlations": titled(pd.concat(overall), f"Gains over {baseline}", [ABOUT, CORRELATIONS]),
         "gains": titled(pd.concat(each), f"Gains over {baseline}, by data set", [ABOUT]),
     }
-    return Findings([], tables, list(dict.fromkeys(note for one in comparisons for note in one.notes)))
+    return Findings(
+        [], tables, list(dict.fromkeys(note for one in comparisons for note in one.notes))
+    )
 
 
 def _correlations(gains: pd.DataFrame, traits: pd.DataFrame) -> pd.DataFrame:

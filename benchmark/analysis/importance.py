@@ -43,7 +43,10 @@ def over_datasets(each: list[Importance]) -> Importance:
     stacked = pd.concat([one.means for one in each])
     spread = stacked.mean(axis=1).groupby(level=0).std()
     return Importance(
-        stacked.groupby(level=0, sort=False).mean(), spread, "data sets", sum(one.pipelines for one in each)
+        stacked.groupby(level=0, sort=False).mean(),
+        spread,
+        "data sets",
+        sum(one.pipelines for one in each),
     )
 
 

@@ -10,9 +10,13 @@ from skewbench.analysis.effects import margin, squared_error
 def common(*comparisons: Comparison) -> list[pd.DataFrame]:
     """Each one's scores on the data sets and methods that all have."""
     rows = [
-        name for name in comparisons[0].scores.index if all(name in one.scores.index for one in comparisons)
+        name
+        for name in comparisons[0].scores.index
+        if all(name in one.scores.index for one in comparisons)
     ]
-    columns = [name for name in comparisons[0].methods if all(name in one.methods for one in comparisons)]
+    columns = [
+        name for name in comparisons[0].methods if all(name in one.methods for one in comparisons)
+    ]
     return [one.scores.loc[rows, columns if rows else []] for one in comparisons]
 
 
@@ -23,7 +27,8 @@ def _gain(honest: Comparison, leaky: Comparison, alpha: float) -> dict[str, pd.S
     if honest.folds is not None and leaky.folds is not None:
         # One data set: the two have different folds, so their errors add.
         errors = [
-            squared_error(one.units[plain.columns].to_numpy(), one.test_to_train) for one in (honest, leaky)
+            squared_error(one.units[plain.columns].to_numpy(), one.test_to_train)
+            for one in (honest, leaky)
         ]
         units, variance = min(len(honest.folds), len(leaky.folds)), np.sum(errors, axis=0)
     gain, half = honest.sign * (inflated.mean() - plain.mean()), margin(variance, units, alpha)
@@ -35,7 +40,9 @@ def _three_means(honest: Comparison, leaky: Comparison, between: Comparison) -> 
     return [plain.mean(), inflated.mean(), between.scores.reindex_like(plain).mean(skipna=False)]
 
 
-def inflation(honest: Comparison, leaky: Comparison, real_rows: Comparison, alpha: float) -> pd.DataFrame:
+def inflation(
+    honest: Comparison, leaky: Comparison, real_rows: Comparison, alpha: float
+) -> pd.DataFrame:
     """Positive where balance-first looks better. Its two parts add up to it."""
     in_fold, first, real = _three_means(honest, leaky, real_rows)
     table = {
@@ -49,7 +56,9 @@ def inflation(honest: Comparison, leaky: Comparison, real_rows: Comparison, alph
     return pd.DataFrame(table).rename_axis(honest.factor).reset_index()
 
 
-def time_inflation(honest: Comparison, leaky: Comparison, permuted: Comparison, alpha: float) -> pd.DataFrame:
+def time_inflation(
+    honest: Comparison, leaky: Comparison, permuted: Comparison, alpha: float
+) -> pd.DataFrame:
     """Positive where shuffled folds look better than time order. Its two parts add up to it."""
     in_order, shuffled, same_sizes = _three_means(honest, leaky, permuted)
     table = {

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from skewbench.analysis.aggregation import PIPELINE
-from skewbench.tasks.metrics import Counts
-from skewbench.tasks.named_metric import NamedMetric, Predictions
+from skewbench.tasks.metrics.named_metric import NamedMetric, Predictions
+from skewbench.tasks.metrics.two_classes import Counts
 
 
 class Tested(NamedTuple):
@@ -25,15 +25,23 @@ def by_repeat(cells: pd.DataFrame, tested: Iterable[Tested]) -> Iterator[Tested]
     for one in tested:
         group = groups[one.cells[0]]
         # A copy, or each waiting fold would keep the whole piece that it was read from.
-        waiting.setdefault(group, []).append(Tested(one.cells, Predictions(*map(np.copy, one.rows))))
+        waiting.setdefault(group, []).append(
+            Tested(one.cells, Predictions(*map(np.copy, one.rows)))
+        )
         if len(waiting[group]) == sizes[group]:
             parts = sorted(waiting.pop(group), key=lambda part: folds[part.cells[0]])
             columns = zip(*(part.rows for part in parts))
-            yield Tested([part.cells[0] for part in parts], Predictions(*map(np.concatenate, columns)))
+            yield Tested(
+                [part.cells[0] for part in parts], Predictions(*map(np.concatenate, columns))
+            )
 
 
 def rescore(
-    cells: pd.DataFrame, tested: Iterable[Tested], scorers: Mapping[str, NamedMetric], *, pool_folds: bool
+    cells: pd.DataFrame,
+    tested: Iterable[Tested],
+    scorers: Mapping[str, NamedMetric],
+    *,
+    pool_folds: bool,
 ) -> pd.DataFrame:
     """The cells with their counts and these metrics taken from the predictions given.
 
@@ -55,8 +63,12 @@ def rescore(
 
     for positions, rows, _ in by_repeat(cells, counting()) if pool_folds else counting():
         if len(rows.label):
-            wide = rows._replace(label=rows.label.astype(np.int64), predicted=rows.predicted.astype(np.int64))
-            values[positions] = [one.of(wide, are_probabilities[positions[0]]) for one in scorers.values()]
+            wide = rows._replace(
+                label=rows.label.astype(np.int64), predicted=rows.predicted.astype(np.int64)
+            )
+            values[positions] = [
+                one.of(wide, are_probabilities[positions[0]]) for one in scorers.values()
+            ]
     return cells.assign(
         **dict(zip(Counts._fields, counts.T)),
         **dict(zip(scorers, values.T)),

@@ -18,7 +18,9 @@ class Complexity(NamedTuple):
 def complexity(meanings: Mapping[str, Meaning]) -> Complexity:
     """`meanings` are those of a pipeline's balancer, selector and classifier, by factor."""
     uses = {factor: meaning.get("use") for factor, meaning in meanings.items()}
-    classifier = 0 if uses["classifier"] in LEARN_NOTHING else 1 if uses["classifier"] in READABLE else 2
+    classifier = (
+        0 if uses["classifier"] in LEARN_NOTHING else 1 if uses["classifier"] in READABLE else 2
+    )
     balancing = 0.5 if uses["balancer"] == THRESHOLD_MOVING else uses["balancer"] != "none"
     learnt = sum(
         len(meaning.keys() & {"tune", "tune_threshold", "calibrate", "transfer"})

@@ -36,13 +36,17 @@ def options_for(
 
 
 def stats(comparisons: Sequence[Comparison], test: str | None, options: Options) -> Findings:
-    findings = Findings(notes=list(dict.fromkeys(note for one in comparisons for note in one.notes)))
+    findings = Findings(
+        notes=list(dict.fromkeys(note for one in comparisons for note in one.notes))
+    )
     parts: dict[str, list[pd.DataFrame]] = {}
     for comparison in comparisons:
         distinct = comparison.distinct(options.control)
         if comparison.twins and len(distinct.methods) == 1:
             names = in_a_list(comparison.methods)
-            findings.sentences.append(f"{names} are equal in {comparison.subject}, which needs no threshold.")
+            findings.sentences.append(
+                f"{names} are equal in {comparison.subject}, which needs no threshold."
+            )
             continue
         sentence, tables = _run(distinct, test or sound_test(distinct), options)
         findings.sentences.append(sentence)
@@ -52,7 +56,9 @@ def stats(comparisons: Sequence[Comparison], test: str | None, options: Options)
         name: titled(pd.concat(tables), TITLES.get(name, name)) for name, tables in parts.items()
     }
     if len(comparisons) > 1 and parts:
-        findings.notes.append("Each metric and level is tested on its own, with no correction across them.")
+        findings.notes.append(
+            "Each metric and level is tested on its own, with no correction across them."
+        )
     if any(1 < len(one.scores) < FEWEST_FOR_RANKS for one in comparisons):
         findings.notes.append(
             "So few data sets can show only large differences. --by dataset tests each on its folds."
@@ -70,7 +76,10 @@ def sound_test(comparison: Comparison) -> str:
 def _run(comparison: Comparison, test: str, options: Options) -> Result:
     factor, subject = comparison.factor, comparison.subject
     if not len(comparison.scores):
-        return f"No data set has a score in {subject} for every {factor}, so there is nothing to test.", {}
+        return (
+            f"No data set has a score in {subject} for every {factor}, so there is nothing to test.",
+            {},
+        )
     if len(comparison.methods) < 2:
         return (
             (
@@ -95,7 +104,10 @@ def _run(comparison: Comparison, test: str, options: Options) -> Result:
             {},
         )
     if (comparison.merit == comparison.merit[:, :1]).all():
-        return f"Every {factor} has the same {subject} on every data set, so there is nothing to test.", {}
+        return (
+            f"Every {factor} has the same {subject} on every data set, so there is nothing to test.",
+            {},
+        )
     result: Result = pkgutil.resolve_name(f"{__package__}.significance.{TESTS[test].path}")(
         comparison, options
     )

@@ -10,7 +10,9 @@ from skewbench.analysis.tables import labelled, titled
 
 
 def summary(comparisons: Sequence[Comparison], *, median: bool = False) -> pd.DataFrame:
-    table = pd.concat([labelled((_medians if median else _means)(one), one.labels) for one in comparisons])
+    table = pd.concat(
+        [labelled((_medians if median else _means)(one), one.labels) for one in comparisons]
+    )
     notes = [note for one in comparisons for note in one.notes]
     if lower := dict.fromkeys(one.metric_name for one in comparisons if one.lower_is_better):
         notes.append(f"Lower is better for {', '.join(lower)}.")
@@ -19,7 +21,9 @@ def summary(comparisons: Sequence[Comparison], *, median: bool = False) -> pd.Da
         title = f"Median [first and third quartile] over {over}, by {comparisons[0].factor}"
         return titled(table, title, notes, layout="median")
     if any(one.folds is not None for one in comparisons):
-        notes.append("The mean is the data set's score by the aggregate, and the SD is of its folds' scores.")
+        notes.append(
+            "The mean is the data set's score by the aggregate, and the SD is of its folds' scores."
+        )
     over = " or ".join(table["sd_over"].unique()) or "data sets"
     return titled(table, f"Mean ± SD over {over}, by {comparisons[0].factor}", notes, layout="mean")
 

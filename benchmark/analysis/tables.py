@@ -7,7 +7,9 @@ from typing import Any
 import pandas as pd
 
 
-def titled(frame: pd.DataFrame, title: str, notes: Iterable[str] = (), **attrs: Any) -> pd.DataFrame:
+def titled(
+    frame: pd.DataFrame, title: str, notes: Iterable[str] = (), **attrs: Any
+) -> pd.DataFrame:
     frame = frame.reset_index(drop=True)
     frame.attrs = {"title": title, "notes": list(dict.fromkeys(notes)), **attrs}
     return frame
@@ -27,7 +29,9 @@ class Findings:
     sentences: list[str] = field(default_factory=list)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    appendix: list[str] = field(default_factory=list)  # for people: programs find the same in the tables
+    appendix: list[str] = field(
+        default_factory=list
+    )  # for people: programs find the same in the tables
     figures: dict[str, Any] = field(default_factory=dict)
 
     @classmethod

@@ -20,9 +20,14 @@ def twins_among(
     originals: dict[int, str] = {}
     twins = {}
     for balancer, method, rest in sorted(
-        zip(unsampled["balancer"], unsampled["method"], rests), key=lambda one: uses[one[0]] != "none"
+        zip(unsampled["balancer"], unsampled["method"], rests),
+        key=lambda one: uses[one[0]] != "none",
     ):
         original = originals.setdefault(rest, method)
-        if original != method and uses[balancer] != "none" and scores[method].equals(scores[original]):
+        if (
+            original != method
+            and uses[balancer] != "none"
+            and scores[method].equals(scores[original])
+        ):
             twins[method] = original
     return twins

@@ -25,11 +25,15 @@ if TYPE_CHECKING:
 class GivesAdvice(Opened):
     def _whole_view(self, metric: Metrics, scope: Scope) -> View:
         if given := [key for key in ("factor", "by") if scope.get(key)]:
-            raise InputError(f"This looks at whole pipelines, so it takes no `{given[0]}`. Use `where`.")
+            raise InputError(
+                f"This looks at whole pipelines, so it takes no `{given[0]}`. Use `where`."
+            )
         return self.view(metric, ("auc",), scope)
 
     @takes_scope
-    def answer(self, metric: Metrics = None, *, alpha: float = 0.05, **scope: Unpack[Scope]) -> Findings:
+    def answer(
+        self, metric: Metrics = None, *, alpha: float = 0.05, **scope: Unpack[Scope]
+    ) -> Findings:
         """In a few sentences: the best pipeline, and whether balancing helped.
 
         Parameters
@@ -39,8 +43,8 @@ class GivesAdvice(Opened):
         alpha : float
             One less the intervals' level.
         """
-        from skewbench.analysis.weighted import is_quick
         from skewbench.scores.answer import Advice
+        from skewbench.tasks.metrics.weighted import is_quick
 
         check_levels(alpha)
         check_one_metric(metric, "answer")
@@ -51,7 +55,9 @@ class GivesAdvice(Opened):
         return Shown.of(Advice(view, alpha).answer())
 
     @takes_scope
-    def recommend(self, metric: Metrics = None, *, alpha: float = 0.05, **scope: Unpack[Scope]) -> Findings:
+    def recommend(
+        self, metric: Metrics = None, *, alpha: float = 0.05, **scope: Unpack[Scope]
+    ) -> Findings:
         """The best pipeline on each data set and overall, with its score corrected for being the best.
 
         Parameters
@@ -66,7 +72,9 @@ class GivesAdvice(Opened):
         check_levels(alpha)
         view = self._whole_view(metric, scope)
         check_cost_ratio(scope, view.metrics)
-        return Shown.of(Findings.joined([Recommender(view, name, alpha).findings() for name in view.metrics]))
+        return Shown.of(
+            Findings.joined([Recommender(view, name, alpha).findings() for name in view.metrics])
+        )
 
     @takes_scope
     def importance(self, baseline: str | None = None, **scope: Unpack[Scope]) -> Findings:
@@ -100,11 +108,17 @@ class GivesAdvice(Opened):
         )
         recommender = Recommender(view, next(iter(view.metrics)), 0.05)
         if not len(scores := recommender.comparison.scores):
-            raise InputError(" ".join(["No pipeline has a score to go by.", *recommender.comparison.notes]))
+            raise InputError(
+                " ".join(["No pipeline has a score to go by.", *recommender.comparison.notes])
+            )
         return recommender.best_of(scores.iloc[0])
 
     def model(
-        self, pipeline: str | None = None, *, dataset: str | None = None, metric: Metric | None = None
+        self,
+        pipeline: str | None = None,
+        *,
+        dataset: str | None = None,
+        metric: Metric | None = None,
     ) -> "Pipeline":
         """A pipeline fitted as for one more fold. It predicts a class's number: 1 for the positive.
 
@@ -121,4 +135,6 @@ class GivesAdvice(Opened):
 
         if pipeline and metric is not None:
             raise InputError("`metric` picks the pipeline, so give only one of the two.")
-        return fitted_model(self._resolved(), dataset, pipeline or self.recommended(dataset, metric))
+        return fitted_model(
+            self._resolved(), dataset, pipeline or self.recommended(dataset, metric)
+        )

@@ -22,7 +22,7 @@ from skewbench.report.outputs import check_output
 from skewbench.scores.view import View
 from skewbench.storage.datasets.dataset import Role
 from skewbench.storage.errors import InputError, listed
-from skewbench.tasks.plan import BALANCE_FIRST, IN_FOLD
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST, IN_FOLD
 
 ALPHA = 0.05
 FOLDS, CHANCE, IN_ORDER, PERMUTED = "shuffled-folds", "shuffled", "time-order", "shuffled-times"
@@ -72,7 +72,9 @@ def audit(
     with runner(options) as active:
         resolved = as_experiment(experiment, keys)
         store = os.fspath(store or default_store(resolved))
-        metrics = named_metrics(as_list(metric) or ("auc", "gmean", "mcc", "f1"), resolved.cost_ratio)
+        metrics = named_metrics(
+            as_list(metric) or ("auc", "gmean", "mcc", "f1"), resolved.cost_ratio
+        )
         if out is not None:
             check_output(Path(out), "html", store)
         designs = _designs(active, resolved)
@@ -83,7 +85,9 @@ def audit(
     runs = [*done[FOLDS], *done[CHANCE]]
     views = [View(results.store, metrics) for results in runs]
     views.append(View(runs[1].store, metrics, real_rows_only=True))
-    honest, leaky, chance_honest, chance_leaky, real = (view.comparisons("balancer") for view in views)
+    honest, leaky, chance_honest, chance_leaky, real = (
+        view.comparisons("balancer") for view in views
+    )
 
     def table(title: str, parts: list[pd.DataFrame], notes: list[str]) -> pd.DataFrame:
         named = [
@@ -93,8 +97,12 @@ def audit(
         return titled(pd.concat(named), title, notes)
 
     ranked = "pipeline" if len(resolved.balancers) == 1 else "balancer"
-    rankings = list(map(leakage.rankings, views[0].comparisons(ranked), views[1].comparisons(ranked)))
-    findings = Shown(notes=list(dict.fromkeys(note for one in honest + leaky for note in one.notes)))
+    rankings = list(
+        map(leakage.rankings, views[0].comparisons(ranked), views[1].comparisons(ranked))
+    )
+    findings = Shown(
+        notes=list(dict.fromkeys(note for one in honest + leaky for note in one.notes))
+    )
     findings.tables = {
         "inflation": table(
             "Inflation by balance-first",
@@ -123,7 +131,9 @@ def audit(
 def _designs(active: Runner, experiment: Experiment) -> dict[str, list[Matrix]]:
     """By the name of their store. The first is the experiment's own design."""
     if experiment.validation.scheme_name != "time":
-        experiment.replace(protocol=BALANCE_FIRST)  # what that protocol refuses needs no data to be told
+        experiment.replace(
+            protocol=BALANCE_FIRST
+        )  # what that protocol refuses needs no data to be told
     asked = active.matrix(experiment.replace(protocol=IN_FOLD, shuffle_labels=False))
     in_time = Role.TIME in asked.scheme.own_roles
     folds = asked.experiment
@@ -160,7 +170,9 @@ def _sentences(findings: Findings, first: Comparison, ranked: str) -> list[str]:
     sentences = []
     for row in findings["inflation"].query("metric == @metric").itertuples():
         if abs(row.inflation) > 1e-9:
-            interval = f" (95% CI {row.ci_low:+.3f} to {row.ci_high:+.3f})" if pd.notna(row.ci_low) else ""
+            interval = (
+                f" (95% CI {row.ci_low:+.3f} to {row.ci_high:+.3f})" if pd.notna(row.ci_low) else ""
+            )
             sentences.append(
                 f"With {row.balancer}, {metric} is {row.in_fold:.3f} in-fold and "
                 f"{row.balance_first:.3f} under "
@@ -175,7 +187,8 @@ def _sentences(findings: Findings, first: Comparison, ranked: str) -> list[str]:
     sentences.append(f"The ranking of {ranked}s {verdict}.")
     if len(chance := findings["shuffled"].query("metric == @metric")):
         scores = (
-            f"{row.balancer} {row.in_fold:.3f} and {row.balance_first:.3f}" for row in chance.itertuples()
+            f"{row.balancer} {row.in_fold:.3f} and {row.balance_first:.3f}"
+            for row in chance.itertuples()
         )
         sentences.append(
             f"On shuffled labels, {metric} in-fold and under balance-first is: {listed(scores)}."

@@ -9,10 +9,10 @@ from skewbench.analysis.significance.catalogue import TESTS
 from skewbench.analysis.tables import titled
 from skewbench.experiment.entries import AXES
 from skewbench.experiment.toml_file import STUDIES, studies
-from skewbench.storage.datasets.catalogue import COLLECTIONS, members
+from skewbench.storage.datasets.collections.catalogue import COLLECTIONS, members
 from skewbench.storage.errors import InputError, unknown
-from skewbench.tasks.class_metrics import CLASS_METRICS
-from skewbench.tasks.metrics import METRICS
+from skewbench.tasks.metrics.many_classes import CLASS_METRICS
+from skewbench.tasks.metrics.two_classes import METRICS
 from skewbench.tasks.schemes import SCHEMES
 
 
@@ -25,12 +25,23 @@ def methods(kind: str | None = None) -> pd.DataFrame:
         Only the balancers, selectors, classifiers, preprocessors, transfers, metrics, schemes, tests or
         studies.
     """
-    tables: dict[str, dict[str, Any]] = {**AXES, "metric": METRICS, "scheme": SCHEMES, "test": TESTS}
+    tables: dict[str, dict[str, Any]] = {
+        **AXES,
+        "metric": METRICS,
+        "scheme": SCHEMES,
+        "test": TESTS,
+    }
     rows = [
-        (axis, name, _about(axis, name, one)) for axis, table in tables.items() for name, one in table.items()
+        (axis, name, _about(axis, name, one))
+        for axis, table in tables.items()
+        for name, one in table.items()
     ]
     rows += [
-        ("study", name, (STUDIES / f"{name}.toml").read_text("utf-8").partition("\n")[0].strip("# ."))
+        (
+            "study",
+            name,
+            (STUDIES / f"{name}.toml").read_text("utf-8").partition("\n")[0].strip("# ."),
+        )
         for name in studies()
     ]
     table = pd.DataFrame(rows, columns=["kind", "name", "about"])
@@ -43,7 +54,9 @@ def methods(kind: str | None = None) -> pd.DataFrame:
 
 
 def _about(axis: str, name: str, entry: Any) -> str:
-    is_for_two = name not in CLASS_METRICS if axis == "metric" else getattr(entry, "two_classes_only", None)
+    is_for_two = (
+        name not in CLASS_METRICS if axis == "metric" else getattr(entry, "two_classes_only", None)
+    )
     marks = ["lower is better"] * getattr(entry, "lower_is_better", False) + ["two classes"] * bool(
         is_for_two
     )
@@ -91,7 +104,7 @@ def fetch(*names: str) -> list[Path]:
     *names : str
         Collections such as "promise", or members such as "nasa:CM1".
     """
-    from skewbench.storage.datasets import download
+    from skewbench.storage.datasets.collections import download
 
     wanted = [member for name in names for member in members(name)]
     return [download.fetch(member) for member in wanted]
@@ -113,8 +126,8 @@ def inspect(datasets: Any, **options: Any) -> pd.DataFrame:
     """
     from skewbench.coordinator.progress import describe
     from skewbench.experiment.specification import Specification
-    from skewbench.storage.datasets import inspection
-    from skewbench.storage.datasets.leaks import suspects
+    from skewbench.storage.datasets.inference import inspection
+    from skewbench.storage.datasets.inference.leaks import suspects
     from skewbench.storage.datasets.loading import load
 
     loaded = load(Specification(datasets, **options).sources())

@@ -27,8 +27,8 @@ from skewbench.storage.errors import InputError, unknown
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.naming import RESULTS, cell_tables, table_folders
 from skewbench.storage.results.store import Store
-from skewbench.tasks.metrics import EXPECTED_COST, expected_cost
-from skewbench.tasks.plan import BALANCE_FIRST
+from skewbench.tasks.metrics.two_classes import EXPECTED_COST, expected_cost
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST
 
 if TYPE_CHECKING:
     from skewbench.matrix.matrix import Matrix
@@ -39,7 +39,9 @@ log = logging.getLogger("skewbench")
 
 
 class Opened(HasPipelines):
-    def __init__(self, source: str | os.PathLike[str] | pd.DataFrame, matrix: "Matrix | None" = None) -> None:
+    def __init__(
+        self, source: str | os.PathLike[str] | pd.DataFrame, matrix: "Matrix | None" = None
+    ) -> None:
         self.matrix = matrix
         self._scores = self._store = None
         if isinstance(source, pd.DataFrame) or Path(source).is_file():
@@ -66,7 +68,9 @@ class Opened(HasPipelines):
     @property
     def cost_ratio(self) -> float | None:
         """How many false alarms a miss is worth: by this run, or else by the store's last that said so."""
-        return self.matrix.experiment.cost_ratio if self.matrix else self.store.manifest().cost_ratio
+        return (
+            self.matrix.experiment.cost_ratio if self.matrix else self.store.manifest().cost_ratio
+        )
 
     @property
     def usual_metrics(self) -> Sequence[str]:
@@ -103,7 +107,9 @@ class Opened(HasPipelines):
         if BALANCE_FIRST in manifest.protocols:
             text = "The store holds balance-first rows, whose scores are inflated: filter by `protocol`."
             notes.append(Caveat(text, Concern.PROTOCOL))
-        notes += on_tested_features(manifest, manifest.names("balancer"), manifest.names("classifier"))
+        notes += on_tested_features(
+            manifest, manifest.names("balancer"), manifest.names("classifier")
+        )
         if sentence := activity(self.store):
             notes.append(Caveat(f"The store is partial. {sentence}", Concern.PARTIAL))
         return told(titled(query(self.store, sql, self.cost_ratio), "", notes, verbatim=True))
@@ -170,7 +176,9 @@ class Opened(HasPipelines):
             return scope
         known = {factor: self.store.manifest().names(factor) for factor in FACTORS}
         holders = [
-            one for one in FACTORS if method in known[one] and len(known[one]) > 1 and one != scope.get("by")
+            one
+            for one in FACTORS
+            if method in known[one] and len(known[one]) > 1 and one != scope.get("by")
         ]
         return scope | {"factor": holders[0] if holders else "pipeline" if "+" in method else None}
 

@@ -15,8 +15,8 @@ from skewbench.matrix.metrics import Metric, named_metric
 from skewbench.matrix.models import check_follows_costs, final_data, fitted_model
 from skewbench.report.outputs import check_output, predictions_kind, write_output
 from skewbench.report.prediction_files import encoded
-from skewbench.storage.datasets.formats import data_file
-from skewbench.storage.datasets.new_rows import NewRows, RowReader
+from skewbench.storage.datasets.readers.formats import data_file
+from skewbench.storage.datasets.schema.new_rows import NewRows, RowReader
 from skewbench.storage.errors import InputError, counted, listed
 
 
@@ -56,7 +56,9 @@ def predict(
     """
     options, keys = RunOptions.split(keys)
     if pipeline is not None and metric is not None:
-        raise InputError(f"The metric chooses a pipeline, and {pipeline} is named. Give one of the two.")
+        raise InputError(
+            f"The metric chooses a pipeline, and {pipeline} is named. Give one of the two."
+        )
     progress = Progress(quiet=options.quiet, verbose=options.verbose)
     # A named pipeline needs no run, and so no workers.
     with runner(options if pipeline is None else RunOptions(workers=0)) as active:
@@ -80,7 +82,9 @@ def predict(
     table = _scored(model, rows, matrix.datasets[dataset].classes)
     for note in rows.notes:
         progress.say(f"New rows: {note}.")
-    progress.say(_in_words(model, table, f"{pipeline} was fitted for {dataset} on {counted(n_rows, 'row')}"))
+    progress.say(
+        _in_words(model, table, f"{pipeline} was fitted for {dataset} on {counted(n_rows, 'row')}")
+    )
     if out is not None:
         _write(table, Path(out), progress)
     return table
@@ -99,24 +103,36 @@ def _read(new: Location | pd.DataFrame, reader: RowReader) -> NewRows:
 
 
 def _scored(model: Any, rows: NewRows, classes: tuple[str, ...]) -> pd.DataFrame:
-    from skewbench.tasks.predicting import classes_of, scores_of
+    from skewbench.tasks.methods.predicting import classes_of, scores_of
 
     scores = scores_of(model, rows.features, len(classes))[0]
-    predicted, numbers = classes_of(model, rows.features, None, len(classes)), np.arange(len(scores))
+    predicted, numbers = (
+        classes_of(model, rows.features, None, len(classes)),
+        np.arange(len(scores)),
+    )
     answers = {"score": scores, "predicted": predicted}
     if len(classes) > 2:
         answers = {f"score {name}": own for name, own in zip(classes, scores.T)}
-        answers |= {"score": scores[numbers, predicted], "predicted": np.array(classes, object)[predicted]}
-    given = rows.others.rename(columns=lambda name: f"{name} (given)" if name in ("row", *answers) else name)
+        answers |= {
+            "score": scores[numbers, predicted],
+            "predicted": np.array(classes, object)[predicted],
+        }
+    given = rows.others.rename(
+        columns=lambda name: f"{name} (given)" if name in ("row", *answers) else name
+    )
     return pd.concat([pd.DataFrame({"row": numbers}), given, pd.DataFrame(answers)], axis=1)
 
 
 def _in_words(model: Any, table: pd.DataFrame, lead: str) -> str:
     if not pd.api.types.is_numeric_dtype(table["predicted"]):
-        each = (f"{name} for {count:,}" for name, count in table["predicted"].value_counts().items())
+        each = (
+            f"{name} for {count:,}" for name, count in table["predicted"].value_counts().items()
+        )
         return f"{lead}. Of {counted(len(table), 'new row')}, it predicts {listed(each, 20)}."
     threshold = getattr(model[-1], "threshold_", None)
-    flags = f"{lead}, and flags {int(table['predicted'].sum()):,} of {counted(len(table), 'new row')}"
+    flags = (
+        f"{lead}, and flags {int(table['predicted'].sum()):,} of {counted(len(table), 'new row')}"
+    )
     if threshold is not None:
         return f"{flags}: those with a score of {threshold:.3g} or more."
     if not hasattr(model, "predict_proba"):

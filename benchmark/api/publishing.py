@@ -63,15 +63,20 @@ class Publishes(Opened):
         if self._store is None:
             comparisons = self._comparisons(metric, (), scope)
             subjects = {
-                one.labels.get("dataset", ""): Subject(one, None, alpha, baseline) for one in comparisons
+                one.labels.get("dataset", ""): Subject(one, None, alpha, baseline)
+                for one in comparisons
             }
         else:
             view = self.view(metric, ("auc",), scope)
             if not gallery.FIGURES[kind].shows_costs:
                 check_cost_ratio(scope, view.metrics)
-            factor = view.axes(scope.get("factor") or ("pipeline" if kind in PER_PIPELINE else None), by)[0]
+            factor = view.axes(
+                scope.get("factor") or ("pipeline" if kind in PER_PIPELINE else None), by
+            )[0]
             parts = (
-                {name: view.only(by, [name]) for name in view.pipelines[by].unique()} if by else {"": view}
+                {name: view.only(by, [name]) for name in view.pipelines[by].unique()}
+                if by
+                else {"": view}
             )
             subjects = {
                 name: Subject(part.comparisons(factor)[0], part, alpha, baseline)

@@ -46,8 +46,12 @@ class Results(GivesAdvice, Publishes):
         table = comparisons[0].wide()
         attrs = table.attrs
         if by := scope.get("by"):
-            attrs["title"] = f"{comparisons[0].metric_name} by {by}, data set and {comparisons[0].factor}"
-            table = pd.concat({one.labels[by]: one.scores for one in comparisons}, names=[by, "dataset"])
+            attrs["title"] = (
+                f"{comparisons[0].metric_name} by {by}, data set and {comparisons[0].factor}"
+            )
+            table = pd.concat(
+                {one.labels[by]: one.scores for one in comparisons}, names=[by, "dataset"]
+            )
         notes = dict.fromkeys(note for one in comparisons for note in one.notes)
         table.attrs = attrs | {"notes": list(notes)}
         return told(table)
@@ -96,10 +100,14 @@ class Results(GivesAdvice, Publishes):
 
         check_levels(alpha, tolerance=tolerance)
         scope = self._about(baseline, scope)
-        return told(compare(self._comparisons(metric, USUAL_METRICS[:3], scope), baseline, tolerance, alpha))
+        return told(
+            compare(self._comparisons(metric, USUAL_METRICS[:3], scope), baseline, tolerance, alpha)
+        )
 
     @takes_scope
-    def gains(self, baseline: str = "none", metric: Metrics = None, **scope: Unpack[Scope]) -> Findings:
+    def gains(
+        self, baseline: str = "none", metric: Metrics = None, **scope: Unpack[Scope]
+    ) -> Findings:
         """Each method's gain over the baseline, against the data sets' imbalance and events per variable.
 
         Parameters

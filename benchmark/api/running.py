@@ -50,7 +50,9 @@ def as_experiment(experiment: "Experiment | Location | None", keys: dict[str, An
     if isinstance(experiment, Experiment):
         return experiment.replace(**keys) if keys else experiment
     if not isinstance(experiment, str | os.PathLike):
-        raise InputError("The first argument is an Experiment, a file or a study. Pass data as `datasets=`.")
+        raise InputError(
+            "The first argument is an Experiment, a file or a study. Pass data as `datasets=`."
+        )
     return Experiment.load(experiment, **keys)
 
 
@@ -85,18 +87,24 @@ class Runner:
 
         options = self.options
         progress = Progress(quiet=options.quiet, live=options.workers != 0, verbose=options.verbose)
-        recomputed = [options.recompute] if isinstance(options.recompute, str) else options.recompute
+        recomputed = (
+            [options.recompute] if isinstance(options.recompute, str) else options.recompute
+        )
         for store, matrices in by_store.items() if recomputed else ():
             names = named_methods(recomputed, [matrix.checked() for matrix in matrices])
             ask_to_recompute(names, matrices, Store(store), progress, options.replace)
         try:
-            return [self._in_turn(matrices, store, progress) for store, matrices in by_store.items()]
+            return [
+                self._in_turn(matrices, store, progress) for store, matrices in by_store.items()
+            ]
         except (KeyboardInterrupt, RunError) as stop:
             if recomputed and not isinstance(stop, SuccessorsFailed):
                 stop.add_note(RECOMPUTING_GOES_ON)
             raise
 
-    def _in_turn(self, matrices: Sequence["Matrix"], store: str, progress: "Progress") -> list["Results"]:
+    def _in_turn(
+        self, matrices: Sequence["Matrix"], store: str, progress: "Progress"
+    ) -> list["Results"]:
         from skewbench.api.results import Results
         from skewbench.coordinator.coordinate import coordinate
         from skewbench.storage.results.store import Store
@@ -111,7 +119,9 @@ class Runner:
 
 @contextmanager
 def runner(options: RunOptions) -> Iterator[Runner]:
-    with Placement(options.workers, options.scheduler, options.client, options.cluster) as placement:
+    with Placement(
+        options.workers, options.scheduler, options.client, options.cluster
+    ) as placement:
         yield Runner(options, placement)
 
 

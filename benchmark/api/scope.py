@@ -9,14 +9,16 @@ from skewbench.analysis.refusals import flag, given_in
 from skewbench.matrix.metrics import Metric
 from skewbench.scores.filters import Filter
 from skewbench.storage.errors import InputError, unknown
-from skewbench.tasks.metrics import EXPECTED_COST
+from skewbench.tasks.metrics.two_classes import EXPECTED_COST
 
 Metrics = Metric | Sequence[Metric] | None
 Analysis = TypeVar("Analysis", bound=Callable[..., Any])
 
 
 class Scope(TypedDict, total=False):
-    factor: str | None  # balancer, selector, classifier or pipeline; by default the first that varies
+    factor: (
+        str | None
+    )  # balancer, selector, classifier or pipeline; by default the first that varies
     by: str | None  # compare within each level of another factor, or of "dataset"
     where: Filter | None
     exclude: Filter | None

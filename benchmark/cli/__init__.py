@@ -12,7 +12,9 @@ from skewbench.cli import analyse, data, execute
 from skewbench.report.text import tell
 from skewbench.storage.errors import InputError, RunError
 
-plain_app = partial(typer.Typer, rich_markup_mode=None, no_args_is_help=True, pretty_exceptions_enable=False)
+plain_app = partial(
+    typer.Typer, rich_markup_mode=None, no_args_is_help=True, pretty_exceptions_enable=False
+)
 
 app = plain_app(
     help=(
@@ -71,7 +73,9 @@ def main() -> None:
         signal.signal(stop, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    logging.disable(logging.ERROR)  # our notes come with the tables, and Dask's troubles in our own words
+    logging.disable(
+        logging.ERROR
+    )  # our notes come with the tables, and Dask's troubles in our own words
     gc.set_threshold(50_000)  # imports make many objects and no garbage
     try:
         app()

@@ -151,8 +151,12 @@ def recommend(
 def importance(
     context: Context,
     store: o.StoreArgument,
-    baseline: Annotated[str | None, Option(help="The balancer to set ranks against. Default: none.")] = None,
-    out: Annotated[Path | None, Option(help="Also draw them in this .pdf, .svg or .png file.")] = None,
+    baseline: Annotated[
+        str | None, Option(help="The balancer to set ranks against. Default: none.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="Also draw them in this .pdf, .svg or .png file.")
+    ] = None,
     where: o.Where = None,
     protocol: o.Protocol = None,
     format: o.Format = FormatName.table,
@@ -171,7 +175,9 @@ def report(
     context: Context,
     store: o.StoreArgument,
     out: Annotated[Path, Option(help="The HTML file to write.")] = Path("report.html"),
-    figures: Annotated[Path | None, Option(help="A folder for each figure as PDF, SVG and PNG.")] = None,
+    figures: Annotated[
+        Path | None, Option(help="A folder for each figure as PDF, SVG and PNG.")
+    ] = None,
     baseline: Annotated[
         str | None, Option(help="The method to count against. Default: none, or the first.")
     ] = None,
@@ -234,7 +240,9 @@ def export(
 
 
 def query(
-    store: o.StoreArgument, sql: Annotated[str, Argument(metavar="SQL")], format: o.Format = FormatName.table
+    store: o.StoreArgument,
+    sql: Annotated[str, Argument(metavar="SQL")],
+    format: o.Format = FormatName.table,
 ) -> None:
     """Run one SELECT on the tables results, predictions, importances, tracebacks, datasets and runs."""
     show(skewbench.Results(store).query(sql), format)

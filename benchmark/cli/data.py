@@ -43,7 +43,9 @@ def list_collections(
 
 def inspect(
     context: Context,
-    datasets: Annotated[list[str], Argument(metavar="DATA...", help="Files, globs or collections.")],
+    datasets: Annotated[
+        list[str], Argument(metavar="DATA...", help="Files, globs or collections.")
+    ],
     format: o.Format = FormatName.table,
     target: o.Target = None,
     positive: o.Positive = None,

@@ -32,7 +32,8 @@ def _names(flag: str, table: Any) -> Any:
 
 
 Store = Annotated[
-    str | None, Option(metavar="DIR", help="A folder or URL. Default: stores/ and the experiment's name.")
+    str | None,
+    Option(metavar="DIR", help="A folder or URL. Default: stores/ and the experiment's name."),
 ]
 Data = Annotated[
     list[str] | None, Option("--data", metavar="DATA", help="A file, a glob, or COLLECTION[:NAME].")
@@ -42,15 +43,24 @@ Repeats = Annotated[int | None, Option(help="Default: 1, and 100 for the bootstr
 Seed = Annotated[int | None, Option(help="Default: 0.")]
 Engine = Annotated[str | None, Option(help="For trees: compiled (the default) or sklearn.")]
 Workers = Annotated[
-    int | None, Option(help="Local processes. Default: one per core. 0 computes in this one, for debugging.")
+    int | None,
+    Option(help="Local processes. Default: one per core. 0 computes in this one, for debugging."),
 ]
 Scheduler = Annotated[
     str | None,
-    Option("--scheduler", "--scheduler-file", metavar="ADDRESS", help="A Dask scheduler's address or file."),
+    Option(
+        "--scheduler",
+        "--scheduler-file",
+        metavar="ADDRESS",
+        help="A Dask scheduler's address or file.",
+    ),
 ]
-Replace = Annotated[bool, Option("--replace", help="Recompute cells whose data or method has changed.")]
+Replace = Annotated[
+    bool, Option("--replace", help="Recompute cells whose data or method has changed.")
+]
 Recompute = Annotated[
-    list[str] | None, Option(metavar="METHOD", help="Recompute this method's cells, changed or not.")
+    list[str] | None,
+    Option(metavar="METHOD", help="Recompute this method's cells, changed or not."),
 ]
 Out = Annotated[Path | None, Option(help="The HTML report. Default: report.html in the store.")]
 
@@ -66,11 +76,17 @@ def experiment_command(
     selectors: Annotated[list[str] | None, _names("--selector", SELECTORS)] = None,
     classifiers: Annotated[list[str] | None, _names("--classifier", CLASSIFIERS)] = None,
     preprocess: Annotated[list[str] | None, _names("--preprocess", PREPROCESSORS)] = None,
-    gaps: Annotated[str | None, Option(help="Missing values: visible (the default) or only filled.")] = None,
-    order: Annotated[str | None, Option(help="balance-select (the default) or select-balance.")] = None,
+    gaps: Annotated[
+        str | None, Option(help="Missing values: visible (the default) or only filled.")
+    ] = None,
+    order: Annotated[
+        str | None, Option(help="balance-select (the default) or select-balance.")
+    ] = None,
     scheme: Annotated[
         str | None,
-        Option(help="kfold, holdout, grouped, bootstrap, 5x2, given, time, cross-version or cross-project."),
+        Option(
+            help="kfold, holdout, grouped, bootstrap, 5x2, given, time, cross-version or cross-project."
+        ),
     ] = None,
     folds: Folds = None,
     repeats: Repeats = None,
@@ -79,16 +95,19 @@ def experiment_command(
         Option(help="The share that a holdout tests (0.3), or one split in time order."),
     ] = None,
     gap: Annotated[
-        str | None, Option(metavar="SPAN", help="In time order, how long a label takes to arrive, as in 60d.")
+        str | None,
+        Option(metavar="SPAN", help="In time order, how long a label takes to arrive, as in 60d."),
     ] = None,
     window: Annotated[
-        str | None, Option(metavar="SPAN", help="In time order, how far back training goes, as in 1y.")
+        str | None,
+        Option(metavar="SPAN", help="In time order, how far back training goes, as in 1y."),
     ] = None,
     group: Annotated[
         str | None, Option(metavar="COLUMN", help="Rows that share its value stay in one fold.")
     ] = None,
     fold_column: Annotated[
-        str | None, Option(metavar="COLUMN", help="Given folds: each row's fold, or train and test.")
+        str | None,
+        Option(metavar="COLUMN", help="Given folds: each row's fold, or train and test."),
     ] = None,
     test_data: Annotated[
         str | None, Option(metavar="FILE", help="Given test rows, for the training rows in --data.")
@@ -98,7 +117,8 @@ def experiment_command(
         Option(metavar="N", help="Thin the training minority to 1 : N. Repeat for a series."),
     ] = None,
     label_noise: Annotated[
-        list[float] | None, Option(metavar="SHARE", help="Flip this share of the training labels. Likewise.")
+        list[float] | None,
+        Option(metavar="SHARE", help="Flip this share of the training labels. Likewise."),
     ] = None,
     seed: Seed = None,
     protocol: o.Protocol = None,
@@ -116,7 +136,8 @@ def experiment_command(
     time: o.Time = None,
     time_format: o.TimeFormat = None,
     project_column: Annotated[
-        str | None, Option(metavar="COLUMN", help="Each row's project. Default: a column named project.")
+        str | None,
+        Option(metavar="COLUMN", help="Each row's project. Default: a column named project."),
     ] = None,
     duplicates: o.Duplicates = None,
     no_header: o.NoHeader = None,
@@ -164,7 +185,9 @@ def _with_flags_of_run(command: Callable[..., None]) -> Callable[..., None]:
     shared = inspect.signature(experiment_command).parameters
     flags = [one for name, one in shared.items() if name not in (*own, "dry_run", "format")]
     named = [
-        one.replace(kind=one.KEYWORD_ONLY) for one in [*own.values(), *flags] if one.kind != one.VAR_KEYWORD
+        one.replace(kind=one.KEYWORD_ONLY)
+        for one in [*own.values(), *flags]
+        if one.kind != one.VAR_KEYWORD
     ]
     command.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]
     return command
@@ -181,7 +204,9 @@ def predict(
     dataset: Annotated[
         str | None, Option(metavar="NAME", help="The one to fit on, where there are several.")
     ] = None,
-    metric: Annotated[str | None, Option(help="What the recommended one is best in. Default: auc.")] = None,
+    metric: Annotated[
+        str | None, Option(help="What the recommended one is best in. Default: auc.")
+    ] = None,
     **flags: Any,
 ) -> None:
     """Fit the recommended or named pipeline, and score a new file."""
@@ -215,7 +240,7 @@ def _from_here(keys: dict[str, Any], file: str | None) -> dict[str, Any]:
     if file and "test_data" in keys:
         keys["test_data"] = os.path.abspath(os.path.expanduser(keys["test_data"]))
     if file and "datasets" in keys:
-        from skewbench.storage.datasets.catalogue import COLLECTIONS
+        from skewbench.storage.datasets.collections.catalogue import COLLECTIONS
 
         keys["datasets"] = [
             os.path.abspath(one)
@@ -288,7 +313,9 @@ def _summarise(results: Any, metrics: list[str] | None, out: Path | None, format
         tell(f"Wrote {results.report(out, metrics)}.")
     store = shlex.quote(results.store.location)
     if results.store.within(None).manifest().matrices != (results.store.extent,):
-        tell(f"{store} also holds other runs' cells. The commands below take them all, or a part by --where.")
+        tell(
+            f"{store} also holds other runs' cells. The commands below take them all, or a part by --where."
+        )
     tell(f"Next: skewbench recommend {store}, skewbench stats {store}, or skewbench report {store}")
     answered = Advice(view, 0.05).answer()
     for paragraph in [*answered.sentences, " ".join(answered.notes)] if answered.sentences else ():

@@ -24,25 +24,33 @@ def _reading(help: str, metavar: str = "COLUMN") -> Any:
 
 Format = Annotated[FormatName, Option("--format", help="How to print tables.")]
 StoreArgument = Annotated[str, Argument(metavar="STORE", help="A result store's folder or URL.")]
-Scores = Annotated[str, Argument(metavar="STORE", help="A result store, or a CSV of data sets × methods.")]
+Scores = Annotated[
+    str, Argument(metavar="STORE", help="A result store, or a CSV of data sets × methods.")
+]
 Metrics = Annotated[
     list[str] | None, Option("--metric", help="A name from `skewbench list`, or module:function.")
 ]
 # A list, so that a second one is refused and does not take the first one's place.
 OneMetric = Annotated[list[str] | None, Option("--metric", help="Only one. Default: auc.")]
 Factor = Annotated[
-    str | None, Option(help="balancer, selector, classifier or pipeline. Default: the first that varies.")
+    str | None,
+    Option(help="balancer, selector, classifier or pipeline. Default: the first that varies."),
 ]
-By = Annotated[str | None, Option(help="Compare within each dataset, balancer, selector or classifier.")]
+By = Annotated[
+    str | None, Option(help="Compare within each dataset, balancer, selector or classifier.")
+]
 Where = Annotated[
-    list[str] | None, Option(metavar="AXIS=NAME", help="Keep (=) or leave out (!=) names; * is a wildcard.")
+    list[str] | None,
+    Option(metavar="AXIS=NAME", help="Keep (=) or leave out (!=) names; * is a wildcard."),
 ]
 Protocol = Annotated[str | None, Option(help="in-fold (the default) or balance-first.")]
 Aggregate = Annotated[
     str | None,
     Option(help="How folds become a score: pooled (the default), fold-mean or pooled-scores."),
 ]
-CostRatio = Annotated[float | None, Option(metavar="N", help="How many false alarms a miss is worth.")]
+CostRatio = Annotated[
+    float | None, Option(metavar="N", help="How many false alarms a miss is worth.")
+]
 Alpha = Annotated[float | None, Option(help="The significance level. Default: 0.05.")]
 Lower = Annotated[bool, Option("--lower-is-better", help="For a CSV of scores.")]
 
@@ -51,18 +59,31 @@ Positive = Annotated[
     list[str] | None, _reading("A class to set against the rest. Several count together.", "VALUE")
 ]
 Ignore = Annotated[list[str] | None, _reading("A column that is no feature.")]
-Keep = Annotated[list[str] | None, _reading("A feature that would be left out as an identifier or a leak.")]
-Categorical = Annotated[list[str] | None, _reading("A column whose numbers are categories.")]
-Size = Annotated[str | None, _reading("The module size, for effort-aware metrics. It may be a sum: la+ld.")]
-Time = Annotated[str | None, _reading("When each row happened.")]
-TimeFormat = Annotated[str | None, _reading("How its dates are written, such as %d/%m/%Y.", "FORMAT")]
-Duplicates = Annotated[str | None, _reading("Equal rows: apart (the default), keep, drop or group.", "HOW")]
-NoHeader = Annotated[
-    bool | None, Option("--no-header/--header", help="Whether the first row is data, where that is unclear.")
+Keep = Annotated[
+    list[str] | None, _reading("A feature that would be left out as an identifier or a leak.")
 ]
-Missing = Annotated[list[str] | None, _reading("A further mark for a missing value, such as -999.", "MARK")]
+Categorical = Annotated[list[str] | None, _reading("A column whose numbers are categories.")]
+Size = Annotated[
+    str | None, _reading("The module size, for effort-aware metrics. It may be a sum: la+ld.")
+]
+Time = Annotated[str | None, _reading("When each row happened.")]
+TimeFormat = Annotated[
+    str | None, _reading("How its dates are written, such as %d/%m/%Y.", "FORMAT")
+]
+Duplicates = Annotated[
+    str | None, _reading("Equal rows: apart (the default), keep, drop or group.", "HOW")
+]
+NoHeader = Annotated[
+    bool | None,
+    Option("--no-header/--header", help="Whether the first row is data, where that is unclear."),
+]
+Missing = Annotated[
+    list[str] | None, _reading("A further mark for a missing value, such as -999.", "MARK")
+]
 Decimal = Annotated[str | None, _reading("The decimal mark, where a file does not tell.", "MARK")]
-Encoding = Annotated[str | None, _reading("The text encoding, if not UTF-8, UTF-16 or Windows-1252.", "NAME")]
+Encoding = Annotated[
+    str | None, _reading("The text encoding, if not UTF-8, UTF-16 or Windows-1252.", "NAME")
+]
 Sheet = Annotated[str | None, _reading("The sheet of a workbook.", "NAME")]
 
 
@@ -96,5 +117,9 @@ def show(result: Any, format: str) -> None:
 def given(params: dict[str, Any], *without: str) -> dict[str, Any]:
     """The options that the user set, so that the rest fall to the experiment file."""
     unset: tuple[Any, ...] = (None, (), [])
-    chosen = {name: value for name, value in params.items() if name not in without and value not in unset}
-    return {name: list(value) if isinstance(value, tuple) else value for name, value in chosen.items()}
+    chosen = {
+        name: value for name, value in params.items() if name not in without and value not in unset
+    }
+    return {
+        name: list(value) if isinstance(value, tuple) else value for name, value in chosen.items()
+    }

@@ -24,7 +24,11 @@ from skewbench.storage.results.store import Store
 from skewbench.storage.results.writer import Writer
 
 MOST_LINES = 20
-DIGESTS = {"content": "its content", "source": "its source code", "training content": "its training data"}
+DIGESTS = {
+    "content": "its content",
+    "source": "its source code",
+    "training content": "its training data",
+}
 
 
 def named_methods(names: Iterable[str], matrices: Sequence[Matrix]) -> frozenset[Name]:
@@ -35,7 +39,9 @@ def named_methods(names: Iterable[str], matrices: Sequence[Matrix]) -> frozenset
         for entry in matrix.experiment.entries(factor)
     }
     if misspelt := set(names) - {name for name, _ in methods}:
-        raise InputError(unknown("method to recompute", min(misspelt), sorted(name for name, _ in methods)))
+        raise InputError(
+            unknown("method to recompute", min(misspelt), sorted(name for name, _ in methods))
+        )
     return frozenset(method for name, method in methods if name in names)
 
 
@@ -78,9 +84,13 @@ def adopt(writer: Writer, matrices: Sequence[Matrix], dropped: frozenset[Name]) 
     meanings, earlier = meanings_of(matrices), writer.manifest
     if dropped:
         writer.drop(lambda table: rows_with(dropped, table))
-    manifest = earlier.without(dropped).grown(writer.run, meanings, [matrix.extent for matrix in matrices])
+    manifest = earlier.without(dropped).grown(
+        writer.run, meanings, [matrix.extent for matrix in matrices]
+    )
     cost_ratio = matrices[0].experiment.cost_ratio or manifest.cost_ratio
-    writer.begin(replace(manifest, cost_ratio=cost_ratio, to_recompute=manifest.to_recompute - dropped))
+    writer.begin(
+        replace(manifest, cost_ratio=cost_ratio, to_recompute=manifest.to_recompute - dropped)
+    )
     return [
         f"The store does not tell which version of {listed(meanings[name]['packages'])} made its results for "
         f"{name}. They are taken to be of the installed one. If they are not, use --recompute."
@@ -109,7 +119,9 @@ class _Stake:
 
     names: set[Name] = field(default_factory=set)
     lost: int = 0  # those that this command would not compute again
-    lost_in: dict[str, set[object]] = field(default_factory=dict)  # by column, what the command leaves out
+    lost_in: dict[str, set[object]] = field(
+        default_factory=dict
+    )  # by column, what the command leaves out
 
 
 def _stake(store: Store, outdated: Collection[Name], matrices: Sequence[Matrix]) -> _Stake:
@@ -119,11 +131,15 @@ def _stake(store: Store, outdated: Collection[Name], matrices: Sequence[Matrix])
         if not len(finished):
             continue
         stake.names |= {name for name in outdated if rows_with([name], finished).any()}
-        lost = finished.filter(~np.any([matrix.extent.holds(finished) for matrix in matrices], axis=0))
+        lost = finished.filter(
+            ~np.any([matrix.extent.holds(finished) for matrix in matrices], axis=0)
+        )
         stake.lost += len(lost)
         for column in (*AXES, "protocol", "repeat"):
             asked = {value for matrix in matrices for value in _values(matrix, column)}
-            stake.lost_in.setdefault(column, set()).update(set(lost[column].unique().to_pylist()) - asked)
+            stake.lost_in.setdefault(column, set()).update(
+                set(lost[column].unique().to_pylist()) - asked
+            )
     return stake
 
 
@@ -138,7 +154,9 @@ def _refusal(store: Store, outdated: dict[Name, str], stake: _Stake) -> InputErr
     elsewhere = "another store" if SETTINGS in stake.names else "another name or store"
     if stake.lost:
         lacking = [
-            f"{column} {listed(sorted(map(str, own)))}" for column, own in stake.lost_in.items() if own
+            f"{column} {listed(sorted(map(str, own)))}"
+            for column, own in stake.lost_in.items()
+            if own
         ]
         both = " `skewbench audit` runs both protocols." if stake.lost_in["protocol"] else ""
         advice = (

@@ -15,13 +15,15 @@ from skewbench.storage.errors import RunError, counted
 from skewbench.storage.privacy import host_secret
 from skewbench.storage.results.naming import partition_of
 from skewbench.storage.results.writer import Writer
-from skewbench.tasks.kernels import uncompiled
+from skewbench.tasks.compiled.kernels import uncompiled
 
 GRACE_SECONDS = 0.7  # for merging after Ctrl-C; what is left is merged by the next run
 MOST_UNMERGED_CELLS = 500_000  # a merge holds the key of each
 
 
-def compute(matrix: Matrix, lacking: Lacking, writer: Writer, pool: Pool, progress: Progress) -> None:
+def compute(
+    matrix: Matrix, lacking: Lacking, writer: Writer, pool: Pool, progress: Progress
+) -> None:
     provenance = Provenance(matrix, writer)
     if changed := provenance.changed_versions:
         progress.say(

@@ -50,7 +50,11 @@ def coordinate(
 
 
 def _fill(
-    matrix: Matrix, replaced: frozenset[Name], writer: Writer, pool: Callable[[], Pool], progress: Progress
+    matrix: Matrix,
+    replaced: frozenset[Name],
+    writer: Writer,
+    pool: Callable[[], Pool],
+    progress: Progress,
 ) -> None:
     """Compute the cells that the store lacks. Those of `replaced` names have just had their try."""
     store, extent = writer.store, matrix.extent
@@ -61,6 +65,8 @@ def _fill(
     record_datasets(matrix, writer)
     record_experiment(matrix, writer)
     cells, total = count_of(lacking), extent.n_cells
-    progress.say(f"{counted(total, 'cell')}: {total - cells:,} in {store.location}, {cells:,} to compute.")
+    progress.say(
+        f"{counted(total, 'cell')}: {total - cells:,} in {store.location}, {cells:,} to compute."
+    )
     if lacking:
         compute(matrix, lacking, writer, pool(), progress)

@@ -38,7 +38,9 @@ def _recover(writer: Writer, progress: Progress) -> None:
         )
 
     for name in set_aside.foreign:
-        progress.say(f"{place}/{name} holds rows that this store did not make. It is now in {SET_ASIDE}/.")
+        progress.say(
+            f"{place}/{name} holds rows that this store did not make. It is now in {SET_ASIDE}/."
+        )
     if writer.manifest.switching:
         switch(writer, writer.manifest.switching)
 

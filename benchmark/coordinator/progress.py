@@ -44,8 +44,15 @@ class Progress:
             self.say(note)
 
     def conclude(self, status: Findings) -> None:
-        for name, column, lead in (("warnings", "warning", "Warning"), ("failures", "error", "Failed")):
-            rows = status[name][[column, "cells", "datasets"]].to_numpy() if name in status.tables else []
+        for name, column, lead in (
+            ("warnings", "warning", "Warning"),
+            ("failures", "error", "Failed"),
+        ):
+            rows = (
+                status[name][[column, "cells", "datasets"]].to_numpy()
+                if name in status.tables
+                else []
+            )
             for cause, cells, datasets in rows[:MOST_CAUSES]:
                 self.say(f"{lead} in {counted(cells, 'cell')} ({datasets}): {cause}")
             if len(rows) > MOST_CAUSES:
@@ -74,7 +81,9 @@ class Progress:
                 self.live.add_task("starting workers", total=self.total_cost)
                 yield
             self.live = None
-        self.say(f"Computed {counted(self.total_cells, 'cell')} in {time.monotonic() - self.began:.1f} s.")
+        self.say(
+            f"Computed {counted(self.total_cells, 'cell')} in {time.monotonic() - self.began:.1f} s."
+        )
 
     def advance(self, done: Done) -> None:
         if done.receipt.cannot_write:
@@ -86,7 +95,9 @@ class Progress:
         self.cost, self.cells = self.cost + done.task.cost, self.cells + done.task.n_cells
         now = time.monotonic()
         # By estimated cost and not by cells, because the long tasks come first.
-        minutes, seconds = divmod(round((now - self.began) * max(self.total_cost / self.cost - 1, 0)), 60)
+        minutes, seconds = divmod(
+            round((now - self.began) * max(self.total_cost / self.cost - 1, 0)), 60
+        )
         text = f"{self.cells:,} of {self.total_cells:,} cells, about {minutes}:{seconds:02} left"
         if self.live:
             self.live.update(self.live.task_ids[0], completed=self.cost, description=text)
@@ -104,14 +115,19 @@ def describe(dataset: Dataset, previous: Dataset | None = None, *, verbose: bool
         classes = f"{len(sizes)} classes of {dataset.target} ({each})"
     rows, columns = counted(len(dataset.y), "row"), counted(len(dataset.features), "feature")
     lead = f"{dataset.name}: {rows}, {classes}, {columns}"
-    if previous and (previous.features, _guesses(previous)) == (dataset.features, _guesses(dataset)):
+    if previous and (previous.features, _guesses(previous)) == (
+        dataset.features,
+        _guesses(dataset),
+    ):
         return "\n  ".join([f"{lead}, as above", *_remarks(dataset)])
     features = listed(dataset.features, len(dataset.features) if verbose else FEW_FEATURES)
     return "\n  ".join([f"{lead}: {features}", *_guesses(dataset), *_remarks(dataset)])
 
 
 def _remarks(dataset: Dataset) -> list[str]:
-    majority = "the positives are the majority, so balancers add negative rows or drop positive ones"
+    majority = (
+        "the positives are the majority, so balancers add negative rows or drop positive ones"
+    )
     is_reversed = not dataset.is_multiclass and dataset.y.mean() > 0.5
     return [*dataset.notes, *filter(None, [dataset.copies_note]), *[majority] * bool(is_reversed)]
 
@@ -121,4 +137,6 @@ def _guesses(dataset: Dataset) -> list[str]:
     lines = [f"categorical: {', '.join(dataset.categories)}"] * bool(dataset.categories)
     if dataset.size_column:
         lines.append(f"module size: {dataset.size_column}")
-    return lines + [f"left out ({reason}): {', '.join(names)}" for reason, names in dataset.left_out.items()]
+    return lines + [
+        f"left out ({reason}): {', '.join(names)}" for reason, names in dataset.left_out.items()
+    ]

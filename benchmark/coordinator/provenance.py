@@ -23,13 +23,19 @@ class Provenance:
     def __init__(self, matrix: Matrix, writer: Writer) -> None:
         experiment, versions = matrix.experiment, version_probe()() | matrix.fingerprints.packages
         last = writer.store.small_table("runs").to_pylist()[-1:]
-        self.changed_versions = differences(json.loads(last[0]["versions"]), versions) if last else []
+        self.changed_versions = (
+            differences(json.loads(last[0]["versions"]), versions) if last else []
+        )
         self.writer, self.hosts = writer, {host_label(host_secret())}
         self.row = {
             "started": _now(),
             "finished": "",
             "experiment": json.dumps(
-                {"name": experiment.name, "matrix": matrix.extent.to_json(), **by_axis(matrix.meanings)}
+                {
+                    "name": experiment.name,
+                    "matrix": matrix.extent.to_json(),
+                    **by_axis(matrix.meanings),
+                }
             ),
             "data_hashes": json.dumps(
                 {name: dataset.fingerprint for name, dataset in matrix.datasets.items()}

@@ -23,7 +23,11 @@ class SuccessorsFailed(RunError):
 
 
 def ask_to_recompute(
-    names: frozenset[Name], matrices: Sequence[Matrix], store: Store, progress: Progress, may_replace: bool
+    names: frozenset[Name],
+    matrices: Sequence[Matrix],
+    store: Store,
+    progress: Progress,
+    may_replace: bool,
 ) -> None:
     """The store remembers it until it is done, so that a run without the flag goes on with it."""
     if not store.exists():
@@ -40,7 +44,11 @@ def ask_to_recompute(
 def keeping_importances(matrix: Matrix, store: Store, names: frozenset[Name]) -> Matrix:
     """The matrix, with importances if the cells that it replaces have some."""
     pieces = store.within(matrix.extent).scan("importances", KEY)
-    return matrix.with_importances() if any(rows_with(names, piece).any() for piece in pieces) else matrix
+    return (
+        matrix.with_importances()
+        if any(rows_with(names, piece).any() for piece in pieces)
+        else matrix
+    )
 
 
 def replace_cells(
@@ -72,5 +80,8 @@ def replace_cells(
 def discard_abandoned(matrices: Sequence[Matrix], writer: Writer) -> None:
     """Successors are of no more use once their experiment runs again with nothing to replace."""
     successors = replacement.successors_of(writer.store)
-    if successors.exists() and successors.manifest().meanings.keys() <= meanings_of(matrices).keys():
+    if (
+        successors.exists()
+        and successors.manifest().meanings.keys() <= meanings_of(matrices).keys()
+    ):
         replacement.discard_successors(writer)

@@ -17,8 +17,8 @@ from skewbench.storage.results.manifest import SETTINGS, Name
 from skewbench.storage.results.naming import RESULTS, partition_of
 from skewbench.storage.results.store import Store
 from skewbench.tasks.balancers import TUNED
-from skewbench.tasks.plan import BALANCE_FIRST, Fit, Plan, Task, TrainingSet
-from skewbench.tasks.recipe import IN_INNER_FOLDS, Recipe
+from skewbench.tasks.methods.recipe import IN_INNER_FOLDS, Recipe
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST, Fit, Plan, Task, TrainingSet
 
 TASK_MILLISECONDS = 1000.0  # long enough that Dask's own cost is about a hundredth
 TASKS_PER_WORKER = 6
@@ -64,7 +64,9 @@ def with_names(lacking: Lacking, extent: Extent, names: Collection[Name]) -> Lac
 
 def without_names(lacking: Lacking, extent: Extent, names: Collection[Name]) -> Lacking:
     named = with_names(lacking, extent, names)
-    return _not_empty({dataset: cells & ~named.get(dataset, np.False_) for dataset, cells in lacking.items()})
+    return _not_empty(
+        {dataset: cells & ~named.get(dataset, np.False_) for dataset, cells in lacking.items()}
+    )
 
 
 def _not_empty(lacking: Lacking) -> Lacking:
@@ -91,7 +93,9 @@ class _Costs:
         def fits(recipe: Recipe) -> int:
             candidates = math.prod(map(len, recipe.tune.values())) * bool(recipe.tune)
             candidates += EVOLVED_CANDIDATES * bool(recipe.evolves)
-            held_out = recipe.tune_threshold or recipe.cut == TUNED or recipe.calibrate in IN_INNER_FOLDS
+            held_out = (
+                recipe.tune_threshold or recipe.cut == TUNED or recipe.calibrate in IN_INNER_FOLDS
+            )
             return 1 + plan.search.folds * (candidates + held_out)
 
         axes = [axis.values() for axis in (plan.balancers, plan.selectors, plan.classifiers)]
@@ -117,7 +121,9 @@ def _families(plan: Plan) -> list[list[int]]:
     """The balancers by position. Those that share their fits are one family, which stays in one task."""
     keeps = [recipe.keeps_the_fit for recipe in plan.balancers.values()]
     sharing = [position for position, kept in enumerate(keeps) if kept]
-    return sorted([[position] for position, kept in enumerate(keeps) if not kept] + [sharing] * bool(sharing))
+    return sorted(
+        [[position] for position, kept in enumerate(keeps) if not kept] + [sharing] * bool(sharing)
+    )
 
 
 class _Work(NamedTuple):
@@ -145,7 +151,8 @@ class Schedule:
         self.scales = {name: self._scale(name) for name in lacking}
         self.families = _families(matrix.plan)
         self.totals = {
-            name: self.scales[name] * sum(self.costs[name].of(cells[:, :, own], own) for own in self.families)
+            name: self.scales[name]
+            * sum(self.costs[name].of(cells[:, :, own], own) for own in self.families)
             for name, cells in lacking.items()
         }
         self.cost = sum(self.totals.values())
@@ -153,7 +160,9 @@ class Schedule:
         self.most_cost = max(TASK_MILLISECONDS, self.cost / threads / 2)
 
     def _scale(self, name: str) -> float:
-        values = sum(self.matrix.datasets[one].X.size for one in self.matrix.trainers[name] or [name])
+        values = sum(
+            self.matrix.datasets[one].X.size for one in self.matrix.trainers[name] or [name]
+        )
         return float(0.2 + 0.8 * values / USUAL_VALUES)
 
     def tasks(self) -> Iterator[Task]:
@@ -162,7 +171,9 @@ class Schedule:
             for batch in self._batches(self._work(name)):
                 sets = tuple(own for one in batch for own in one.training_sets)
                 cost = sum(one.cost for one in batch)
-                yield Task(name, self.matrix.trainers[name], self.matrix.extent.protocol, sets, cost)
+                yield Task(
+                    name, self.matrix.trainers[name], self.matrix.extent.protocol, sets, cost
+                )
 
     def _work(self, name: str) -> Iterator[_Work]:
         extent, lacking = self.matrix.extent, self.lacking[name]
@@ -183,7 +194,9 @@ class Schedule:
         if extent.protocol == BALANCE_FIRST:  # there the folds share the balanced rows
             places.sort(key=lambda place: place[1])
         for repeat, (fold, family) in itertools.product(range(extent.repeats), places):
-            fits, cost = fits_and_cost(family, lacking[repeat, fold, self.families[family]].tobytes())
+            fits, cost = fits_and_cost(
+                family, lacking[repeat, fold, self.families[family]].tobytes()
+            )
             if fits:
                 yield _Work(tuple(TrainingSet(repeat, fold, *own) for own in fits.items()), cost)
 

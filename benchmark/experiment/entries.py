@@ -12,9 +12,9 @@ from typing import Any
 from skewbench.storage.errors import InputError, unknown
 from skewbench.tasks.balancers import BALANCERS, SHARE, THRESHOLD_MOVING, TUNED, Cut
 from skewbench.tasks.classifiers import CLASSIFIERS
-from skewbench.tasks.method import BY_CLASS, Method
+from skewbench.tasks.methods.method import BY_CLASS, Method
+from skewbench.tasks.methods.recipe import IN_INNER_FOLDS
 from skewbench.tasks.preprocessing import PREPROCESSORS
-from skewbench.tasks.recipe import IN_INNER_FOLDS
 from skewbench.tasks.selectors import SELECTORS
 from skewbench.tasks.transfers import TRANSFERS
 
@@ -26,7 +26,14 @@ AXES = {
     "transfer": TRANSFERS,
 }
 # For these, a flat list is one value. Any other list expands into variants.
-LIST_VALUED = {"hidden_layer_sizes", "priors", "monotonic_cst", "feature_range", "quantile_range", "only"}
+LIST_VALUED = {
+    "hidden_layer_sizes",
+    "priors",
+    "monotonic_cst",
+    "feature_range",
+    "quantile_range",
+    "only",
+}
 ALIASES = {"balancer": {"ratio": "sampling_strategy"}}
 SWITCHES = {"classifier": ("standardize", "tune_threshold"), "balancer": ("standardize",)}
 AS_IS = "value"  # as the `use` of a parameter's table, for what TOML cannot say: None, or a list as one value
@@ -58,7 +65,9 @@ class Entry:
     def evolves(self) -> dict[str, tuple[float, ...]]:
         """The parameters that its method searches by itself, less those that the user set."""
         space = self.method.evolves if self.method else {}
-        return {name: values for name, values in space.items() if name not in self.params | self.tune}
+        return {
+            name: values for name, values in space.items() if name not in self.params | self.tune
+        }
 
     @property
     def is_searched(self) -> bool:
@@ -91,7 +100,9 @@ def _variants(axis: str, given: Any) -> list[Entry]:
             f"{unknown(axis, use, AXES[axis])} A class of your own is named as module:Class.", use
         )
     own_name = (
-        use.rpartition(":")[2] if isinstance(use, str) else getattr(use, "__name__", type(use).__name__)
+        use.rpartition(":")[2]
+        if isinstance(use, str)
+        else getattr(use, "__name__", type(use).__name__)
     )
     name = str(keys.pop("name", own_name))
     if not name.strip() or not name.isprintable():
@@ -123,7 +134,9 @@ def _transfer(name: str, given: Any) -> Entry | None:
         return None
     first, *others = _variants("transfer", given)
     if others or first.tune:
-        raise InputError(f'balancer "{name}": a transfer takes one value for each parameter.', "transfer")
+        raise InputError(
+            f'balancer "{name}": a transfer takes one value for each parameter.', "transfer"
+        )
     return first
 
 
@@ -155,7 +168,8 @@ def _settings(axis: str, name: str, use: Any, keys: dict[str, Any]) -> dict[str,
         isinstance(v, list | tuple | range) and len(v) for v in tune.values()
     ):
         raise InputError(
-            f'{axis} "{name}": `tune` takes lists of values, as in tune = {{ max_depth = [3, 5] }}.', name
+            f'{axis} "{name}": `tune` takes lists of values, as in tune = {{ max_depth = [3, 5] }}.',
+            name,
         )
     settings: dict[str, Any] = {
         "tune": _params(axis, {key: list(values) for key, values in tune.items()}, lists=True)
@@ -167,7 +181,9 @@ def _settings(axis: str, name: str, use: Any, keys: dict[str, Any]) -> dict[str,
     for key in () if undecided else SWITCHES.get(axis, ()):
         settings[key] = keys.pop(key, defaults[key])
         if not isinstance(settings[key], bool):
-            raise InputError(f'{axis} "{name}": `{key}` is true or false, not {settings[key]!r}.', key)
+            raise InputError(
+                f'{axis} "{name}": `{key}` is true or false, not {settings[key]!r}.', key
+            )
     if axis == "classifier":
         settings["calibrate"] = _calibration(name, keys.pop("calibrate", None))
         settings["only"] = tuple(map(str, _as_list(keys.pop("only", ()))))
@@ -175,7 +191,9 @@ def _settings(axis: str, name: str, use: Any, keys: dict[str, Any]) -> dict[str,
         settings["transfer"] = _transfer(name, keys.pop("transfer", None))
     if isinstance(use, str) and use == THRESHOLD_MOVING:
         if tune:
-            raise InputError(f'balancer "{name}": to tune its threshold, give cut = "{TUNED}".', "tune")
+            raise InputError(
+                f'balancer "{name}": to tune its threshold, give cut = "{TUNED}".', "tune"
+            )
         settings["cut"] = _cut(name, keys.pop("cut", None))
     return settings
 
@@ -199,7 +217,9 @@ def _cut(name: str, given: Any) -> Cut | None:
 
 
 def _expands(key: str, value: Any) -> bool:
-    return isinstance(value, list) and (key not in LIST_VALUED or all(isinstance(one, list) for one in value))
+    return isinstance(value, list) and (
+        key not in LIST_VALUED or all(isinstance(one, list) for one in value)
+    )
 
 
 def _params(axis: str, keys: dict[str, Any], *, lists: bool = False) -> dict[str, Any]:
@@ -211,7 +231,10 @@ def _params(axis: str, keys: dict[str, Any], *, lists: bool = False) -> dict[str
         if key == "ratio" and type(value) is int:
             return float(value)
         if key.endswith(BY_CLASS) and isinstance(value, Mapping):  # TOML has only text for keys
-            return {int(label) if str(label).isdigit() else label: weight for label, weight in value.items()}
+            return {
+                int(label) if str(label).isdigit() else label: weight
+                for label, weight in value.items()
+            }
         return tuple(value) if isinstance(value, list) and key in LIST_VALUED else value
 
     return {
@@ -252,6 +275,7 @@ def _source_keys(given: Any) -> Any:
         return {"frame": given}
     if isinstance(given, Mapping):
         return {
-            key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in given.items()
+            key: os.fspath(value) if isinstance(value, os.PathLike) else value
+            for key, value in given.items()
         }
     return given

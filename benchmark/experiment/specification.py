@@ -14,8 +14,8 @@ from skewbench.experiment.validation import Validation, overridden_validation
 from skewbench.storage.datasets.source import Names, ReadOptions, Source
 from skewbench.storage.errors import InputError, listed
 from skewbench.tasks.balancers import BALANCERS, SHARE, THRESHOLD_MOVING
-from skewbench.tasks.metrics import EXPECTED_COST
-from skewbench.tasks.plan import BALANCE_FIRST
+from skewbench.tasks.metrics.two_classes import EXPECTED_COST
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST
 from skewbench.tasks.schemes import SCHEMES
 
 Entries = list[Any]  # of Entry, which holds arbitrary estimators
@@ -32,13 +32,19 @@ class Tuning(_Section):
     iterations: AtLeastOne = 10
     folds: AtLeastTwo = 3
     metric: str | Callable[..., float] = "auc"
-    threshold_metric: str | Callable[..., float] | None = None  # MCC, or the expected cost if there is one
+    threshold_metric: str | Callable[..., float] | None = (
+        None  # MCC, or the expected cost if there is one
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.search == "grid" and self.iterations != type(self).model_fields["iterations"].default:
+        if (
+            self.search == "grid"
+            and self.iterations != type(self).model_fields["iterations"].default
+        ):
             raise InputError(
-                'A grid tries every combination. `iterations` is for search = "random".', "iterations"
+                'A grid tries every combination. `iterations` is for search = "random".',
+                "iterations",
             )
         return self
 
@@ -143,15 +149,21 @@ class Specification(ReadOptions):
                     "a synthetic row belongs to no group, time, release, project or given fold."
                 )
             if any(source.imbalance or source.label_noise for source in self.sources()):
-                raise InputError("balance-first has no training rows yet for `imbalance` or `label_noise`.")
-            if any(entry.is_searched for entry in (*self.balancers, *self.selectors, *self.preprocess)):
+                raise InputError(
+                    "balance-first has no training rows yet for `imbalance` or `label_noise`."
+                )
+            if any(
+                entry.is_searched for entry in (*self.balancers, *self.selectors, *self.preprocess)
+            ):
                 raise InputError(
                     "balance-first can tune only the classifier: the other steps run before any split."
                 )
             if any(entry.calibrate for entry in self.classifiers):
                 raise InputError("balance-first cannot calibrate: that needs real training rows.")
             if any(entry.only for entry in self.classifiers):
-                raise InputError("balance-first balances on all features, so no classifier can take `only`.")
+                raise InputError(
+                    "balance-first balances on all features, so no classifier can take `only`."
+                )
         if transfers := [entry.name for entry in self.balancers if entry.transfer]:
             if self.validation.resolved.draws_test_rows:
                 raise InputError(
@@ -160,7 +172,9 @@ class Specification(ReadOptions):
                     transfers[0],
                 )
             if any(entry.tune for entry in self.preprocess):
-                raise InputError("Preprocessing comes before a transfer, and so cannot be tuned with one.")
+                raise InputError(
+                    "Preprocessing comes before a transfer, and so cannot be tuned with one."
+                )
         return self
 
     @property
@@ -171,7 +185,9 @@ class Specification(ReadOptions):
         """The data sets, each with the experiment's own read options as its defaults."""
         general = self.model_fields_set & ReadOptions.model_fields.keys()
         return [
-            source.model_copy(update={key: getattr(self, key) for key in general - source.model_fields_set})
+            source.model_copy(
+                update={key: getattr(self, key) for key in general - source.model_fields_set}
+            )
             for source in self.datasets
         ]
 
@@ -180,7 +196,9 @@ class Specification(ReadOptions):
             return list(self.preprocess if axis == "preprocessor" else getattr(self, f"{axis}s"))
         usual_cut = 1 / (1 + self.cost_ratio) if self.cost_ratio else SHARE
         return [
-            replace(one, cut=one.cut or usual_cut) if one.method is BALANCERS[THRESHOLD_MOVING] else one
+            replace(one, cut=one.cut or usual_cut)
+            if one.method is BALANCERS[THRESHOLD_MOVING]
+            else one
             for one in self.balancers
         ]
 

@@ -21,12 +21,15 @@ def find_experiment(source: str | os.PathLike[str]) -> Path:
     path = Path(source).expanduser()
     if path.is_file():
         if path.suffix.lower() != ".toml":
-            raise InputError(f"{path}: an experiment is a .toml file. A data file is named with --data.")
+            raise InputError(
+                f"{path}: an experiment is a .toml file. A data file is named with --data."
+            )
         return path
     if str(source) in studies():
         return STUDIES / f"{source}.toml"
     raise InputError(
-        f"{path}: no such file." + ("" if path.suffix else f" {unknown('study', str(source), studies())}")
+        f"{path}: no such file."
+        + ("" if path.suffix else f" {unknown('study', str(source), studies())}")
     )
 
 
@@ -48,7 +51,9 @@ def located(file: Path | None, message: str, *needles: str | None) -> str:
     """The message, led by the file and by the first line of it that holds a needle."""
     if file is None:
         return message
-    lines = [line.partition("#")[0] for line in Path(file).read_text(encoding="utf-8-sig").splitlines()]
+    lines = [
+        line.partition("#")[0] for line in Path(file).read_text(encoding="utf-8-sig").splitlines()
+    ]
     for needle in filter(None, needles):
         for number, line in enumerate(lines, 1):
             if re.search(rf"(?<![\w-]){re.escape(needle)}(?![\w-])", line):
@@ -68,7 +73,9 @@ def explained(error: ValidationError, model: type[BaseModel], file: Path | None)
         if problem["type"] == "extra_forbidden":
             message = _unknown_key(model, keys)
         elif problem["type"] == "literal_error":
-            message = unknown(keys[-1], str(problem["input"]), re.findall(r"'(.*?)'", context["expected"]))
+            message = unknown(
+                keys[-1], str(problem["input"]), re.findall(r"'(.*?)'", context["expected"])
+            )
         elif "error" in context:
             message = str(context["error"])
             needles = [getattr(context["error"], "key", None), *needles]
@@ -84,6 +91,10 @@ def _unknown_key(model: type[BaseModel], keys: list[str]) -> str:
         annotation = section.model_fields[key].annotation
         section = (get_args(annotation) or (annotation,))[0]
     if len(keys) == 2 and keys[1] in model.model_fields:
-        return f'The key "{keys[1]}" is in the wrong place. Move it to the top, above any [section].'
+        return (
+            f'The key "{keys[1]}" is in the wrong place. Move it to the top, above any [section].'
+        )
     short = ["folds", "repeats", "scheme"] if section is model else []
-    return unknown("key", keys[-1], [*(name for name in section.model_fields if name != "file"), *short])
+    return unknown(
+        "key", keys[-1], [*(name for name in section.model_fields if name != "file"), *short]
+    )

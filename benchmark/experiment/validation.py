@@ -42,7 +42,9 @@ class Validation(BaseModel):
             raise _refusal(self.scheme, list(self.scheme_keys))
         scheme = self.resolved
         if scheme.fixed_repeats and self.repeats not in (None, scheme.usual_repeats):
-            raise InputError(f'The scheme "{self.scheme}" has {scheme.usual_repeats} repeats.', "repeats")
+            raise InputError(
+                f'The scheme "{self.scheme}" has {scheme.usual_repeats} repeats.', "repeats"
+            )
         return self
 
     @property
@@ -84,7 +86,9 @@ def overridden_validation(earlier: dict[str, Any], later: dict[str, Any]) -> dic
         for key in _scheme_keys(earlier).keys() & Validation.model_fields.keys()
         if not _schemes_taking({*asked, key}, scheme)
     }
-    if later.get("scheme") in ("5x2", "given") or "splitter" in asked:  # these bring their own folds
+    if (
+        later.get("scheme") in ("5x2", "given") or "splitter" in asked
+    ):  # these bring their own folds
         displaced.add("folds")
     return {key: value for key, value in earlier.items() if key not in displaced} | later
 
@@ -94,11 +98,17 @@ def _is_splitter(value: Any) -> bool:
 
 
 def _scheme_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in keys.items() if key not in FOR_EVERY_SCHEME and value is not None}
+    return {
+        key: value
+        for key, value in keys.items()
+        if key not in FOR_EVERY_SCHEME and value is not None
+    }
 
 
 def _schemes_taking(keys: Collection[str], named: str | None = None) -> list[str]:
-    return [name for name, scheme in SCHEMES.items() if named in (None, name) and scheme.takes(keys)]
+    return [
+        name for name, scheme in SCHEMES.items() if named in (None, name) and scheme.takes(keys)
+    ]
 
 
 def _refusal(scheme: str | None, keys: list[str]) -> InputError:
@@ -106,6 +116,8 @@ def _refusal(scheme: str | None, keys: list[str]) -> InputError:
         if not _schemes_taking([key], scheme):
             takers = [f'"{name}"' for name in _schemes_taking([key])]
             noun = "scheme" if len(takers) == 1 else "schemes"
-            return InputError(f'`{key}` is for the {noun} {listed(takers)}, and this is "{scheme}".', key)
+            return InputError(
+                f'`{key}` is for the {noun} {listed(takers)}, and this is "{scheme}".', key
+            )
     together = " and ".join(f"`{key}`" for key in keys)
     return InputError(f"No scheme takes {together} together. Leave one out.", keys[-1])

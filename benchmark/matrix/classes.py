@@ -10,9 +10,9 @@ from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.errors import InputError, listed
 from skewbench.storage.results.keys import FACTORS
 from skewbench.tasks.balancers import SHARE
-from skewbench.tasks.named_metric import NamedMetric
-from skewbench.tasks.plan import Plan
-from skewbench.tasks.recipe import Recipe
+from skewbench.tasks.methods.recipe import Recipe
+from skewbench.tasks.metrics.named_metric import NamedMetric
+from skewbench.tasks.pipeline.plan import Plan
 
 ONE_CUT = "it sets one threshold between two classes"
 
@@ -58,7 +58,10 @@ def of_recipes(plan: Plan) -> Iterator[str]:
 def check_priors(plan: Plan, datasets: Iterable[Dataset]) -> None:
     bayes = [recipe for recipe in plan.classifiers.values() if recipe.builtin == "naive-bayes"]
     for dataset, recipe in product(datasets, bayes):
-        if any(one is not None and len(one) != dataset.n_classes for one in _values_of("priors", recipe)):
+        if any(
+            one is not None and len(one) != dataset.n_classes
+            for one in _values_of("priors", recipe)
+        ):
             raise InputError(
                 f'classifier "{recipe.name}": {dataset.name} has {dataset.n_classes} classes, '
                 "so `priors` needs as many numbers."
@@ -73,4 +76,6 @@ def _gives_its_library_a_ratio(recipe: Recipe) -> bool:
     is_librarys = any(
         kind.__module__.startswith("imblearn") for kind in getattr(recipe.factory, "__mro__", ())
     )
-    return is_librarys and any(isinstance(one, float) for one in _values_of("sampling_strategy", recipe))
+    return is_librarys and any(
+        isinstance(one, float) for one in _values_of("sampling_strategy", recipe)
+    )

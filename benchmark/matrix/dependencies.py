@@ -19,7 +19,17 @@ from skewbench.cluster.shipping import SourceFile
 
 STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
 # Every run records and checks the versions of these, whatever its methods.
-NO_PLUG_INS = {"__main__", "skewbench", "numpy", "scipy", "sklearn", "imblearn", "numba", "pandas", "pyarrow"}
+NO_PLUG_INS = {
+    "__main__",
+    "skewbench",
+    "numpy",
+    "scipy",
+    "sklearn",
+    "imblearn",
+    "numba",
+    "pandas",
+    "pyarrow",
+}
 IMPORTING_CALLS = {"import_module", "__import__"}
 
 
@@ -65,7 +75,9 @@ class Dependencies:
         return self
 
     def _add_package(self, name: str) -> None:
-        if (top := name.partition(".")[0]) not in NO_PLUG_INS and top not in sys.stdlib_module_names:
+        if (
+            top := name.partition(".")[0]
+        ) not in NO_PLUG_INS and top not in sys.stdlib_module_names:
             self.packages.add(top)
 
     def _add_file(self, root: Path, file: Path) -> None:
@@ -93,7 +105,9 @@ class Dependencies:
                 continue
             for depth in range(1, len(parts) + 1):
                 stem = place.absolute().parent.joinpath(*parts[:depth])
-                files = [one for one in (stem / "__init__.py", stem.with_suffix(".py")) if one.is_file()]
+                files = [
+                    one for one in (stem / "__init__.py", stem.with_suffix(".py")) if one.is_file()
+                ]
                 if files:
                     self._add_file(place.absolute().parent, files[0])
 
@@ -119,7 +133,9 @@ def _imports(code: CodeType, package: str) -> Iterator[str]:
         if step.opname == "IMPORT_NAME":
             with suppress(ImportError):  # a relative import that leads nowhere
                 yield (module := resolve_name("." * level.argval + step.argval, package))
-                yield from (f"{module}.{member}" for member in members.argval or () if member != "*")
+                yield from (
+                    f"{module}.{member}" for member in members.argval or () if member != "*"
+                )
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _imports(constant, package)
@@ -134,8 +150,12 @@ def versions_of(packages: Iterable[str]) -> dict[str, str]:
         try:
             versions[package] = metadata.version(package)
         except metadata.PackageNotFoundError:
-            distributions = distributions or metadata.packages_distributions()  # slow, so seldom asked
-            named = {name: metadata.version(name) for name in sorted(distributions.get(package, ()))}
+            distributions = (
+                distributions or metadata.packages_distributions()
+            )  # slow, so seldom asked
+            named = {
+                name: metadata.version(name) for name in sorted(distributions.get(package, ()))
+            }
             versions |= named or _unversioned(package)
     return versions
 

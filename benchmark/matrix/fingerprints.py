@@ -22,7 +22,7 @@ from skewbench.matrix.dependencies import Dependencies
 from skewbench.matrix.plugins import import_object
 from skewbench.storage.errors import InputError
 from skewbench.storage.results.manifest import Meaning
-from skewbench.tasks.method import Method
+from skewbench.tasks.methods.method import Method
 
 OWN_KEYS = ("use", "source", "revision", "packages")
 
@@ -149,7 +149,8 @@ class Describer:
     def _definition(self, code: Any) -> Any:
         if inspect.isclass(code):
             own = {
-                name: getattr(one, "__func__", getattr(one, "fget", one)) for name, one in vars(code).items()
+                name: getattr(one, "__func__", getattr(one, "fget", one))
+                for name, one in vars(code).items()
             }
             kept = {
                 name: one
@@ -158,9 +159,19 @@ class Describer:
                 or not (name.startswith(("__", "_abc", "_skl")) or "request" in name)
             }
             return self.value([code.__bases__, dict(sorted(kept.items()))])
-        used = {name: code.__globals__[name] for name in _names(code.__code__) if name in code.__globals__}
+        used = {
+            name: code.__globals__[name]
+            for name in _names(code.__code__)
+            if name in code.__globals__
+        }
         closure = [cell.cell_contents for cell in code.__closure__ or ()]
-        parts = [_instructions(code.__code__), code.__defaults__, code.__kwdefaults__, closure, used]
+        parts = [
+            _instructions(code.__code__),
+            code.__defaults__,
+            code.__kwdefaults__,
+            closure,
+            used,
+        ]
         imported = self._depend_on(Dependencies().add_imports(code.__code__))
         return self.value([*parts, digest(imported)] if imported else parts)
 

@@ -17,23 +17,23 @@ from skewbench.matrix import classes
 from skewbench.matrix.meanings import Fingerprints, fingerprints
 from skewbench.matrix.metrics import named_metric
 from skewbench.storage.datasets.dataset import Dataset, Role
-from skewbench.storage.datasets.leaks import check_for_leaks
-from skewbench.storage.datasets.limits import check_indicators
+from skewbench.storage.datasets.inference.leaks import check_for_leaks
 from skewbench.storage.datasets.loading import load
-from skewbench.storage.datasets.new_rows import RowReader
+from skewbench.storage.datasets.readers.limits import check_indicators
+from skewbench.storage.datasets.schema.new_rows import RowReader
 from skewbench.storage.errors import InputError, listed, unknown
 from skewbench.storage.results.extent import Extent
 from skewbench.storage.results.keys import AXES, FACTORS
 from skewbench.storage.results.manifest import Meanings
-from skewbench.tasks.altering import on_thinning, variants
 from skewbench.tasks.classifiers import BY_SIZE
-from skewbench.tasks.plan import BALANCE_FIRST, Cell, Plan, Search
-from skewbench.tasks.pooling import pooled
-from skewbench.tasks.recipe import Recipe
+from skewbench.tasks.methods.recipe import Recipe
+from skewbench.tasks.methods.seeds import seed_for
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST, Cell, Plan, Search
 from skewbench.tasks.schemes import SCHEMES
+from skewbench.tasks.schemes.altering import on_thinning, variants
 from skewbench.tasks.schemes.given import split_by
+from skewbench.tasks.schemes.pooling import pooled
 from skewbench.tasks.schemes.scheme import Scheme
-from skewbench.tasks.seeds import seed_for
 
 MOST_CELLS = 50_000_000
 
@@ -56,13 +56,18 @@ class Matrix:
         self._check_sizes()
         self.extent = Extent(
             dataset=tuple(self.trainers),
-            **{factor: tuple(entry.name for entry in experiment.entries(factor)) for factor in FACTORS},
+            **{
+                factor: tuple(entry.name for entry in experiment.entries(factor))
+                for factor in FACTORS
+            },
             protocol=experiment.protocol,
             repeats=experiment.validation.repeats or self.scheme.usual_repeats,
             folds=self.scheme.n_folds,
         )
         if (cells := self.extent.n_cells) > MOST_CELLS:
-            raise InputError(f"The matrix has {cells:,} cells, more than the limit of {MOST_CELLS:,}.")
+            raise InputError(
+                f"The matrix has {cells:,} cells, more than the limit of {MOST_CELLS:,}."
+            )
 
     def _design(self, loaded: list[Dataset]) -> None:
         """Settle the scheme, the data sets that are tested, and those that train for each."""
@@ -73,18 +78,24 @@ class Matrix:
         self.scheme = validation.resolved.for_datasets(prepared)
         trainers, self.notes = self.scheme.design(prepared)
         self.notes += _on_unused_roles(self.scheme, loaded, self.timed)
-        tested = {own.name: own for one in prepared if one.name in trainers for own in variants(one)}
+        tested = {
+            own.name: own for one in prepared if one.name in trainers for own in variants(one)
+        }
         self.trainers = {name: trainers[one.seed_name] for name, one in tested.items()}
         self.notes += on_thinning(list(tested.values()))
         training = {name for others in trainers.values() for name in others}
         order = {one.name: position for position, one in enumerate(prepared)}
         used = [*(one for one in prepared if one.name in training), *tested.values()]
-        self.datasets = {one.name: one for one in sorted(used, key=lambda one: order[one.seed_name])}
+        self.datasets = {
+            one.name: one for one in sorted(used, key=lambda one: order[one.seed_name])
+        }
         for name, others in self.trainers.items():
             check_indicators([self.datasets[one] for one in (name, *others)])
 
     def _check_sizes(self) -> None:
-        needy = [one for one in (self.search.metric, self.search.threshold_metric) if one.needs_sizes]
+        needy = [
+            one for one in (self.search.metric, self.search.threshold_metric) if one.needs_sizes
+        ]
         if needy and (lacking := [name for name, one in self.datasets.items() if one.size is None]):
             raise InputError(
                 f"Tuning for {needy[0].name} needs the module's size in {listed(lacking)}: --size."
@@ -108,11 +119,16 @@ class Matrix:
     def plan(self) -> Plan:
         experiment = self.experiment
         balancers, selectors, classifiers = (
-            {entry.name: self._recipe(entry) for entry in experiment.entries(factor)} for factor in FACTORS
+            {entry.name: self._recipe(entry) for entry in experiment.entries(factor)}
+            for factor in FACTORS
         )
         preprocess = tuple(map(self._recipe, experiment.preprocess))
-        if experiment.gaps == "filled" and (idle := [recipe.name for recipe in preprocess if recipe.imputes]):
-            raise InputError(f'With gaps = "filled", no gap is left for {idle[0]}. Leave out one of the two.')
+        if experiment.gaps == "filled" and (
+            idle := [recipe.name for recipe in preprocess if recipe.imputes]
+        ):
+            raise InputError(
+                f'With gaps = "filled", no gap is left for {idle[0]}. Leave out one of the two.'
+            )
         plan = Plan(
             balancers,
             selectors,
@@ -130,12 +146,16 @@ class Matrix:
         return plan
 
     def _recipe(self, entry: Entry) -> Recipe:
-        from skewbench.matrix.recipes import recipe_of  # scikit-learn, which a finished study can skip
+        from skewbench.matrix.recipes import (
+            recipe_of,  # scikit-learn, which a finished study can skip
+        )
 
         if entry.method and entry.method.path == BY_SIZE:
             tested = [self.datasets[name] for name in self.trainers]
             if lacking := [
-                one.name for one in tested if not one.size_parts or set(one.size_parts) - set(one.features)
+                one.name
+                for one in tested
+                if not one.size_parts or set(one.size_parts) - set(one.features)
             ]:
                 raise InputError(
                     f"{entry.name} needs a feature that is the module's size in {listed(lacking)}: --size."
@@ -144,7 +164,9 @@ class Matrix:
             recipe = recipe_of(entry, self.experiment.engine, self.experiment.folder)
             return replace(recipe, only=self._features_named(entry))
         except InputError as error:
-            raise InputError(located(self.experiment.file, str(error), error.key, entry.name)) from error
+            raise InputError(
+                located(self.experiment.file, str(error), error.key, entry.name)
+            ) from error
 
     def _features_named(self, entry: Entry) -> tuple[str, ...]:
         for dataset in map(self.datasets.__getitem__, self.trainers):
@@ -171,7 +193,9 @@ class Matrix:
         return other
 
     def kernels(self) -> tuple[str, ...]:
-        plans = map(self.plan.for_classes, {self.datasets[name].n_classes for name in self.trainers})
+        plans = map(
+            self.plan.for_classes, {self.datasets[name].n_classes for name in self.trainers}
+        )
         return tuple(sorted({module for plan in plans for module in plan.kernels()}))
 
     def checked(self) -> Self:
@@ -190,7 +214,7 @@ class Matrix:
 
     def pipeline(self, names: tuple[str | None, ...], repeat: int, fold: int) -> Any:
         """`names` are of the data set and the three methods."""
-        from skewbench.tasks.steps import as_pipeline, steps_of
+        from skewbench.tasks.pipeline.assembly import as_pipeline, steps_of
 
         chosen = {axis: self.one_of(axis, name) for axis, name in zip(AXES, names)}
         cell = Cell(**chosen, protocol=self.extent.protocol, repeat=repeat, fold=fold)
@@ -206,7 +230,9 @@ class Matrix:
         return pooled([self.datasets[member] for member in names], all_train=True)
 
 
-def _with_default_scheme(experiment: Specification, loaded: list[Dataset], timed: list[str]) -> Specification:
+def _with_default_scheme(
+    experiment: Specification, loaded: list[Dataset], timed: list[str]
+) -> Specification:
     scheme = _default_scheme(experiment, loaded, timed)
     if experiment.shuffle_times and Role.TIME not in SCHEMES[scheme].own_roles:
         raise InputError(f'`shuffle_times` is for the scheme "time", and this is "{scheme}".')
@@ -259,7 +285,9 @@ def _search(experiment: Specification) -> Search:
         )
         if not threshold_metric.needs_cut:
             name = threshold_metric.name
-            raise InputError(f"{name} is the same at every threshold, so it cannot choose one.", name)
+            raise InputError(
+                f"{name} is the same at every threshold, so it cannot choose one.", name
+            )
     except InputError as error:
         raise InputError(located(experiment.file, f"tuning: {error}", error.key)) from error
     return Search(tuning.search, tuning.iterations, tuning.folds, metric, threshold_metric)

@@ -12,11 +12,18 @@ from skewbench.matrix.dependencies import versions_of
 from skewbench.matrix.fingerprints import Describer, digest
 from skewbench.storage.datasets.dataset import Dataset, Role
 from skewbench.storage.results.keys import FACTORS
-from skewbench.storage.results.manifest import SETTINGS, Meaning, Meanings, Name, Settings, as_stored
+from skewbench.storage.results.manifest import (
+    SETTINGS,
+    Meaning,
+    Meanings,
+    Name,
+    Settings,
+    as_stored,
+)
 from skewbench.tasks.balancers import TUNED
-from skewbench.tasks.named_metric import NamedMetric
-from skewbench.tasks.plan import Search
-from skewbench.tasks.recipe import IN_INNER_FOLDS
+from skewbench.tasks.methods.recipe import IN_INNER_FOLDS
+from skewbench.tasks.metrics.named_metric import NamedMetric
+from skewbench.tasks.pipeline.plan import Search
 from skewbench.tasks.schemes.scheme import Scheme
 
 
@@ -52,7 +59,9 @@ def fingerprints(
             meaning["tuning"] = dict(experiment.tuning) | {
                 key: of_metric(one) for key, one in metrics.items()
             }
-        elif entry.cut or entry.calibrate in IN_INNER_FOLDS:  # a cut of decision values takes them too
+        elif (
+            entry.cut or entry.calibrate in IN_INNER_FOLDS
+        ):  # a cut of decision values takes them too
             meaning["inner folds"] = search.folds
         return meaning
 

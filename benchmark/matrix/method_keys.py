@@ -16,7 +16,7 @@ from skewbench.matrix.dependencies import Dependencies
 from skewbench.matrix.plugins import import_object, module_in
 from skewbench.storage.results.manifest import as_stored
 from skewbench.storage.results.records import Fragment, Keys
-from skewbench.tasks.method import BY_CLASS
+from skewbench.tasks.methods.method import BY_CLASS
 
 NOT_RECORDED = "(a Python object, which is not recorded)"
 
@@ -67,7 +67,9 @@ class MethodKeys:
     def _place(self, files: dict[str, str]) -> str:
         """Two plug-ins may each come from a file of the same name. The second gets a folder."""
         folder, number = "", 1
-        while any(self.placed.get(folder + name, digest) != digest for name, digest in files.items()):
+        while any(
+            self.placed.get(folder + name, digest) != digest for name, digest in files.items()
+        ):
             folder = f"code-{(number := number + 1)}/"
         self.placed |= {folder + name: digest for name, digest in files.items()}
         return folder
@@ -78,7 +80,9 @@ class MethodKeys:
         keys: Keys = {"use": self.path_of(type(given), fragment)}
         for key, value in _changed_parameters(given).items():
             if key in RESERVED_KEYS or key not in _declared(given):
-                fragment.doubts.append(f"{type(given).__name__} had a `{key}`, which a file cannot give it.")
+                fragment.doubts.append(
+                    f"{type(given).__name__} had a `{key}`, which a file cannot give it."
+                )
                 keys[f"parameter {key}"] = NOT_RECORDED
             else:
                 keys[key] = self._parameter(key, value, fragment)
@@ -94,13 +98,19 @@ class MethodKeys:
         try:
             plain = _plain(value, numbered=key.endswith(BY_CLASS))
         except TypeError:
-            fragment.doubts.append(f"The parameter {key} held a Python object, which a file cannot.")
+            fragment.doubts.append(
+                f"The parameter {key} held a Python object, which a file cannot."
+            )
             return NOT_RECORDED
         if repr(anonymous := as_stored(plain)) != repr(plain):
-            fragment.doubts.append(f"The parameter {key} held a path, of which only the last name is kept.")
+            fragment.doubts.append(
+                f"The parameter {key} held a path, of which only the last name is kept."
+            )
         is_one_value = key in LIST_VALUED and isinstance(value, tuple) and value
         would_be_misread = isinstance(plain, list) or (isinstance(plain, dict) and "use" in plain)
-        return {"use": AS_IS, "is": anonymous} if would_be_misread and not is_one_value else anonymous
+        return (
+            {"use": AS_IS, "is": anonymous} if would_be_misread and not is_one_value else anonymous
+        )
 
 
 def _plain(value: Any, *, numbered: bool = False) -> Any:
@@ -131,7 +141,9 @@ def _changed_parameters(estimator: Any) -> dict[str, Any]:
 
     def state(of: Any) -> Mapping[str, Any]:
         return (
-            _declared(of) if hasattr(of, "get_params") else {**getattr(of, "__dict__", {}), **_declared(of)}
+            _declared(of)
+            if hasattr(of, "get_params")
+            else {**getattr(of, "__dict__", {}), **_declared(of)}
         )
 
     try:
@@ -149,7 +161,9 @@ def _changed_parameters(estimator: Any) -> dict[str, Any]:
 
 def _is_same(value: Any, default: Any) -> bool:
     # By their text, since a NaN equals nothing and 1 equals True.
-    return value is default or (isinstance(value, str | int | float | tuple) and repr(value) == repr(default))
+    return value is default or (
+        isinstance(value, str | int | float | tuple) and repr(value) == repr(default)
+    )
 
 
 def _public_home(code: Any, name: str) -> str | None:
@@ -158,4 +172,6 @@ def _public_home(code: Any, name: str) -> str | None:
     if parts[0] == "__main__":
         return None
     homes = (".".join(parts[:length]) for length in range(1, len(parts) + 1))
-    return next((home for home in homes if vars(sys.modules.get(home, sys)).get(name) is code), None)
+    return next(
+        (home for home in homes if vars(sys.modules.get(home, sys)).get(name) is code), None
+    )

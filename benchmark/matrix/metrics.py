@@ -5,13 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from skewbench.storage.errors import InputError, unknown
-from skewbench.tasks.metrics import EXPECTED_COST, METRICS
-from skewbench.tasks.named_metric import NamedMetric
+from skewbench.tasks.metrics.named_metric import NamedMetric
+from skewbench.tasks.metrics.two_classes import EXPECTED_COST, METRICS
 
 Metric = str | Callable[..., float]
 
 
-def named_metric(given: Metric, cost_ratio: float | None = None, folder: Path = Path()) -> NamedMetric:
+def named_metric(
+    given: Metric, cost_ratio: float | None = None, folder: Path = Path()
+) -> NamedMetric:
     if isinstance(given, str) and ":" not in given:
         return _built_in(given, cost_ratio)
     if isinstance(given, str):
@@ -20,7 +22,9 @@ def named_metric(given: Metric, cost_ratio: float | None = None, folder: Path = 
         given = import_object(given, folder)
     metric = NamedMetric(getattr(given, "__name__", type(given).__name__), given)
     if len(metric.parameters) < 2:
-        raise InputError(f'metric "{metric.name}": it must be a function of the labels and the scores.')
+        raise InputError(
+            f'metric "{metric.name}": it must be a function of the labels and the scores.'
+        )
     return metric
 
 
@@ -38,8 +42,11 @@ def _built_in(given: str, cost_ratio: float | None) -> NamedMetric:
     name = given.casefold().replace("-", "_")
     if name not in METRICS:
         raise InputError(
-            f"{unknown('metric', given, METRICS)} A function of your own is named as module:function.", given
+            f"{unknown('metric', given, METRICS)} A function of your own is named as module:function.",
+            given,
         )
     if name == EXPECTED_COST and cost_ratio is None:
-        raise InputError(f"{name} needs to know how many false alarms a miss is worth: --cost-ratio.", given)
+        raise InputError(
+            f"{name} needs to know how many false alarms a miss is worth: --cost-ratio.", given
+        )
     return NamedMetric(name, cost_ratio=cost_ratio if name == EXPECTED_COST else None)

@@ -11,25 +11,32 @@ from skewbench.matrix.matrix import Matrix
 from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.errors import InputError, counted, listed, unknown
 from skewbench.storage.results.keys import FACTORS
-from skewbench.tasks.altering import altered
 from skewbench.tasks.balancers import THRESHOLD_MOVING, TUNED
+from skewbench.tasks.methods.seeds import seed_for, seeded_generators
+from skewbench.tasks.schemes.altering import altered
 from skewbench.tasks.schemes.scheme import Rows
-from skewbench.tasks.seeds import seed_for, seeded_generators
 
 
 def methods_of(matrix: Matrix, pipeline: str) -> tuple[str, ...]:
     """Its balancer, selector and classifier. The name may leave out any that is not in doubt."""
     axes = [matrix.extent.names(factor) for factor in FACTORS]
     varying = (
-        [len(names) > 1 for names in axes] if any(len(names) > 1 for names in axes) else [False, False, True]
+        [len(names) > 1 for names in axes]
+        if any(len(names) > 1 for names in axes)
+        else [False, False, True]
     )
-    usual = {"+".join(itertools.compress(methods, varying)): methods for methods in itertools.product(*axes)}
+    usual = {
+        "+".join(itertools.compress(methods, varying)): methods
+        for methods in itertools.product(*axes)
+    }
     if pipeline in usual:
         return usual[pipeline]
     fitting = [
         name
         for name, methods in usual.items()
-        if any(pipeline in map("+".join, itertools.combinations(methods, count)) for count in (1, 2, 3))
+        if any(
+            pipeline in map("+".join, itertools.combinations(methods, count)) for count in (1, 2, 3)
+        )
     ]
     if len(fitting) > 1:
         raise InputError(f'"{pipeline}" could be any of these pipelines: {listed(fitting, 20)}.')
@@ -47,23 +54,30 @@ def final_data(matrix: Matrix, name: str) -> Dataset:
             f"{data.source}: a final model would train on the last {counted(len(rows), 'row')} of the past, "
             "which lack a class. Give a longer --window."
         )
-    rows, labels = altered(rows, data.y, data, partial(seed_for, experiment.seed, data.seed_name, 0, 0))
+    rows, labels = altered(
+        rows, data.y, data, partial(seed_for, experiment.seed, data.seed_name, 0, 0)
+    )
     return replace(data.take(rows), y=labels)
 
 
 def fitted_model(matrix: Matrix, dataset: str | None, pipeline: str) -> Any:
 
-    from skewbench.tasks.tuning import fit_with_roles
+    from skewbench.tasks.tuning.tuned import fit_with_roles
 
     if matrix.experiment.shuffle_labels:
         raise InputError("The labels are shuffled, so a model of them would predict nothing.")
     name = matrix.one_of("dataset", dataset)
-    model, data = matrix.pipeline((name, *methods_of(matrix, pipeline)), 0, 0), final_data(matrix, name)
+    model, data = (
+        matrix.pipeline((name, *methods_of(matrix, pipeline)), 0, 0),
+        final_data(matrix, name),
+    )
     try:
         with seeded_generators(seed_for(matrix.experiment.seed, data.seed_name, "final model")):
             return fit_with_roles(model, data.table, data.y, data.roles)
     except Exception as error:
-        raise InputError(f"{pipeline} cannot be fitted on {name}: {type(error).__name__}: {error}") from error
+        raise InputError(
+            f"{pipeline} cannot be fitted on {name}: {type(error).__name__}: {error}"
+        ) from error
 
 
 def check_follows_costs(matrix: Matrix, pipeline: str) -> None:
@@ -78,7 +92,9 @@ def check_follows_costs(matrix: Matrix, pipeline: str) -> None:
     if classifier.tune_threshold or (balancer.cut == TUNED and classifier.learns):
         follows = bool(search.threshold_metric.cost_ratio)
     else:
-        stated = next(entry.cut for entry in matrix.experiment.balancers if entry.name == balancer_name)
+        stated = next(
+            entry.cut for entry in matrix.experiment.balancers if entry.name == balancer_name
+        )
         follows = bool(balancer.cut and not stated and classifier.learns)
     if not follows:
         raise InputError(

@@ -30,7 +30,11 @@ def import_object(path: str, folder: Path) -> Any:
             raise InputError(f"{path}: there is no file {folder / where}.")
         folders, where = [file.parent], module_in(path)
     top = where.partition(".")[0]
-    homes = [str(one.resolve()) for one in folders if (one / f"{top}.py").is_file() or (one / top).is_dir()]
+    homes = [
+        str(one.resolve())
+        for one in folders
+        if (one / f"{top}.py").is_file() or (one / top).is_dir()
+    ]
     if (
         homes
         and top in sys.modules
@@ -41,18 +45,24 @@ def import_object(path: str, folder: Path) -> Any:
     try:
         module = _import_afresh(where, homes[:1])
     except (Exception, SystemExit) as error:
-        raise InputError(f"{path}: cannot import {where}: {type(error).__name__}: {error}") from error
+        raise InputError(
+            f"{path}: cannot import {where}: {type(error).__name__}: {error}"
+        ) from error
     try:
         return pkgutil.resolve_name(f"{module.__name__}:{attribute}")
     except (AttributeError, ValueError):
         raise InputError(
-            f"{path}: {unknown('name', attribute, (one for one in vars(module) if one[0] != '_'))}", attribute
+            f"{path}: {unknown('name', attribute, (one for one in vars(module) if one[0] != '_'))}",
+            attribute,
         ) from None
 
 
 def _import_afresh(name: str, homes: list[str]) -> ModuleType:
     with _importing, redirect_stdout(sys.stderr):  # stdout is for the tables
-        saved, sys.dont_write_bytecode = sys.dont_write_bytecode, True  # bytecode can hide a quick edit
+        saved, sys.dont_write_bytecode = (
+            sys.dont_write_bytecode,
+            True,
+        )  # bytecode can hide a quick edit
         sys.path[:0] = homes
         try:
             importlib.invalidate_caches()
@@ -71,9 +81,14 @@ def _import_afresh(name: str, homes: list[str]) -> ModuleType:
 def _forget_if_outdated(module: Any, home: str) -> None:
     """In a notebook, the files may have changed since the last run."""
     files = Dependencies().add_module_of(module).files
-    if getattr(module, "__skewbench_sources__", files) != files or next(iter(files.values())).root != home:
+    if (
+        getattr(module, "__skewbench_sources__", files) != files
+        or next(iter(files.values())).root != home
+    ):
         packages = {file.package for file in files.values()}
         for name, held in list(sys.modules.items()):
             # A folder with no `__init__.py` has no file, but it holds its modules too.
-            if name.partition(".")[0] in packages and (is_users(held) or not getattr(held, "__file__", None)):
+            if name.partition(".")[0] in packages and (
+                is_users(held) or not getattr(held, "__file__", None)
+            ):
                 del sys.modules[name]

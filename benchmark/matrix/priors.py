@@ -31,7 +31,11 @@ def hidden_balancing(classifier: Any) -> Iterator[str]:
             yield f"it resamples inside, with {type(value).__name__}"
         elif _is_fitted_by_users_code(value):
             yield f"it holds {type(value).__name__}, whose `fit` is your own code"
-        elif name.rpartition("__")[2] in (*READ, *UNREAD) and value is not None and value is not False:
+        elif (
+            name.rpartition("__")[2] in (*READ, *UNREAD)
+            and value is not None
+            and value is not False
+        ):
             is_read = name in READ and isinstance(getattr(classifier, name, None), _readable(name))
             if not is_read:
                 yield f"it balances through `{name}`"

@@ -18,8 +18,8 @@ from skewbench.matrix.plugins import import_object
 from skewbench.matrix.priors import hidden_balancing
 from skewbench.storage.errors import InputError, unknown
 from skewbench.tasks.balancers.balancer import check_sampler
-from skewbench.tasks.libraries import SEED_ALIASES, keywords_of, library_of
-from skewbench.tasks.recipe import Recipe, is_instance
+from skewbench.tasks.methods.libraries import SEED_ALIASES, keywords_of, library_of
+from skewbench.tasks.methods.recipe import Recipe, is_instance
 
 NEEDS = {
     "balancer": ("fit_resample",),
@@ -120,7 +120,9 @@ def _label(entry: Entry) -> str:
 def _imputes(estimator: Any) -> bool:
     """Whether it, or a step inside it, is meant to fill gaps, as scikit-learn's imputers are."""
     params = (
-        estimator.get_params() if hasattr(estimator, "get_params") else getattr(estimator, "__dict__", {})
+        estimator.get_params()
+        if hasattr(estimator, "get_params")
+        else getattr(estimator, "__dict__", {})
     )
     marks = [value for name, value in params.items() if name.endswith("missing_values")]
     return any(np.ndim(mark) == 0 and pd.isna(mark) for mark in marks)
@@ -131,7 +133,11 @@ def _compiled(entry: Entry, recipe: Recipe) -> Recipe | None:
     assert entry.method and entry.method.compiled
     factory = pkgutil.resolve_name(entry.method.compiled)
     defaults, own = recipe.factory().get_params(), factory().get_params()
-    params = {name: value for name, value in recipe.params.items() if name in own or value != defaults[name]}
+    params = {
+        name: value
+        for name, value in recipe.params.items()
+        if name in own or value != defaults[name]
+    }
     if (params.keys() | recipe.tune.keys()) - own.keys():
         return None
     if "compiled" in own:  # one class serves both engines
@@ -156,13 +162,21 @@ def _checked(entry: Entry, recipe: Recipe) -> Recipe:
     for name in [*recipe.params, *recipe.tune]:
         if not parameters.allow(name.partition("__")[0]):
             own_keys = ["name", "tune", *ALIASES.get(entry.axis, {}), *SWITCHES.get(entry.axis, ())]
-            own_keys += {"classifier": ["calibrate", "only"], "balancer": ["transfer"]}.get(entry.axis, [])
-            stepless = ["name", *["cut"] * bool(entry.cut), *["transfer"] * (entry.axis == "balancer")]
+            own_keys += {"classifier": ["calibrate", "only"], "balancer": ["transfer"]}.get(
+                entry.axis, []
+            )
+            stepless = [
+                "name",
+                *["cut"] * bool(entry.cut),
+                *["transfer"] * (entry.axis == "balancer"),
+            ]
             choices = [*sorted(parameters.names), *(own_keys if recipe.factory else stepless)]
             raise InputError(f"{_label(entry)}: {unknown('parameter', name, choices)}", name)
     if recipe.factory is None:
         return recipe
-    seeded_already = recipe.params.keys() & SEED_ALIASES.get(library_of(recipe.factory) or "", set())
+    seeded_already = recipe.params.keys() & SEED_ALIASES.get(
+        library_of(recipe.factory) or "", set()
+    )
     recipe = replace(recipe, takes_seed="random_state" in parameters.names and not seeded_already)
     try:
         for estimator in _candidates(recipe):
@@ -192,7 +206,9 @@ def _parameters(factory: Any) -> _Parameters:
         declared = _parameters(type(factory)).names if library_of(factory) else set()
         return _Parameters(names | declared)
     parameters = inspect.signature(factory).parameters.values()
-    names = {one.name for one in parameters if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)}
+    names = {
+        one.name for one in parameters if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)
+    }
     if not any(one.kind == one.VAR_KEYWORD for one in parameters):
         return _Parameters(names)
     with suppress(TypeError, AttributeError):

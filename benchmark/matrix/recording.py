@@ -37,7 +37,9 @@ def record_of(matrix: Matrix) -> Record:
             for name, trainers in matrix.trainers.items()
         },
         methods={
-            factor: {entry.name: method(entry) for entry in getattr(matrix.experiment, f"{factor}s")}
+            factor: {
+                entry.name: method(entry) for entry in getattr(matrix.experiment, f"{factor}s")
+            }
             for factor in FACTORS
         },
         digests={
@@ -56,13 +58,17 @@ def _settings(matrix: Matrix, method_keys: MethodKeys) -> Fragment:
 
     validation = {"scheme": experiment.validation.scheme_name} | experiment.validation.scheme_keys
     if splitter := validation.pop("splitter", None):
-        fragment.doubts.append(f"The folds came from {type(splitter).__name__}, which only Python can pass.")
+        fragment.doubts.append(
+            f"The folds came from {type(splitter).__name__}, which only Python can pass."
+        )
     optional = {key: getattr(experiment, key) for key in KEYS_WHERE_SET} | {
         "metrics": [metric for metric in experiment.metrics if ":" not in metric],
         "preprocess": [method_keys.table_of(entry, fragment) for entry in experiment.preprocess],
         "tuning": {key: as_text(value) for key, value in experiment.tuning if value is not None},
     }
-    fragment.keys = {key: getattr(experiment, key) for key in PLAIN_KEYS} | {"validation": validation}
+    fragment.keys = {key: getattr(experiment, key) for key in PLAIN_KEYS} | {
+        "validation": validation
+    }
     fragment.keys |= {key: value for key, value in optional.items() if value}
     return fragment
 
@@ -75,10 +81,15 @@ def _loaded_name(dataset: Dataset) -> str:
 def _sources(matrix: Matrix) -> dict[str, Fragment]:
     sources: dict[str, Fragment] = {}
     placed: dict[str, str | None] = {}
-    for name, dataset in {_loaded_name(dataset): dataset for dataset in matrix.datasets.values()}.items():
+    for name, dataset in {
+        _loaded_name(dataset): dataset for dataset in matrix.datasets.values()
+    }.items():
         source = _source(dataset, "data")
         # Two folders may each have had a file of one name.
-        if any(place in placed and (not sha or sha != placed[place]) for place, sha in source.files.items()):
+        if any(
+            place in placed and (not sha or sha != placed[place])
+            for place, sha in source.files.items()
+        ):
             source = _source(dataset, f"data/{len(sources) + 1}")
         sources[name], placed = source, placed | source.files
     return sources
@@ -100,7 +111,9 @@ def _source(dataset: Dataset, folder: str) -> Fragment:
         source.keys["path"] = f"{folder}/{glob.escape(given['pattern'][:-1])}*"
         source.files |= {f"{folder}/{file.name}": _sha256(file) for file in others}
     if "" in (given["file"], given.get("test_file")):
-        source.doubts.append(f"{name} was a DataFrame. It needs to be saved as Parquet, with no index.")
+        source.doubts.append(
+            f"{name} was a DataFrame. It needs to be saved as Parquet, with no index."
+        )
     return source
 
 

@@ -36,7 +36,11 @@ class Plot(Figure):
         """With `live_text`, an SVG holds words and not outlines, and uses the reader's fonts."""
         buffer = io.BytesIO()
         # Journals refuse Type 3 fonts, and a fixed salt and no date make the bytes repeatable.
-        style: Any = {"pdf.fonttype": 42, "svg.hashsalt": "", "svg.fonttype": "none" if live_text else "path"}
+        style: Any = {
+            "pdf.fonttype": 42,
+            "svg.hashsalt": "",
+            "svg.fonttype": "none" if live_text else "path",
+        }
         with (
             matplotlib.rc_context(style),
             warnings.catch_warnings(),
@@ -70,7 +74,9 @@ def _blank(width: float, height: float, layout: Any = None) -> Plot:
 def stacked(plots: Mapping[str, Callable[[], Plot]]) -> Plot:
     """One figure of several plots. Each draws itself as it would alone, under its name."""
     figure, parts = Plot(layout="constrained"), []
-    for surface, (name, plot) in zip(figure.subfigures(len(plots), 1, squeeze=False).ravel(), plots.items()):
+    for surface, (name, plot) in zip(
+        figure.subfigures(len(plots), 1, squeeze=False).ravel(), plots.items()
+    ):
         token = _part.set(_Part(surface, name))
         try:
             parts.append(plot())
@@ -84,7 +90,9 @@ def stacked(plots: Mapping[str, Callable[[], Plot]]) -> Plot:
 
 def _heading(title: str, protocol: str | None) -> str:
     lead = f"{for_figure(part.name)}\n" if (part := _part.get()) else ""
-    return lead + for_figure(title, 120) + (f"\n{LEAK_STAMP}" if protocol == "balance-first" else "")
+    return (
+        lead + for_figure(title, 120) + (f"\n{LEAK_STAMP}" if protocol == "balance-first" else "")
+    )
 
 
 def _styled(axes: Any, title: str) -> Any:
@@ -115,7 +123,12 @@ def legend_below(figure: Plot, lines: Mapping[str, Any]) -> None:
     names = list(map(for_figure, lines))
     columns = max(1, int(figure.inches[0] / (0.6 + 0.07 * max(map(len, names)))))
     figure.legend(
-        list(lines.values()), names, loc="outside lower center", ncols=columns, frameon=False, fontsize=9
+        list(lines.values()),
+        names,
+        loc="outside lower center",
+        ncols=columns,
+        frameon=False,
+        fontsize=9,
     )
 
 

@@ -23,7 +23,9 @@ def confusion_plot(comparison: Comparison, found: Sequence[Confusion]) -> Plot:
         dict.fromkeys(one.dataset for one in sorted(found, key=lambda one: len(one.classes) == 2))
     )
     by_place = {(one.dataset, one.method): one for one in found}
-    shown = [by_place[dataset, method] for dataset in datasets[:MOST_DATASETS] for method in methods]
+    shown = [
+        by_place[dataset, method] for dataset in datasets[:MOST_DATASETS] for method in methods
+    ]
     figure, grid = panels(
         [one.method for one in shown],
         len(methods),
@@ -35,9 +37,7 @@ def confusion_plot(comparison: Comparison, found: Sequence[Confusion]) -> Plot:
         _draw_matrix(axes, one)
     if len(datasets) > MOST_DATASETS:
         cut += f" These are {MOST_DATASETS} of {len(datasets)} data sets. --where picks others."
-    figure.caption = (
-        f"Each row tells what became of a true class's rows, in percent. The diagonal is its recall.{cut}"
-    )
+    figure.caption = f"Each row tells what became of a true class's rows, in percent. The diagonal is its recall.{cut}"
     return figure
 
 
@@ -51,7 +51,9 @@ def _draw_matrix(axes: Any, confusion: Confusion) -> None:
     for (row, column), share in np.ndenumerate(shares) if len(names) <= MOST_WITH_NUMBERS else ():
         if not np.isnan(share):
             colour = "white" if share > 0.6 else "black"
-            axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", size=8, color=colour)
+            axes.text(
+                column, row, f"{100 * share:.0f}", ha="center", va="center", size=8, color=colour
+            )
 
 
 def class_recall_plot(comparison: Comparison, found: Sequence[Confusion]) -> Plot:
@@ -63,15 +65,28 @@ def class_recall_plot(comparison: Comparison, found: Sequence[Confusion]) -> Plo
     dots = []
     for method, colour in zip(methods, COLOURS):
         own = table[table["method"] == method].sort_values("share")
-        dots.append(axes.scatter(own["share"], own["recall"], color=colour, s=16 if is_one else 7, alpha=0.7))
+        dots.append(
+            axes.scatter(
+                own["share"], own["recall"], color=colour, s=16 if is_one else 7, alpha=0.7
+            )
+        )
         if len(own) > MOST_JOINED:
             own = own.groupby(np.arange(len(own)) * 5 // len(own))[["share", "recall"]].mean()
         axes.plot(own["share"], own["recall"], color=colour, linewidth=1.2)
-    axes.set(xscale="log", ylim=(-0.03, 1.03), xlabel="The class's share of its data set", ylabel="Recall")
+    axes.set(
+        xscale="log",
+        ylim=(-0.03, 1.03),
+        xlabel="The class's share of its data set",
+        ylabel="Recall",
+    )
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if table["share"].min() > 0.005 else (1,)))
+    axes.xaxis.set_major_locator(
+        LogLocator(subs=(1, 2, 5) if table["share"].min() > 0.005 else (1,))
+    )
     axes.minorticks_off()
     legend(axes, dots, methods)
-    lines = " Lines join the means of each fifth." * (len(table) > MOST_JOINED * len(comparison.methods))
+    lines = " Lines join the means of each fifth." * (
+        len(table) > MOST_JOINED * len(comparison.methods)
+    )
     figure.caption = f"Each dot is a class.{lines}{cut}"
     return figure

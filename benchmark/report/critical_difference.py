@@ -38,7 +38,9 @@ def critical_difference(comparison: Comparison, alpha: float) -> Plot | None:
             top + (position if left else len(ranks) - 1 - position),
             low - reach if left else high + reach,
         )
-        axes.plot([rank, rank, edge], [0, level, level], color="#555555", linewidth=0.8, clip_on=False)
+        axes.plot(
+            [rank, rank, edge], [0, level, level], color="#555555", linewidth=0.8, clip_on=False
+        )
         axes.text(
             edge,
             level,
@@ -62,5 +64,9 @@ def critical_difference(comparison: Comparison, alpha: float) -> Plot | None:
         "A bar joins methods that Nemenyi's test does not tell apart."
         if test["significant"]
         else "Friedman's test finds no difference, so one bar joins all methods."
-    ) + (f" The best {MOST_METHODS} of {k} are shown; ranks and tests use all." if k > MOST_METHODS else "")
+    ) + (
+        f" The best {MOST_METHODS} of {k} are shown; ranks and tests use all."
+        if k > MOST_METHODS
+        else ""
+    )
     return figure

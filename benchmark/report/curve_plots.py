@@ -25,7 +25,7 @@ from skewbench.report.canvas import COLOURS, Plot, legend_below, panels
 from skewbench.report.score_plots import best_first
 from skewbench.scores.predictions import tested
 from skewbench.scores.view import View
-from skewbench.tasks.metrics import EXPECTED_COST
+from skewbench.tasks.metrics.two_classes import EXPECTED_COST
 
 MOST_PANELS, FEWEST_IN_BIN = 6, 5
 CURVES = {
@@ -58,7 +58,9 @@ class Curves:
         return self.points[(self.points["curve"] == curve) & (self.points["method"] == method)]
 
     def having(self, curve: str) -> pd.DataFrame:
-        return self.places[self.places.index.isin(self.points["method"][self.points["curve"] == curve])]
+        return self.places[
+            self.places.index.isin(self.points["method"][self.points["curve"] == curve])
+        ]
 
 
 def read_curves(view: View, comparison: Comparison) -> Curves:
@@ -70,16 +72,22 @@ def read_curves(view: View, comparison: Comparison) -> Curves:
         for dataset in used["dataset"].unique():
             if (cells := view.cells.of(dataset)) is not None:
                 cells = cells[cells["repeat"] == 0].merge(used, on=PIPELINE)
-                for (first, *_), rows, _ in by_repeat(cells, tested(view.store, view.protocol, cells)):
+                for (first, *_), rows, _ in by_repeat(
+                    cells, tested(view.store, view.protocol, cells)
+                ):
                     yield MethodRows(cells["method"][first], rows, cells["probabilities"][first])
 
     asked = [name for name, metric in view.metrics.items() if metric.is_counted]
-    names = list(dict.fromkeys([*asked, *[EXPECTED_COST] * bool(view.cost_ratio), *OVER_THRESHOLD]))[
-        :MOST_PANELS
-    ]
-    caption = SOURCE + MANY_CLASSES * any(map(view.manifest.is_multiclass, used["dataset"].unique()))
+    names = list(
+        dict.fromkeys([*asked, *[EXPECTED_COST] * bool(view.cost_ratio), *OVER_THRESHOLD])
+    )[:MOST_PANELS]
+    caption = SOURCE + MANY_CLASSES * any(
+        map(view.manifest.is_multiclass, used["dataset"].unique())
+    )
     if len(places) < len(comparison.methods):
-        caption += f" The best {len(places)} of {len(comparison.methods)} {comparison.factor}s are shown."
+        caption += (
+            f" The best {len(places)} of {len(comparison.methods)} {comparison.factor}s are shown."
+        )
     return Curves(
         curves(first_repeats(), named_metrics(names, view.cost_ratio), FEWEST_IN_BIN),
         places,
@@ -91,7 +99,9 @@ def read_curves(view: View, comparison: Comparison) -> Curves:
 
 def _places(view: View, comparison: Comparison, used: pd.DataFrame) -> pd.DataFrame:
     """A line for each level of the first factor, in a panel for each combination of the others."""
-    ranked = used.drop_duplicates("method").set_index("method").loc[best_first(comparison, len(used))[0]]
+    ranked = (
+        used.drop_duplicates("method").set_index("method").loc[best_first(comparison, len(used))[0]]
+    )
     line, *rest = view.axes(comparison.factor)[1]
     rests = levels(ranked, rest)
     places = pd.DataFrame({"panel": rests.names[rests.of_rows], "line": ranked[line]})
@@ -105,14 +115,20 @@ def curve_plot(found: Curves, kind: str) -> Plot | None:
     title, across, up = CURVES[kind]
     names = list(places["panel"].unique())
     figure, grid = panels(
-        names, min(len(names), 3), (2.15, 2.3) if len(names) > 1 else (4, 3.6), title, found.protocol
+        names,
+        min(len(names), 3),
+        (2.15, 2.3) if len(names) > 1 else (4, 3.6),
+        title,
+        found.protocol,
     )
     colours = dict(zip(found.places["line"].drop_duplicates().sort_values(), COLOURS))
     lines = {}
     for method, panel, line in places.sort_values("line").itertuples():
         own, marker = found.of(kind, method), "o" if kind == CALIBRATION else None
         axes = grid[names.index(panel)]
-        (lines[line],) = axes.plot(own["x"], own["y"], color=colours[line], marker=marker, markersize=3)
+        (lines[line],) = axes.plot(
+            own["x"], own["y"], color=colours[line], marker=marker, markersize=3
+        )
     for axes in grid:
         axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel=across, ylabel=up)
         if kind == NET_BENEFIT:
@@ -126,7 +142,10 @@ def curve_plot(found: Curves, kind: str) -> Plot | None:
 
 def _frame_benefits(axes: Any, found: Curves, method: str) -> None:
     """As far as some model is of use."""
-    everyone, models = found.of(FLAG_ALL, method), found.points[found.points["curve"] == NET_BENEFIT]
+    everyone, models = (
+        found.of(FLAG_ALL, method),
+        found.points[found.points["curve"] == NET_BENEFIT],
+    )
     most = max(models["y"].max(), everyone["y"].max(), 1e-3)
     reach = models["x"][models["y"] > 0.05 * most].max()
     axes.plot(everyone["x"], everyone["y"], **GUIDE)

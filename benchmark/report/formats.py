@@ -13,7 +13,13 @@ import pandas as pd
 from skewbench.analysis.tables import Findings
 from skewbench.report.layout import LEAK, Layout, conventions, in_one_cell, lay_out
 from skewbench.report.text import for_latex, for_markdown, is_formula
-from skewbench.report.typesetting import html_table, latex_table, markdown_table, text_table, wrapped
+from skewbench.report.typesetting import (
+    html_table,
+    latex_table,
+    markdown_table,
+    text_table,
+    wrapped,
+)
 from skewbench.storage.errors import InputError, unknown
 
 
@@ -25,7 +31,11 @@ class Shown(Findings):
 
     @classmethod
     def of(cls, result: Findings | pd.DataFrame) -> Self:
-        return cls(tables={"table": result}) if isinstance(result, pd.DataFrame) else cls(**vars(result))
+        return (
+            cls(tables={"table": result})
+            if isinstance(result, pd.DataFrame)
+            else cls(**vars(result))
+        )
 
     def __repr__(self) -> str:
         return render(self)
@@ -58,7 +68,9 @@ def render(result: Findings | pd.DataFrame, format: str = "table") -> str:
     # A LaTeX table is pasted alone, so there each one carries every note.
     layouts = [lay_out(table) for table in shown.tables.values()]
     if format == "latex":
-        layouts = [replace(one, notes=list(dict.fromkeys([*shown.notes, *one.notes]))) for one in layouts]
+        layouts = [
+            replace(one, notes=list(dict.fromkeys([*shown.notes, *one.notes]))) for one in layouts
+        ]
     notes = [*shown.notes, *shown.appendix, *([LEAK] if shown.protocol == "balance-first" else [])]
     said: set[str] = set()
     for layout in layouts[::-1]:

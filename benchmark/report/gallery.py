@@ -22,7 +22,11 @@ MOST_PARTS = 12
 # Where a figure shows no score, the metric still decides which methods it shows, and in what order.
 RANKING = ("factor", "metric", "cost_ratio")
 SCORING = (*RANKING, "aggregate")  # for those that show the scores into which folds are aggregated
-PER_PIPELINE = (CALIBRATION, NET_BENEFIT, "threshold")  # a mean over classifiers would hide what these show
+PER_PIPELINE = (
+    CALIBRATION,
+    NET_BENEFIT,
+    "threshold",
+)  # a mean over classifiers would hide what these show
 
 
 @dataclass
@@ -151,9 +155,13 @@ def drawn(kind: str, subject: Subject) -> Plot | None:
 
 def draw_each(kind: str, subjects: Mapping[str, Subject]) -> Plot:
     """One below the other, each under its name."""
-    figure = stacked({name: partial(draw, kind, one) for name, one in list(subjects.items())[:MOST_PARTS]})
+    figure = stacked(
+        {name: partial(draw, kind, one) for name, one in list(subjects.items())[:MOST_PARTS]}
+    )
     if len(subjects) > MOST_PARTS:
-        figure.caption += f" These are the first {MOST_PARTS} of {len(subjects)}. --where picks others."
+        figure.caption += (
+            f" These are the first {MOST_PARTS} of {len(subjects)}. --where picks others."
+        )
     return figure
 
 
@@ -165,7 +173,9 @@ def draw(kind: str, subject: Subject) -> Plot:
             "scott-knott": "two methods, with several data sets or folds",
             "gain": "a store with two data sets and two methods",
             "series": "a store from a run with several values of --imbalance or --label-noise",
-            **dict.fromkeys([NET_BENEFIT, "threshold"], "a store with probabilities for two classes"),
+            **dict.fromkeys(
+                [NET_BENEFIT, "threshold"], "a store with probabilities for two classes"
+            ),
             "features": "a store with a selector",
             "importance": "a store from a run with --importance",
         }

@@ -29,18 +29,37 @@ def scott_knott_plot(comparison: Comparison) -> Plot | None:
     for group in np.unique(groups):
         rows, colour = np.flatnonzero(groups == group), COLOURS[(group - 1) % len(COLOURS)]
         own = shown.iloc[:, rows]
-        axes.axhspan(rows[0] - 0.5, rows[-1] + 0.5, color="#f2f2f2" if group % 2 else "white", zorder=0)
+        axes.axhspan(
+            rows[0] - 0.5, rows[-1] + 0.5, color="#f2f2f2" if group % 2 else "white", zorder=0
+        )
         axes.errorbar(
-            own.mean(), rows, xerr=own.std(), fmt="o", color=colour, markersize=5, gid=f"group {group}"
+            own.mean(),
+            rows,
+            xerr=own.std(),
+            fmt="o",
+            color=colour,
+            markersize=5,
+            gid=f"group {group}",
         )
         axes.text(
-            1.01, rows.mean(), f"group {group}", transform=axes.get_yaxis_transform(), va="center", size=9
+            1.01,
+            rows.mean(),
+            f"group {group}",
+            transform=axes.get_yaxis_transform(),
+            va="center",
+            size=9,
         )
     axes.set_yticks(range(len(order)), list(map(for_figure, shown.columns)))
-    across = capitalised(comparison.metric_name) if first is None else "Group on each data set (1 is best)"
+    across = (
+        capitalised(comparison.metric_name)
+        if first is None
+        else "Group on each data set (1 is best)"
+    )
     axes.set(ylim=(len(order) - 0.5, -0.5), xlabel=for_figure(across))
     over = "data sets" if comparison.folds is None else "folds"
-    cut = f" The best {len(order)} of {len(comparison.methods)} are shown." * (len(order) < merit.shape[1])
+    cut = f" The best {len(order)} of {len(comparison.methods)} are shown." * (
+        len(order) < merit.shape[1]
+    )
     figure.caption = f"Means ± SD over the {over}. Within a group, differences are negligible.{cut}"
     return figure
 
@@ -63,5 +82,7 @@ def gain_plot(comparison: Comparison, traits: pd.DataFrame, baseline: str | None
         axes.set(xscale="log", xlabel=capitalised(TRAITS[trait]))
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter("")
-    figure.caption = f"Each dot is a data set. Above the line, the method is better than {baseline}.{cut}"
+    figure.caption = (
+        f"Each dot is a data set. Above the line, the method is better than {baseline}.{cut}"
+    )
     return figure

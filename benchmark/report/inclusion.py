@@ -33,7 +33,9 @@ class Inclusion:
             self.needed[unhashed[0]] = file
             self.others.remove(file)
         elif open_places:
-            raise InputError(f"{file} has changed since the run, so it would not give these results.")
+            raise InputError(
+                f"{file} has changed since the run, so it would not give these results."
+            )
 
     def places_of_others(self, taken: Iterable[str]) -> dict[str, Path]:
         """Beside the experiments where the name is free, and otherwise in a numbered folder."""

@@ -52,7 +52,10 @@ class Layout:
     def marked(self, escape: Callable[[str], str], mark: str) -> Iterator[list[str]]:
         """The rows with each cell escaped, and the best ones put in the template `mark`."""
         for r, row in enumerate(self.rows):
-            yield [mark % escape(text) if (r, c) in self.best else escape(text) for c, text in enumerate(row)]
+            yield [
+                mark % escape(text) if (r, c) in self.best else escape(text)
+                for c, text in enumerate(row)
+            ]
 
 
 def conventions(table: pd.DataFrame) -> list[str]:
@@ -60,10 +63,15 @@ def conventions(table: pd.DataFrame) -> list[str]:
         return []
     protocols = set(table["protocol"]) if "protocol" in table else {table.attrs.get("protocol")}
     notes = (
-        [LEAK] if "balance-first" in protocols else ["Protocol: in-fold."] if "in-fold" in protocols else []
+        [LEAK]
+        if "balance-first" in protocols
+        else ["Protocol: in-fold."]
+        if "in-fold" in protocols
+        else []
     )
     return notes + [
-        f"Aggregate: {name}. {AGGREGATES[name]}" for name in dict.fromkeys(table.get("aggregate", ()))
+        f"Aggregate: {name}. {AGGREGATES[name]}"
+        for name in dict.fromkeys(table.get("aggregate", ()))
     ]
 
 
@@ -81,11 +89,18 @@ def lay_out(table: pd.DataFrame) -> Layout:
         table = table.drop(columns=[*said, *attrs.get("hidden", [])], errors="ignore")
     if {"metric", attrs.get("layout"), "n", "best"} <= set(table):
         return _by_metric(table, attrs["layout"], attrs["title"], notes)
-    columns = [[_text(str(name), value, attrs) for value in column] for name, column in table.items()]
-    header = [str(name) if attrs.get("verbatim") else HEADINGS.get(name, str(name)) for name in table.columns]
+    columns = [
+        [_text(str(name), value, attrs) for value in column] for name, column in table.items()
+    ]
+    header = [
+        str(name) if attrs.get("verbatim") else HEADINGS.get(name, str(name))
+        for name in table.columns
+    ]
     numeric = [pd.api.types.is_any_real_numeric_dtype(dtype) for dtype in table.dtypes]
     best = _best_in_rows(table, numeric, attrs["best"]) if "best" in attrs else set()
-    return Layout(attrs.get("title", ""), header, [list(row) for row in zip(*columns)], numeric, best, notes)
+    return Layout(
+        attrs.get("title", ""), header, [list(row) for row in zip(*columns)], numeric, best, notes
+    )
 
 
 def _best_in_rows(table: pd.DataFrame, numeric: list[bool], sign: int) -> set[tuple[int, int]]:
@@ -113,7 +128,9 @@ def _spelled(heading: str) -> str:
 
 
 def in_one_cell(values: Iterable[Any]) -> str:
-    return ", ".join(f"[{in_one_cell(one)}]" if isinstance(one, np.ndarray) else str(one) for one in values)
+    return ", ".join(
+        f"[{in_one_cell(one)}]" if isinstance(one, np.ndarray) else str(one) for one in values
+    )
 
 
 def _text(column: str, value: Any, attrs: dict[Any, Any]) -> str:

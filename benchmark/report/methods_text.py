@@ -11,7 +11,10 @@ from skewbench.storage.errors import counted, listed
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.manifest import by_axis
 
-ON_FOLDS = {"corrected-t": "the corrected resampled t-test", "5x2": "Alpaydin's combined 5 × 2 F-test"}
+ON_FOLDS = {
+    "corrected-t": "the corrected resampled t-test",
+    "5x2": "Alpaydin's combined 5 × 2 F-test",
+}
 PROTOCOLS = {
     "in-fold": "Imputation, encoding, balancing, feature selection and scaling were fitted on the "
     "training rows alone, and only real rows were scored.",
@@ -21,7 +24,11 @@ PROTOCOLS = {
 
 
 def methods_paragraph(view: View, alpha: float) -> str:
-    meanings, settings, pipelines = by_axis(view.manifest.meanings), view.manifest.settings, view.pipelines
+    meanings, settings, pipelines = (
+        by_axis(view.manifest.meanings),
+        view.manifest.settings,
+        view.pipelines,
+    )
     axes = [
         f"{counted(len(names), factor)} ({listed(_with_settings(names, meanings[factor]), 30)})"
         for factor in FACTORS
@@ -41,7 +48,9 @@ def methods_paragraph(view: View, alpha: float) -> str:
             "Missing values were marked by indicators, unless a preprocessing step imputed them."
         )
     if any("duplicates" in meanings["dataset"].get(name, {}) for name in datasets):
-        sentences.append("Within a data set, rows with equal features never stood on both sides of a split.")
+        sentences.append(
+            "Within a data set, rows with equal features never stood on both sides of a split."
+        )
     sentences += on_tested_features(view.manifest, view.uses("balancer"), view.uses("classifier"))
     sentences += on_many_classes(list(filter(view.manifest.is_multiclass, datasets)))
     if any("variant of" in meanings["dataset"].get(name, {}) for name in datasets):
@@ -56,7 +65,9 @@ def methods_paragraph(view: View, alpha: float) -> str:
             "methods: Wilcoxon's signed-rank test)"
         )
     else:
-        tests = f"Methods were compared by {ON_FOLDS[view.scheme.usual_test]} with Holm's correction"
+        tests = (
+            f"Methods were compared by {ON_FOLDS[view.scheme.usual_test]} with Holm's correction"
+        )
     sentences += [AGGREGATES[view.aggregate], f"{tests}, at α = {alpha:g}."]
     runs = view.store.small_table("runs").to_pylist()
     for versions, engine in dict.fromkeys(
@@ -72,6 +83,7 @@ def _with_settings(names: list[str], meanings: dict[str, Any]) -> Iterator[str]:
         own = ", ".join(
             f"{key} = {json.dumps(value)}"
             for key, value in meanings.get(name, {}).items()
-            if key not in ("engine", "source", "revision", "inner folds") and value not in (name, None)
+            if key not in ("engine", "source", "revision", "inner folds")
+            and value not in (name, None)
         )
         yield f"{name} [{own}]" if own else name

@@ -97,7 +97,9 @@ def _check_place(path: Path, kind: str, store: str | os.PathLike[str] | None) ->
     for folder in target.parents:
         is_store = folder == coming or (folder / MANIFEST).is_file()
         if is_store and is_reserved(target.relative_to(folder).parts[0]):
-            raise InputError(f"{path} would be among the files of a result store. Name another place.")
+            raise InputError(
+                f"{path} would be among the files of a result store. Name another place."
+            )
     # A rename asks only the folder, so it would pass over a file's write protection.
     nearest_folder = next(filter(Path.exists, target.parents), target.parent)
     for place in (target, nearest_folder):

@@ -37,7 +37,11 @@ def write_package(
     refuse_foreign_results(store)
     repetition = Repetition(store)
     included = Inclusion(include, repetition.files)
-    private = [name for name, source in repetition.sources.items() if source.files.keys() & included.lacking]
+    private = [
+        name
+        for name, source in repetition.sources.items()
+        if source.files.keys() & included.lacking
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         holds_all = not included.lacking and not repetition.doubts
@@ -48,14 +52,22 @@ def write_package(
         contents |= {name: text.encode() for name, text in _texts(repetition, copy).items()}
         contents |= {name: file.read_bytes() for name, file in _files_in(folder).items()}
     if clashes := contents.keys() & included.needed.keys():
-        raise InputError(f"The package has a {min(clashes)} of its own. Rename that file, and run again.")
+        raise InputError(
+            f"The package has a {min(clashes)} of its own. Rename that file, and run again."
+        )
     others = included.places_of_others([*contents, *repetition.files, "repeated"])
     contents |= {name: file.read_bytes() for name, file in (included.needed | others).items()}
     write_output(out, "zip", _zipped(contents))
     notes = [f"{name} is not in the package. --include adds a file." for name in included.lacking]
     if private:
-        notes.append(f"The predictions for {listed(private)} are left out too: they hold its labels.")
-    notes += [f"{file} is in the package as {place}." for place, file in others.items() if place != file.name]
+        notes.append(
+            f"The predictions for {listed(private)} are left out too: they hold its labels."
+        )
+    notes += [
+        f"{file} is in the package as {place}."
+        for place, file in others.items()
+        if place != file.name
+    ]
     return notes + repetition.doubts
 
 
@@ -71,7 +83,10 @@ def _texts(repetition: Repetition, store: Store) -> dict[str, str]:
     texts = {name: tomli_w.dumps(keys) for name, keys in repetition.experiments.items()}
     if repetition.unrecorded:
         texts[RECORDED] = json.dumps(repetition.unrecorded, indent=1)
-    return texts | {"data.csv": render(repetition.data, "csv"), "requirements.txt": _requirements(store)}
+    return texts | {
+        "data.csv": render(repetition.data, "csv"),
+        "requirements.txt": _requirements(store),
+    }
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
@@ -105,7 +120,9 @@ def _versions(store: Store) -> dict[str, str]:
 def _requirements(store: Store) -> str:
     # skewbench is not on PyPI, where pip would find a stranger's package of that name, or none.
     others = {
-        name: own for name, own in _versions(store).items() if name.lower() not in ("python", "skewbench")
+        name: own
+        for name, own in _versions(store).items()
+        if name.lower() not in ("python", "skewbench")
     }
     return "".join(f"{name}=={version}\n" for name, version in sorted(others.items()))
 
@@ -116,7 +133,9 @@ def _read_me(repetition: Repetition, store: Store, lacking: list[str], private: 
     )
     return templates.get_template("package.txt").render(
         versions=_versions(store),
-        commands=[f"skewbench run {shlex.quote(name)} --store repeated" for name in repetition.experiments],
+        commands=[
+            f"skewbench run {shlex.quote(name)} --store repeated" for name in repetition.experiments
+        ],
         cost_ratio=store.manifest().cost_ratio,
         lacking=lacking,
         private=private,

@@ -31,7 +31,7 @@ from skewbench.scores.importances import importance_findings
 from skewbench.scores.status import status
 from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, unknown
-from skewbench.tasks.plan import BALANCE_FIRST
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST
 
 MOST_ROWS, MOST_LEVELS, MOST_METHODS_FOR_PAIRS = 1000, 12, 20
 ROWS_IN_SIGHT = 16
@@ -63,24 +63,37 @@ def write_report(
     figures: Path | None,
 ) -> Path:
     free = [one for one in view.varying if one != by]
-    factors = [factor] if factor else [*free, "pipeline"] if len(free) > 1 else [view.axes(None, by)[0]]
+    factors = (
+        [factor] if factor else [*free, "pipeline"] if len(free) > 1 else [view.axes(None, by)[0]]
+    )
     first_metric = list(view.metrics)[:1]
-    overall = {one: Subject(view.comparisons(one, None, first_metric)[0], view, alpha) for one in factors}
+    overall = {
+        one: Subject(view.comparisons(one, None, first_metric)[0], view, alpha) for one in factors
+    }
     compared = {one: [own.spelled() for own in view.comparisons(one, by)] for one in factors}
     names = [name for comparisons in compared.values() for name in comparisons[0].methods]
     if baseline is not None and baseline not in names:
         raise InputError(unknown("baseline", baseline, names))
     sections = [_factor_section(compared[one], overall[one], by, baseline) for one in factors]
     advice = Advice(view, alpha)
-    with_baseline = next((one for one in factors if baseline in compared[one][0].methods), factors[0])
+    with_baseline = next(
+        (one for one in factors if baseline in compared[one][0].methods), factors[0]
+    )
     lead = _answer_section(advice, with_baseline, baseline)
     notes = dict.fromkeys(note for one in sections for note in one.tables[0].attrs["notes"])
-    caveats = [note for note in notes if isinstance(note, Caveat) and note.concern != Concern.PROTOCOL]
+    caveats = [
+        note for note in notes if isinstance(note, Caveat) and note.concern != Concern.PROTOCOL
+    ]
     lead.notes = list(dict.fromkeys([*caveats, *lead.notes]))
     pipelines = overall.get("pipeline") or Subject(
         view.comparisons("pipeline", None, first_metric)[0], view, alpha
     )
-    sections = [lead, _choice_section(advice), *sections, *_further_sections(pipelines, overall[factors[-1]])]
+    sections = [
+        lead,
+        _choice_section(advice),
+        *sections,
+        *_further_sections(pipelines, overall[factors[-1]]),
+    ]
     leaky = view.protocol == BALANCE_FIRST
     return _write(_study_name(view), sections + _closing([view], alpha), leaky, out, figures)
 
@@ -151,7 +164,9 @@ def _factor_section(
     section.more = [one for one in dict.fromkeys(tested.sentences) if one not in sentences]
     methods = comparisons[0].methods
     if len(methods) > 1 and len(comparisons[0].scores):
-        section.tables.append(compare(comparisons, baseline_of(comparisons[0], baseline), 1e-9, alpha))
+        section.tables.append(
+            compare(comparisons, baseline_of(comparisons[0], baseline), 1e-9, alpha)
+        )
     section.details = list(tested.tables.values())
     for test in ("scott-knott", "wilcoxon", "bayes", "anova", "rm-anova"):
         few = len(methods) <= MOST_METHODS_FOR_PAIRS or test == "scott-knott"
@@ -165,7 +180,9 @@ def _factor_section(
         )
     # With one data set, a heat map would be one row, and the pipelines' bars one group.
     kinds = (
-        PER_FACTOR if len(overall.comparison.scores) > 1 else PER_FACTOR[: 2 if factor == "pipeline" else 3]
+        PER_FACTOR
+        if len(overall.comparison.scores) > 1
+        else PER_FACTOR[: 2 if factor == "pipeline" else 3]
     )
     for kind in (*kinds, "series"):
         section.draw(f"{factor}-{kind}", kind, overall)
@@ -175,12 +192,18 @@ def _factor_section(
 def _closing(views: Sequence[View], alpha: float) -> list[Section]:
     state = status(views[0].store)
     described = views[0].store.small_table("datasets").to_pandas()
-    datasets = described.reindex(columns=["dataset", "rows", "positives", "features", "target", "positive"])
-    datasets = datasets.astype({"positives": "Int64"}).assign(features=datasets["features"].map(len))
+    datasets = described.reindex(
+        columns=["dataset", "rows", "positives", "features", "target", "positive"]
+    )
+    datasets = datasets.astype({"positives": "Int64"}).assign(
+        features=datasets["features"].map(len)
+    )
     datasets.insert(2, "classes", [len(class_sizes(row)) for row in described.to_dict("records")])
     return [
         Section(
-            "Failures", state.sentences, [table for name, table in state.tables.items() if name != "cells"]
+            "Failures",
+            state.sentences,
+            [table for name, table in state.tables.items() if name != "cells"],
         ),
         Section(
             "Methods",
@@ -216,8 +239,12 @@ def _image(figure: Plot) -> dict[str, Any]:
     }
 
 
-def _write(title: str, sections: list[Section], leaky: bool, out: Path, folder: Path | None) -> Path:
-    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True)
+def _write(
+    title: str, sections: list[Section], leaky: bool, out: Path, folder: Path | None
+) -> Path:
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
+    )
     sections = [one for one in sections if one.sentences or one.tables or one.figures]
     page = templates.get_template("page.html").render(
         title=title, sections=sections, warning=LEAK if leaky else "", table=_table, image=_image

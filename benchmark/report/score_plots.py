@@ -18,8 +18,12 @@ BETTER, WORSE, UNCLEAR = COLOURS[0], COLOURS[5], "#666666"
 
 def best_first(comparison: Comparison, most: int) -> tuple[list[str], str]:
     """The best methods by mean, and a sentence if that is not all of them."""
-    ranked = [comparison.methods[i] for i in np.argsort(-comparison.merit.mean(axis=0), kind="stable")]
-    return ranked[:most], f" The best {most} of {len(ranked)} {comparison.factor}s are shown." if len(
+    ranked = [
+        comparison.methods[i] for i in np.argsort(-comparison.merit.mean(axis=0), kind="stable")
+    ]
+    return ranked[
+        :most
+    ], f" The best {most} of {len(ranked)} {comparison.factor}s are shown." if len(
         ranked
     ) > most else ""
 
@@ -27,11 +31,15 @@ def best_first(comparison: Comparison, most: int) -> tuple[list[str], str]:
 def baseline_of(comparison: Comparison, wanted: str | None) -> str:
     """By default the method that does nothing, or else the first."""
     return next(
-        str(name) for name in (wanted, "none", "majority", *comparison.methods) if name in comparison.methods
+        str(name)
+        for name in (wanted, "none", "majority", *comparison.methods)
+        if name in comparison.methods
     )
 
 
-def differences_plot(comparisons: Sequence[Comparison], baseline: str | None, alpha: float) -> Plot | None:
+def differences_plot(
+    comparisons: Sequence[Comparison], baseline: str | None, alpha: float
+) -> Plot | None:
     """A panel for each metric."""
     first = comparisons[0]
     if len(first.methods) < 2 or not len(first.scores):
@@ -39,11 +47,17 @@ def differences_plot(comparisons: Sequence[Comparison], baseline: str | None, al
     baseline = baseline_of(first, baseline)
     best, cut = best_first(first, MOST_DIFFERENCES)
     methods = [name for name in first.methods if name in best and name != baseline]
-    shown = [one for one in comparisons if baseline in one.methods and len(one.scores)][:MOST_PANELS]
-    titles = [capitalised(one.subject) + " (lower is better)" * one.lower_is_better for one in shown]
+    shown = [one for one in comparisons if baseline in one.methods and len(one.scores)][
+        :MOST_PANELS
+    ]
+    titles = [
+        capitalised(one.subject) + " (lower is better)" * one.lower_is_better for one in shown
+    ]
     columns, margin = min(len(shown), 2), 0.07 * min(max(map(len, methods)), 60)
     size = (4.6 + margin) / columns, 0.55 + 0.19 * len(methods)
-    figure, grid = panels(titles, columns, size, f"Difference from {baseline}", first.labels.get("protocol"))
+    figure, grid = panels(
+        titles, columns, size, f"Difference from {baseline}", first.labels.get("protocol")
+    )
     for place, (axes, one) in enumerate(zip(grid, shown)):
         table = differences(one, baseline, alpha).reindex(methods)
         above, below = (WORSE, BETTER) if one.lower_is_better else (BETTER, WORSE)
@@ -52,7 +66,9 @@ def differences_plot(comparisons: Sequence[Comparison], baseline: str | None, al
         axes.axvline(0, color="#999999", linewidth=0.8)
         axes.hlines(rows, table["ci_low"], table["ci_high"], colors=colours, linewidth=1.8)
         axes.scatter(table["difference"], rows, color=colours, s=22, zorder=3)
-        axes.set_yticks(rows, [for_figure(name) if place % columns == 0 else "" for name in methods])
+        axes.set_yticks(
+            rows, [for_figure(name) if place % columns == 0 else "" for name in methods]
+        )
         axes.set_ylim(len(methods) - 0.5, -0.5)
         axes.locator_params(axis="x", nbins=4)
     over = "data sets" if first.folds is None else "folds, corrected for their overlap"
@@ -111,7 +127,8 @@ def heat_map(comparison: Comparison) -> Plot:
                 in_layout=False,
             )
     figure.caption = (
-        "Blue is better than the data set's own mean, and red worse. The best mean is on the left." + cut
+        "Blue is better than the data set's own mean, and red worse. The best mean is on the left."
+        + cut
     )
     return figure
 
@@ -120,7 +137,10 @@ def box_plot(comparison: Comparison) -> Plot:
     methods, cut = best_first(comparison, MOST_BOXES)
     units, over = comparison.units, "data sets" if comparison.folds is None else "folds"
     figure, axes = canvas(
-        6, 0.6 + 0.3 * len(methods), f"{comparison.subject} over {over}", comparison.labels.get("protocol")
+        6,
+        0.6 + 0.3 * len(methods),
+        f"{comparison.subject} over {over}",
+        comparison.labels.get("protocol"),
     )
     axes.boxplot(
         [units[method] for method in methods[::-1]],
@@ -156,11 +176,17 @@ def grouped_bars(
         for i in range(shown.shape[1])
     ]
     axes.set_xticks(
-        range(len(shown)), list(map(for_figure, shown.index)), rotation=30, ha="right", rotation_mode="anchor"
+        range(len(shown)),
+        list(map(for_figure, shown.index)),
+        rotation=30,
+        ha="right",
+        rotation_mode="anchor",
     )
     axes.grid(axis="y", color="#e5e5e5")
     legend(axes, bars, shown.columns)
     figure.caption = (
-        f"The first {len(shown)} of {len(means)} groups are shown." if len(shown) < len(means) else ""
+        f"The first {len(shown)} of {len(means)} groups are shown."
+        if len(shown) < len(means)
+        else ""
     )
     return figure

@@ -10,13 +10,18 @@ from skewbench.report.text import for_figure
 from skewbench.scores.view import View
 from skewbench.storage.results.manifest import Name
 
-ACROSS = {"imbalance": "Imbalance of the training rows", "label_noise": "Share of training labels flipped"}
+ACROSS = {
+    "imbalance": "Imbalance of the training rows",
+    "label_noise": "Share of training labels flipped",
+}
 
 
 def series_plot(view: View, comparison: Comparison) -> Plot | None:
     if not any(key in meaning for meaning in view.manifest.meanings.values() for key in ACROSS):
         return None
-    apart = view.comparisons(comparison.factor, metrics=[comparison.labels["metric"]], variants_apart=True)[0]
+    apart = view.comparisons(
+        comparison.factor, metrics=[comparison.labels["metric"]], variants_apart=True
+    )[0]
     lines = {key: means for key in ACROSS if len(means := _along(view, apart.scores, key)) > 1}
     if not lines:
         return None
@@ -26,13 +31,17 @@ def series_plot(view: View, comparison: Comparison) -> Plot | None:
     drawn = {}
     for axes, (key, means) in zip(grid, lines.items()):
         for method, colour in zip(methods, COLOURS):
-            (drawn[method],) = axes.plot(means.index, means[method], color=colour, marker="o", markersize=4)
+            (drawn[method],) = axes.plot(
+                means.index, means[method], color=colour, marker="o", markersize=4
+            )
         axes.set(xscale="log" if key == "imbalance" else "linear", xlabel=ACROSS[key])
         axes.set_ylabel(for_figure(capitalised(comparison.metric_name)))
         axes.set_xticks(means.index, [f"{level:g}" for level in means.index])
         axes.minorticks_off()
     legend_below(figure, drawn)
-    figure.caption = f"Means over the data sets that have every point. The test rows never change.{cut}"
+    figure.caption = (
+        f"Means over the data sets that have every point. The test rows never change.{cut}"
+    )
     return figure
 
 

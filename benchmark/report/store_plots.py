@@ -32,16 +32,23 @@ class Bars(NamedTuple):
     margins: pd.DataFrame  # half the width of each mean's interval
 
 
-def means_and_margins(view: View, comparison: Comparison, by: str, methods: list[str], alpha: float) -> Bars:
+def means_and_margins(
+    view: View, comparison: Comparison, by: str, methods: list[str], alpha: float
+) -> Bars:
     means, margins = {}, {}
     levels = view.comparisons(
         comparison.factor, by, [comparison.labels["metric"]], among=view.used(comparison)
     )
     for one in levels:
         half = margin(
-            squared_error(one.units[methods].to_numpy(float), one.test_to_train), len(one.units), alpha
+            squared_error(one.units[methods].to_numpy(float), one.test_to_train),
+            len(one.units),
+            alpha,
         )
-        means[one.labels[by]], margins[one.labels[by]] = one.scores[methods].mean(), pd.Series(half, methods)
+        means[one.labels[by]], margins[one.labels[by]] = (
+            one.scores[methods].mean(),
+            pd.Series(half, methods),
+        )
     return Bars(pd.DataFrame(means).T, pd.DataFrame(margins).T)
 
 
@@ -56,7 +63,11 @@ def importance_plot(view: View) -> Plot | None:
     for axes, name, ranking in zip(grid, names, rankings):
         features, rows = ranking["feature"], range(len(ranking))
         axes.barh(
-            rows, ranking["importance"], xerr=ranking["sd"], color="#cfe3f1", error_kw={"elinewidth": 0.8}
+            rows,
+            ranking["importance"],
+            xerr=ranking["sd"],
+            color="#cfe3f1",
+            error_kw={"elinewidth": 0.8},
         )
         for (balancer, own), colour in zip(found[name].means.loc[features].items(), COLOURS):
             dots[balancer] = axes.scatter(own, rows, color=colour, s=12, zorder=3)
@@ -75,7 +86,9 @@ def importance_plot(view: View) -> Plot | None:
 def kept_features(view: View) -> Plot | None:
     kept: Counter[tuple[str, str]] = Counter()
     offered: Counter[tuple[str, str]] = Counter()
-    features = {row["dataset"]: row["features"] for row in view.store.small_table("datasets").to_pylist()}
+    features = {
+        row["dataset"]: row["features"] for row in view.store.small_table("datasets").to_pylist()
+    }
     used = view.pipelines[view.pipelines["complete"]].assign(method="")
     for piece in _cells(view, used, ["features"]):
         for (dataset, selector), lists in piece.dropna(subset="features").groupby(
@@ -84,12 +97,17 @@ def kept_features(view: View) -> Plot | None:
             counts = lists.explode().value_counts()
             kept.update({(name, selector): count for name, count in counts.items()})
             offered.update(
-                {(name, selector): len(lists) for name in {*features.get(dataset, ()), *counts.index}}
+                {
+                    (name, selector): len(lists)
+                    for name in {*features.get(dataset, ()), *counts.index}
+                }
             )
     if not offered:
         return None
     shares = pd.Series({key: kept[key] / count for key, count in offered.items()}).unstack()
-    shown = shares.loc[shares.mean(axis=1).sort_values(ascending=False, kind="stable").index[:MOST_FEATURES]]
+    shown = shares.loc[
+        shares.mean(axis=1).sort_values(ascending=False, kind="stable").index[:MOST_FEATURES]
+    ]
     width, height = max(2, 0.4 * shown.shape[1]), 0.5 + 0.2 * len(shown)
     figure, axes = canvas(width, height, "Share of folds that kept each feature", view.protocol)
     image = axes.imshow(shown, aspect="auto", cmap="Blues", vmin=0, vmax=1, interpolation="none")
@@ -102,7 +120,11 @@ def kept_features(view: View) -> Plot | None:
     )
     axes.set_yticks(range(len(shown)), list(map(for_figure, shown.index)), fontsize=8)
     colour_bar(figure, axes, image)
-    cut = f" The {len(shown)} most kept of {len(shares)} are shown." if len(shown) < len(shares) else ""
+    cut = (
+        f" The {len(shown)} most kept of {len(shares)} are shown."
+        if len(shown) < len(shares)
+        else ""
+    )
     figure.caption = "Over the data sets that have the feature." + cut
     return figure
 
@@ -123,16 +145,24 @@ def cost_plot(view: View, comparison: Comparison) -> Plot:
     if len(front) < len(points):
         axes.scatter(points["cost"], points["score"], color="#bbbbbb", s=14)
     named = front.tail(len(COLOURS)) if len(points) > len(COLOURS) else points
-    axes.plot(front["cost"], front["score"], color="#777777", linewidth=0.8, drawstyle="steps-post", zorder=1)
+    axes.plot(
+        front["cost"],
+        front["score"],
+        color="#777777",
+        linewidth=0.8,
+        drawstyle="steps-post",
+        zorder=1,
+    )
     legend(
         axes,
-        [axes.scatter(*point, color=colour, s=36) for point, colour in zip(named.to_numpy(), COLOURS)],
+        [
+            axes.scatter(*point, color=colour, s=36)
+            for point, colour in zip(named.to_numpy(), COLOURS)
+        ],
         named.index,
     )
     if points["cost"].max() > 10 * points["cost"].min():
         axes.set_xscale("log")
     axes.set(xlabel="Milliseconds per cell", ylabel=for_figure(f"Mean {comparison.subject}"))
-    figure.caption = (
-        "Time to balance, select, fit and predict. The line joins the methods that no faster one beats."
-    )
+    figure.caption = "Time to balance, select, fit and predict. The line joins the methods that no faster one beats."
     return figure

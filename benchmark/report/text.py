@@ -5,7 +5,9 @@ import sys
 
 LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
-    **{char: f"{{{char}}}" for char in "[]*"},  # after a row's end, these would be taken as its options
+    **{
+        char: f"{{{char}}}" for char in "[]*"
+    },  # after a row's end, these would be taken as its options
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -42,7 +44,11 @@ def one_line(text: str) -> str:
 
 
 def for_latex(text: str) -> str:
-    return re.sub(r"-(?=-)", "-{}", one_line(text)).translate(str.maketrans(LATEX)).replace(r"-\{\}", "-{}")
+    return (
+        re.sub(r"-(?=-)", "-{}", one_line(text))
+        .translate(str.maketrans(LATEX))
+        .replace(r"-\{\}", "-{}")
+    )
 
 
 def for_markdown(text: str) -> str:
@@ -58,4 +64,6 @@ def is_formula(value: object) -> bool:
 
 def for_figure(text: str, most: int = 60) -> str:
     text = one_line(text)
-    return (text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}").replace("$", r"\$")
+    return (text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}").replace(
+        "$", r"\$"
+    )

@@ -60,7 +60,11 @@ def markdown_table(layout: Layout) -> str:
 def html_table(layout: Layout) -> str:
     def line(tag: str, cells: Any) -> str:
         kinds = (' class="number"' if right else "" for right in layout.numeric)
-        return "<tr>" + "".join(f"<{tag}{kind}>{text}</{tag}>" for text, kind in zip(cells, kinds)) + "</tr>"
+        return (
+            "<tr>"
+            + "".join(f"<{tag}{kind}>{text}</{tag}>" for text, kind in zip(cells, kinds))
+            + "</tr>"
+        )
 
     body = "".join(line("td", row) for row in layout.marked(html.escape, "<b>%s</b>"))
     return (
@@ -80,14 +84,22 @@ def latex_table(layout: Layout) -> str:
     columns = "".join("r" if right else "l" for right in layout.numeric) or "l"
     floats = [r"% Needs \usepackage{booktabs}."]
     for start in range(0, max(len(rows), 1), ROWS_PER_PAGE):
-        caption = " ".join([f"{layout.title or 'Results'}{' (continued)' if start else ''}.", *layout.notes])
+        caption = " ".join(
+            [f"{layout.title or 'Results'}{' (continued)' if start else ''}.", *layout.notes]
+        )
         floats += [
             *[r"\clearpage"] * (start > 0),
             r"\begin{table}[htbp]",
             rf"\caption{{{for_latex(caption)}}}",
             rf"\centering{size}\setlength{{\tabcolsep}}{{3pt}}",
             rf"\begin{{tabular}}{{{columns}}}",
-            *(r"\toprule", header, r"\midrule", *rows[start : start + ROWS_PER_PAGE], r"\bottomrule"),
+            *(
+                r"\toprule",
+                header,
+                r"\midrule",
+                *rows[start : start + ROWS_PER_PAGE],
+                r"\bottomrule",
+            ),
             r"\end{tabular}",
             r"\end{table}",
         ]

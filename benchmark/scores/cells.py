@@ -10,8 +10,8 @@ from skewbench.scores import store_frames
 from skewbench.scores.predictions import tested
 from skewbench.storage.results.manifest import Manifest
 from skewbench.storage.results.store import Store
-from skewbench.tasks.metrics import Counts
-from skewbench.tasks.named_metric import NamedMetric
+from skewbench.tasks.metrics.named_metric import NamedMetric
+from skewbench.tasks.metrics.two_classes import Counts
 
 
 class Cells:
@@ -46,7 +46,10 @@ class Cells:
         ]
         datasets = [dataset] if dataset else self.manifest.names("dataset")
         if not anew and not self.real_rows_only:
-            columns += [*Counts._fields, *["confusion"] * any(map(self.manifest.is_multiclass, datasets))]
+            columns += [
+                *Counts._fields,
+                *["confusion"] * any(map(self.manifest.is_multiclass, datasets)),
+            ]
             yield from map(
                 with_class_counts, store_frames.pieces(self.store, columns, self.protocol, dataset)
             )
@@ -58,7 +61,9 @@ class Cells:
 
     def of(self, dataset: str, columns: Sequence[str] = ()) -> pd.DataFrame | None:
         """A data set's results, with what is needed to read their predictions."""
-        pieces = list(store_frames.pieces(self.store, [*columns, "n_test", "brier"], self.protocol, dataset))
+        pieces = list(
+            store_frames.pieces(self.store, [*columns, "n_test", "brier"], self.protocol, dataset)
+        )
         if not pieces:
             return None
         cells = store_frames.stacked(pieces) if len(pieces) > 1 else pieces[0]

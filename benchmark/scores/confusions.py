@@ -13,7 +13,9 @@ from skewbench.analysis.tables import Findings, titled
 from skewbench.scores.view import View
 from skewbench.storage.errors import InputError
 
-ABOUT = "Counts are summed over a repeat's folds, and averaged over the repeats and any other factors."
+ABOUT = (
+    "Counts are summed over a repeat's folds, and averaged over the repeats and any other factors."
+)
 
 
 def confusions(view: View, comparison: Comparison) -> Iterator[Confusion]:
@@ -21,7 +23,9 @@ def confusions(view: View, comparison: Comparison) -> Iterator[Confusion]:
     used = view.used(comparison)[[*PIPELINE, "method", "repeats"]]
     for dataset in used["dataset"].unique():
         if dataset not in described:
-            raise InputError(f"{view.store.location} does not describe {dataset}. Run the experiment again.")
+            raise InputError(
+                f"{view.store.location} does not describe {dataset}. Run the experiment again."
+            )
         many = view.manifest.is_multiclass(dataset)
         cells = view.cells.of(dataset, ["confusion"] if many else ["tn", "fp", "fn", "tp"])
         assert cells is not None

@@ -14,7 +14,11 @@ Filter = Mapping[str, str | Collection[str]]
 def matching(names: Collection[str], patterns: str | Collection[str], axis: str) -> set[str]:
     found = set()
     for pattern in [patterns] if isinstance(patterns, str) else patterns:
-        hits = {pattern} if pattern in names else {name for name in names if fnmatchcase(name, pattern)}
+        hits = (
+            {pattern}
+            if pattern in names
+            else {name for name in names if fnmatchcase(name, pattern)}
+        )
         if not hits:
             raise InputError(unknown(axis, pattern, names))
         found |= hits

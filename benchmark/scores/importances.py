@@ -23,7 +23,9 @@ TOP_NAMED = 3
 
 def importances(view: View) -> dict[str, Importance]:
     """By data set. If all have the same features, their mean comes first."""
-    found = {name: on_dataset(cells) for name, cells in _cells(view) if cells["importance"].notna().any()}
+    found = {
+        name: on_dataset(cells) for name, cells in _cells(view) if cells["importance"].notna().any()
+    }
     shapes = {(frozenset(one.means.index), frozenset(one.means.columns)) for one in found.values()}
     if len(found) > 1 and len(shapes) == 1 and OVERALL not in found:
         return {OVERALL: over_datasets(list(found.values()))} | found
@@ -42,24 +44,43 @@ def _cells(view: View) -> Iterator[tuple[str, pd.DataFrame]]:
     for dataset, asked in view.pipelines.groupby("dataset", observed=True):
         columns = ["feature", "importance"]
         if not (
-            pieces := list(store_frames.pieces(view.store, columns, view.protocol, dataset, "importances"))
+            pieces := list(
+                store_frames.pieces(view.store, columns, view.protocol, dataset, "importances")
+            )
         ):
             continue
         cells = asked[[*PIPELINE, "repeats"]].merge(store_frames.stacked(pieces), on=PIPELINE)
         cells = cells[cells["repeat"] < cells["repeats"]]
-        folds = cells.drop_duplicates([*PIPELINE, "repeat", "fold"]).groupby(PIPELINE, observed=True).size()
-        whole = folds[folds == asked["repeats"].iloc[0] * view.scheme.n_folds].reset_index()[PIPELINE]
-        balancers = whole.groupby(["selector", "classifier"], observed=True)["balancer"].transform("size")
-        yield str(dataset), cells.merge(whole[balancers == whole["balancer"].nunique()], on=PIPELINE)
+        folds = (
+            cells.drop_duplicates([*PIPELINE, "repeat", "fold"])
+            .groupby(PIPELINE, observed=True)
+            .size()
+        )
+        whole = folds[folds == asked["repeats"].iloc[0] * view.scheme.n_folds].reset_index()[
+            PIPELINE
+        ]
+        balancers = whole.groupby(["selector", "classifier"], observed=True)["balancer"].transform(
+            "size"
+        )
+        yield (
+            str(dataset),
+            cells.merge(whole[balancers == whole["balancer"].nunique()], on=PIPELINE),
+        )
 
 
 def importance_findings(view: View, baseline: str | None) -> Findings:
     if not (found := importances(view)):
-        raise InputError(f"{view.store.location} holds no importances. Run the experiment with --importance.")
+        raise InputError(
+            f"{view.store.location} holds no importances. Run the experiment with --importance."
+        )
     conventions = {"protocol": view.protocol}
     rankings = {name: one.ranking() for name, one in found.items()}
-    ranked = pd.concat([labelled(table, {"dataset": name} | conventions) for name, table in rankings.items()])
-    findings = Findings(tables={"importance": titled(ranked, "Features by permutation importance", [ABOUT])})
+    ranked = pd.concat(
+        [labelled(table, {"dataset": name} | conventions) for name, table in rankings.items()]
+    )
+    findings = Findings(
+        tables={"importance": titled(ranked, "Features by permutation importance", [ABOUT])}
+    )
     name, first = next(iter(rankings.items()))
     top = [f"{row.feature} ({row.importance:z.3f})" for row in first.head(TOP_NAMED).itertuples()]
     place = f"On {name}" if name != OVERALL or len(found) == 1 else "Over all data sets"
@@ -76,13 +97,17 @@ def importance_findings(view: View, baseline: str | None) -> Findings:
     ]
     if shifts:
         title = f"How far each balancer moves the ranks from those with {baseline}"
-        findings.tables["rank_shifts"] = titled(pd.concat(shifts), title, [SHIFTS], hidden=["baseline"])
+        findings.tables["rank_shifts"] = titled(
+            pd.concat(shifts), title, [SHIFTS], hidden=["baseline"]
+        )
     findings.notes = [*view.notes, *_left_out(view, found)]
     return findings
 
 
 def _left_out(view: View, found: dict[str, Importance]) -> list[str]:
     asked = view.pipelines.groupby("dataset", observed=True).size()
-    partial = [name for name, count in asked.items() if name not in found or found[name].pipelines < count]
+    partial = [
+        name for name, count in asked.items() if name not in found or found[name].pipelines < count
+    ]
     text = "Some pipelines lack importances, and are left out with every balancer, on"
     return [Caveat(f"{text} {listed(partial, 40)}.")] if partial else []

@@ -10,13 +10,18 @@ from skewbench.analysis.aggregation import PIPELINE
 from skewbench.analysis.rescoring import Tested
 from skewbench.storage.results.naming import partition_of
 from skewbench.storage.results.store import Store
-from skewbench.tasks.named_metric import Predictions
+from skewbench.tasks.metrics.named_metric import Predictions
 
 CELL = [*PIPELINE, "repeat", "fold"]
 
 
 def tested(
-    store: Store, protocol: str, cells: pd.DataFrame, *, real_only: bool = False, with_sources: bool = False
+    store: Store,
+    protocol: str,
+    cells: pd.DataFrame,
+    *,
+    real_only: bool = False,
+    with_sources: bool = False,
 ) -> Iterator[Tested]:
     """For cells of one data set, with their `n_test`: the predictions of each that has all of them."""
     partition = partition_of(dataset := cells["dataset"].iloc[0], protocol)
@@ -29,7 +34,9 @@ def tested(
     for position, columns in _stretches(pieces, names, pd.MultiIndex.from_frame(cells[CELL])):
         # A cell's rows lie together, but may run on from one piece into the next.
         held, count = (
-            ([*held, columns], count + len(columns[0])) if position == last else ([columns], len(columns[0]))
+            ([*held, columns], count + len(columns[0]))
+            if position == last
+            else ([columns], len(columns[0]))
         )
         last = position
         if count == expected[position]:
@@ -55,8 +62,12 @@ def _stretches(
             codes = np.asarray(piece[name].combine_chunks().dictionary_encode().indices)
             changes |= codes[1:] != codes[:-1]
         starts = np.r_[0, np.flatnonzero(changes) + 1]
-        heads = pd.MultiIndex.from_frame(piece.select(CELL).take(starts).to_pandas(use_threads=False))
+        heads = pd.MultiIndex.from_frame(
+            piece.select(CELL).take(starts).to_pandas(use_threads=False)
+        )
         columns = [_as_array(piece[name]) for name in names]
-        for position, start, end in zip(cells.get_indexer(heads).tolist(), starts, [*starts[1:], len(piece)]):
+        for position, start, end in zip(
+            cells.get_indexer(heads).tolist(), starts, [*starts[1:], len(piece)]
+        ):
             if position >= 0:
                 yield position, [column[start:end] for column in columns]

@@ -21,9 +21,9 @@ from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, counted, listed
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.manifest import Name
-from skewbench.tasks.metrics import mean_where_known
-from skewbench.tasks.plan import BALANCE_FIRST
-from skewbench.tasks.seeds import seed_for
+from skewbench.tasks.methods.seeds import seed_for
+from skewbench.tasks.metrics.two_classes import mean_where_known
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST
 
 OVERALL = "overall"
 MOST_NAMED = 3
@@ -47,14 +47,18 @@ class Choice:
     low: float
     high: float
     among: int
-    level: pd.Series  # the scores of the best and of those that cannot be told from it, the best first
+    level: (
+        pd.Series
+    )  # the scores of the best and of those that cannot be told from it, the best first
     simplest: str
 
 
 class Recommender:
     def __init__(self, view: View, metric: str, alpha: float) -> None:
         if view.protocol == BALANCE_FIRST:
-            raise InputError("Balance-first scores are inflated, so they recommend nothing. Run in-fold.")
+            raise InputError(
+                "Balance-first scores are inflated, so they recommend nothing. Run in-fold."
+            )
         self.view, self.metric, self.alpha = view, view.metrics[metric], alpha
         self.comparison = view.comparisons("pipeline", metrics=[metric])[0]
         self.used = view.used(self.comparison)
@@ -70,7 +74,9 @@ class Recommender:
 
     def _field(self, dataset: str, rows: pd.DataFrame) -> _Field:
         tests, mean_scores, share = side_by_side(self.view, rows)
-        seed = seed_for(self.view.manifest.settings.seed, self.view.manifest.original(dataset), "bootstrap")
+        seed = seed_for(
+            self.view.manifest.settings.seed, self.view.manifest.original(dataset), "bootstrap"
+        )
         resampled = resample(tests, self.metric, self.view.aggregate, seed)
         scores = rows.set_index("method")[self.metric.name]
         return _Field(scores, resampled, pd.Series(mean_scores, scores.index), share)
@@ -89,14 +95,26 @@ class Recommender:
         merit = (self.metric.sign * scores).round(12)
         return self._simplest(scores.index[merit == merit.max()])
 
-    def _choice(self, dataset: str, scores: pd.Series, resampled: Resampled, level: np.ndarray) -> Choice:
+    def _choice(
+        self, dataset: str, scores: pd.Series, resampled: Resampled, level: np.ndarray
+    ) -> Choice:
         sign, best = self.metric.sign, self.best_of(scores)
-        corrected, *ends = (sign * one for one in estimate(sign * scores.to_numpy(), resampled, self.alpha))
+        corrected, *ends = (
+            sign * one for one in estimate(sign * scores.to_numpy(), resampled, self.alpha)
+        )
         others = scores[level].drop(best).sort_values(ascending=sign < 0, kind="stable")
         tied = scores[[best, *others.index]]
         simplest = self._simplest(tied.index)
         return Choice(
-            dataset, best, scores[best], corrected, min(ends), max(ends), len(scores), tied, simplest
+            dataset,
+            best,
+            scores[best],
+            corrected,
+            min(ends),
+            max(ends),
+            len(scores),
+            tied,
+            simplest,
         )
 
     def on(self, dataset: str) -> Choice:
@@ -122,7 +140,9 @@ class Recommender:
         if len(self.compared) < 2:
             return self.on(self.compared[0]) if self.compared else None
         families = self.view.families(self.used).values()
-        resampled = _mean([_mean([self._in_order(name, scores.columns) for name in own]) for own in families])
+        resampled = _mean(
+            [_mean([self._in_order(name, scores.columns) for name in own]) for own in families]
+        )
         name = OVERALL if OVERALL not in self.fields else f"({OVERALL})"
         return self._choice(name, scores.mean(), resampled, self._level_by_t(self.comparison))
 
@@ -138,7 +158,9 @@ class Recommender:
             place = f"Over the {len(self.compared)} variants of {self.comparison.scores.index[0]}"
         interval = f"{1 - self.alpha:.0%} interval {choice.low:.3f} to {choice.high:.3f}"
         if choice.among == 1:
-            return [f"{place}, the {label} of {choice.pipeline} is {choice.observed:.3f} ({interval})."]
+            return [
+                f"{place}, the {label} of {choice.pipeline} is {choice.observed:.3f} ({interval})."
+            ]
         # "The best pipeline is none" would say something else.
         kind = "pipeline" if len(self.view.varying) > 1 else self.view.axes(None)[0]
         best = (
@@ -152,7 +174,11 @@ class Recommender:
         if not (others := [name for name in choice.level.index[1:] if name not in twins]):
             yield "Every other model is clearly worse."
         else:
-            named = in_a_list(others, "or") if len(others) <= MOST_NAMED else counted(len(others), "other")
+            named = (
+                in_a_list(others, "or")
+                if len(others) <= MOST_NAMED
+                else counted(len(others), "other")
+            )
             if choice.simplest == choice.pipeline:
                 yield f"It cannot be told from {named}, and is as simple or simpler."
             else:
@@ -173,7 +199,9 @@ class Recommender:
         sentences = [sentence for choice in spoken for sentence in self.in_words(choice)]
         notes = [*self.comparison.notes, *self.caveats()]
         if apart := [name for name in self.fields if name not in self.compared]:
-            notes.append(Caveat(f"Only the pipelines that have a score compete on {listed(apart, 40)}."))
+            notes.append(
+                Caveat(f"Only the pipelines that have a score compete on {listed(apart, 40)}.")
+            )
         return Findings(sentences, tables, notes)
 
     def caveats(self) -> list[str]:
@@ -201,7 +229,9 @@ class Recommender:
             for one in choices
             for name, score in one.level.items()
         ]
-        table = pd.DataFrame(rows, columns=["dataset", "pipeline", "metric", "observed", "simplest"])
+        table = pd.DataFrame(
+            rows, columns=["dataset", "pipeline", "metric", "observed", "simplest"]
+        )
         return titled(table, "The best, and those that cannot be told from it")
 
 

@@ -6,8 +6,8 @@ from skewbench.analysis.notes import Caveat, Concern
 from skewbench.storage.errors import listed
 from skewbench.storage.results.manifest import Manifest, Name
 from skewbench.tasks.classifiers import CLASSIFIERS
-from skewbench.tasks.metrics import METRICS
-from skewbench.tasks.named_metric import NamedMetric
+from skewbench.tasks.metrics.named_metric import NamedMetric
+from skewbench.tasks.metrics.two_classes import METRICS
 
 ORDERS = {
     False: "review goes by falling score. Most papers go by score per line: see the _density metrics.",
@@ -22,10 +22,18 @@ def on_shuffling(manifest: Manifest) -> Iterator[str]:
         yield Caveat("The times were shuffled, so the future trained.", Concern.SHUFFLED)
 
 
-def on_tested_features(manifest: Manifest, balancers: Iterable[str], classifiers: Iterable[str]) -> list[str]:
-    seers = [name for name in balancers if "transfer" in manifest.meanings.get(Name("balancer", name), {})]
+def on_tested_features(
+    manifest: Manifest, balancers: Iterable[str], classifiers: Iterable[str]
+) -> list[str]:
+    seers = [
+        name
+        for name in balancers
+        if "transfer" in manifest.meanings.get(Name("balancer", name), {})
+    ]
     for name in classifiers:
-        method = CLASSIFIERS.get(str(manifest.meanings.get(Name("classifier", name), {}).get("use")))
+        method = CLASSIFIERS.get(
+            str(manifest.meanings.get(Name("classifier", name), {}).get("use"))
+        )
         seers += [name] * bool(method and method.sees_tested)
     text = f"The tested rows' features, but not their labels, were seen by {listed(seers, 40)}."
     return [Caveat(text, Concern.SAW_TESTED)] * bool(seers)

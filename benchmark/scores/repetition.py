@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skewbench.storage.datasets.catalogue import COLLECTIONS
+from skewbench.storage.datasets.collections.catalogue import COLLECTIONS
 from skewbench.storage.errors import counted
 from skewbench.storage.results.keys import KEY
 from skewbench.storage.results.manifest import by_axis
@@ -48,7 +48,9 @@ class Repetition:
 
     def _add_unrecorded(self, store: Store, cells: int) -> None:
         manifest = store.manifest()
-        reading = {row["dataset"]: json.loads(row.get("given") or "null") for row in self._described}
+        reading = {
+            row["dataset"]: json.loads(row.get("given") or "null") for row in self._described
+        }
         self.unrecorded = {
             "matrices": [extent.to_json() for extent in manifest.matrices],
             "meanings": by_axis(manifest.meanings),

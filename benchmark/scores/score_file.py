@@ -10,16 +10,16 @@ import pandas as pd
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.notes import Caveat
 from skewbench.scores.filters import Filter, filtered, matching
-from skewbench.storage.datasets.cells import word
-from skewbench.storage.datasets.columns import read_columns
-from skewbench.storage.datasets.formats import read_table
-from skewbench.storage.datasets.frames import read_frame
-from skewbench.storage.datasets.numbers import holds_numbers, plain_numbers
-from skewbench.storage.datasets.raw import RawTable, plain
+from skewbench.storage.datasets.readers.cells import word
+from skewbench.storage.datasets.readers.formats import read_table
+from skewbench.storage.datasets.readers.frames import read_frame
+from skewbench.storage.datasets.readers.raw import RawTable, plain
+from skewbench.storage.datasets.readers.totals import without_totals
+from skewbench.storage.datasets.schema.columns import read_columns
+from skewbench.storage.datasets.schema.numbers import holds_numbers, plain_numbers
 from skewbench.storage.datasets.source import ReadOptions
-from skewbench.storage.datasets.totals import without_totals
 from skewbench.storage.errors import InputError, counted, listed, unknown
-from skewbench.tasks.metrics import METRICS
+from skewbench.tasks.metrics.two_classes import METRICS
 from skewbench.tasks.schemes.within import Bootstrap, KFold
 
 UNNAMED = "score"
@@ -30,13 +30,17 @@ Scores = dict[str, pd.DataFrame]  # by metric: data sets, and any folds of their
 def read_scores(source: Path | pd.DataFrame) -> Scores:
     if isinstance(source, pd.DataFrame):
         indexed = all(map(pd.api.types.is_numeric_dtype, source.dtypes)) and "dataset" not in source
-        table = read_frame("The scores", source.rename_axis("dataset").reset_index() if indexed else source)
+        table = read_frame(
+            "The scores", source.rename_axis("dataset").reset_index() if indexed else source
+        )
     else:
         table = read_table(source, ReadOptions())
     if not table.columns or not len(table.columns[0]):
         raise InputError(f"{table.origin}: the table has no rows.")
     table = without_totals(table)
-    names = next((i for i, name in enumerate(table.header) if plain(name) in ("dataset", "datasets")), 0)
+    names = next(
+        (i for i, name in enumerate(table.header) if plain(name) in ("dataset", "datasets")), 0
+    )
     if (
         not plain(table.header[names]).startswith("dataset")
         and table.header[names]
@@ -57,7 +61,9 @@ def read_scores(source: Path | pd.DataFrame) -> Scores:
     _check_once(table, "column", [table.header[i] for i in numeric])
     if is_long:
         methods = _names(table, texts[0])
-        _check_once(table, "pair", [", ".join((*key, method)) for key, method in zip(keys, methods)])
+        _check_once(
+            table, "pair", [", ".join((*key, method)) for key, method in zip(keys, methods)]
+        )
         rows = pd.factorize(pd.Series(keys))[0]
         scores = {
             table.header[i]: pd.Series(columns[i].values, [rows, methods]).unstack()[
@@ -87,13 +93,17 @@ def _spelled_alike(table: RawTable, column: int) -> list[str]:
     """A name that is typed for each fold may slip, as a label may."""
     words = table.words(column)
     if words.codes.min() < 0:
-        raise table.error(int(words.codes.argmin()), column, "names the data set, but this cell is empty.")
+        raise table.error(
+            int(words.codes.argmin()), column, "names the data set, but this cell is empty."
+        )
     return [words.levels[code] for code in words.codes]
 
 
 def _check_once(table: RawTable, kind: str, labels: list[str]) -> None:
     if repeated := [label for label, count in Counter(labels).items() if count > 1]:
-        raise InputError(f'{table.origin}: the {kind} "{repeated[0]}" occurs twice. Give one score for each.')
+        raise InputError(
+            f'{table.origin}: the {kind} "{repeated[0]}" occurs twice. Give one score for each.'
+        )
 
 
 def comparisons_of(
@@ -105,7 +115,9 @@ def comparisons_of(
     by: str | None,
 ) -> list[Comparison]:
     if len(metrics) > 1 or (not metrics and len(tables) > 1):
-        raise InputError(f"Name one metric with --metric. The table of scores holds: {listed(tables)}.")
+        raise InputError(
+            f"Name one metric with --metric. The table of scores holds: {listed(tables)}."
+        )
     metric = metrics[0] if metrics else next(iter(tables))
     if not isinstance(metric, str):
         raise InputError("A table of scores holds no predictions to compute a metric from.")
@@ -124,20 +136,32 @@ def comparisons_of(
     datasets = scores.index.get_level_values("dataset")
     scores = scores.iloc[filtered(pd.DataFrame({"dataset": datasets}), *conditions).index]
     means = scores.groupby("dataset", sort=False).mean().rename_axis(None)
-    if len(gaps := means.index[scores.isna().any(axis=1).groupby("dataset", sort=False).any().to_numpy()]):
+    if len(
+        gaps := means.index[
+            scores.isna().any(axis=1).groupby("dataset", sort=False).any().to_numpy()
+        ]
+    ):
         notes.append(
-            Caveat(f"{counted(len(gaps), 'data set')} left out, for a missing score: {listed(gaps, 40)}.")
+            Caveat(
+                f"{counted(len(gaps), 'data set')} left out, for a missing score: {listed(gaps, 40)}."
+            )
         )
-    lower = lower_is_better or (metric.casefold() in METRICS and METRICS[metric.casefold()].lower_is_better)
+    lower = lower_is_better or (
+        metric.casefold() in METRICS and METRICS[metric.casefold()].lower_is_better
+    )
     whole = Comparison(means.drop(gaps), "method", lower, {"metric": metric}, tuple(notes))
     has_folds = scores.index.nlevels > 1
     if by is not None and not (by == "dataset" and has_folds):
-        raise InputError("A table of scores can be split only by data set, and only if it has a fold column.")
+        raise InputError(
+            "A table of scores can be split only by data set, and only if it has a fold column."
+        )
     if not has_folds:
         return [whole]
     whole = replace(whole, read_folds=scores.xs)
     if by is None:
-        return [_on_its_folds(whole, whole.scores.index[0], {}) if len(whole.scores) == 1 else whole]
+        return [
+            _on_its_folds(whole, whole.scores.index[0], {}) if len(whole.scores) == 1 else whole
+        ]
     return [_on_its_folds(whole, name, {by: name}) for name in whole.scores.index]
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from skewbench.analysis.aggregation import PIPELINE
-from skewbench.analysis.weighted import TestSet
 from skewbench.scores.predictions import tested
 from skewbench.scores.view import View
 from skewbench.storage.errors import InputError
 from skewbench.storage.results.naming import groups_name
+from skewbench.tasks.metrics.weighted import TestSet
 
 MOST_PREDICTIONS = 4_000_000  # further repeats are left out: they test the same rows again
 MOST_REPEATS = 20
@@ -45,10 +45,16 @@ def side_by_side(view: View, pipelines: pd.DataFrame) -> SideBySide:
             shape = len(pipelines), len(source)
             units = source.copy() if groups is None else groups.loc[source].to_numpy()
             answers = np.empty((len(pipelines), *rows.score.shape)), np.empty(shape, np.int8)
-            tests[repeat, fold] = TestSet(repeat, units, rows.label.copy(), rows.size.copy(), *answers)
+            tests[repeat, fold] = TestSet(
+                repeat, units, rows.label.copy(), rows.size.copy(), *answers
+            )
         test = tests[repeat, fold]
         if np.array_equal(rows.label, test.label):
-            test.score[position], test.predicted[position], found = rows.score, rows.predicted, found + 1
+            test.score[position], test.predicted[position], found = (
+                rows.score,
+                rows.predicted,
+                found + 1,
+            )
     if found < len(cells):
         raise LostPredictions(
             f"{view.store.location} lacks predictions for {dataset}. Run the experiment again."

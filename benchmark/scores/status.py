@@ -31,7 +31,9 @@ class _Tally:
 
     def add(self, protocol: str, piece: pd.DataFrame) -> None:
         self.statuses[protocol].update(piece["status"].value_counts().to_dict())
-        self.seen.update({(protocol, name): n for name, n in piece["dataset"].value_counts().items()})
+        self.seen.update(
+            {(protocol, name): n for name, n in piece["dataset"].value_counts().items()}
+        )
         for dataset, status, error, count in _distinct(piece, ["status", "error"]):
             self.failures[protocol, status, error][dataset] += count
         for dataset, text, count in _distinct(piece, ["warnings"]):
@@ -56,23 +58,35 @@ def status(store: Store, *, examine: bool = True) -> Findings:
     faults = [*_lost_predictions(store, tally), *_other_faults(store)] if examine else []
 
     faults += [
-        (name, "It holds rows that this store did not make, so its cells are missing.") for name in foreign
+        (name, "It holds rows that this store did not make, so its cells are missing.")
+        for name in foreign
     ]
     gaps = pd.DataFrame(_gaps(store, tally), columns=["protocol", "dataset", "cells"])
     cells = pd.DataFrame(
-        [(name, *(tally.statuses[name][status] for status in STATUSES)) for name in manifest.protocols],
+        [
+            (name, *(tally.statuses[name][status] for status in STATUSES))
+            for name in manifest.protocols
+        ],
         columns=["protocol", *STATUSES],
     )
-    cells["missing"] = [gaps["cells"][gaps["protocol"] == name].sum() for name in manifest.protocols]
+    cells["missing"] = [
+        gaps["cells"][gaps["protocol"] == name].sum() for name in manifest.protocols
+    ]
     cells.insert(1, "cells", cells[[*STATUSES, "missing"]].sum(axis=1))
     failures = _by_cause(tally.failures, ["protocol", "status", "error"])
-    failures["traceback"] = failures["error"].map(_tracebacks(store) if examine and len(failures) else {})
+    failures["traceback"] = failures["error"].map(
+        _tracebacks(store) if examine and len(failures) else {}
+    )
     tables = {
         "failures": titled(failures, "Failures", scoreless=True, hidden=["traceback"]),
-        "warnings": titled(_by_cause(tally.warnings, ["protocol", "warning"]), "Warnings", scoreless=True),
+        "warnings": titled(
+            _by_cause(tally.warnings, ["protocol", "warning"]), "Warnings", scoreless=True
+        ),
         "missing": titled(gaps, "Missing cells", scoreless=True),
         "faults": titled(
-            pd.DataFrame(faults, columns=["file", "fault"]), "Faults that `run` mends", scoreless=True
+            pd.DataFrame(faults, columns=["file", "fault"]),
+            "Faults that `run` mends",
+            scoreless=True,
         ),
     }
     total = cells.drop(columns="protocol").astype(int).sum()
@@ -85,7 +99,9 @@ def status(store: Store, *, examine: bool = True) -> Findings:
         [sentence, *(_remarks(store) if examine else ())],
         {"cells": titled(cells, "Cells", scoreless=True)}
         | {name: table for name, table in tables.items() if len(table)},
-        appendix=[f"{error}\n{traceback}" for error, traceback in zip(told["error"], told["traceback"])],
+        appendix=[
+            f"{error}\n{traceback}" for error, traceback in zip(told["error"], told["traceback"])
+        ],
     )
 
 
@@ -117,7 +133,9 @@ def _gaps(store: Store, tally: _Tally) -> Iterator[tuple[str, str, int]]:
     manifest = store.manifest()
     for protocol in manifest.protocols:
         repeats = (
-            store_frames.asked_for(manifest, protocol).groupby("dataset", observed=True)["repeats"].sum()
+            store_frames.asked_for(manifest, protocol)
+            .groupby("dataset", observed=True)["repeats"]
+            .sum()
         )
         for dataset, cells in (repeats * manifest.settings.folds).items():
             if cells > tally.seen[protocol, dataset]:
@@ -140,7 +158,10 @@ def _lost_predictions(store: Store, tally: _Tally) -> Iterator[tuple[str, str]]:
 
 def _other_faults(store: Store) -> Iterator[tuple[str, str]]:
     for name in health.strays(store).copies:
-        yield name, "It is a stray copy. skewbench ignores it, but other tools would count its rows twice."
+        yield (
+            name,
+            "It is a stray copy. skewbench ignores it, but other tools would count its rows twice.",
+        )
     if store.files.own(naming.RESULTS) and not store.files.exists(naming.DATASETS_FILE):
         yield naming.DATASETS_FILE, "It is gone, and with it the descriptions of the data sets."
 
@@ -156,7 +177,8 @@ def _tracebacks(store: Store) -> dict[str, str]:
     for piece in store.scan("tracebacks"):
         own = piece.filter(among(piece, pa.array(errors, pa.string())))
         found |= {
-            errors[key]: text for key, text in zip(cell_keys(own).to_pylist(), own["traceback"].to_pylist())
+            errors[key]: text
+            for key, text in zip(cell_keys(own).to_pylist(), own["traceback"].to_pylist())
         }
     return found
 
@@ -169,7 +191,9 @@ def _distinct(piece: pd.DataFrame, columns: list[str]) -> list[Any]:
 
 
 def _by_cause(found: ByCause, columns: list[str]) -> pd.DataFrame:
-    rows = [(*cause, datasets.total(), listed(sorted(datasets), 4)) for cause, datasets in found.items()]
+    rows = [
+        (*cause, datasets.total(), listed(sorted(datasets), 4)) for cause, datasets in found.items()
+    ]
     return pd.DataFrame(rows, columns=[*columns, "cells", "datasets"]).sort_values(
         ["cells", columns[-1]], ascending=[False, True]
     )

@@ -14,8 +14,8 @@ from skewbench.storage.results.files import coalesced
 from skewbench.storage.results.manifest import Manifest
 from skewbench.storage.results.naming import RESULTS, partition_of
 from skewbench.storage.results.store import Store
-from skewbench.tasks.metrics import METRICS
-from skewbench.tasks.plan import BALANCE_FIRST, IN_FOLD
+from skewbench.tasks.metrics.two_classes import METRICS
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST, IN_FOLD
 
 
 def choose_protocol(manifest: Manifest, wanted: str | None) -> tuple[str, list[str]]:
@@ -31,7 +31,11 @@ def choose_protocol(manifest: Manifest, wanted: str | None) -> tuple[str, list[s
 
 
 def pieces(
-    store: Store, columns: Sequence[str], protocol: str, dataset: str | None = None, table: str = RESULTS
+    store: Store,
+    columns: Sequence[str],
+    protocol: str,
+    dataset: str | None = None,
+    table: str = RESULTS,
 ) -> Iterator[pd.DataFrame]:
     """These columns of a table of cells, with the names as categories."""
     for piece in coalesced(store.scan(table, columns, dataset and partition_of(dataset, protocol))):
@@ -58,7 +62,10 @@ def stacked(frames: Sequence[pd.DataFrame], order: dict[str, Any] | None = None)
         axis: pd.CategoricalDtype(
             list(
                 dict.fromkeys(
-                    [*(order or {}).get(axis, ()), *(name for one in frames for name in one[axis].unique())]
+                    [
+                        *(order or {}).get(axis, ()),
+                        *(name for one in frames for name in one[axis].unique()),
+                    ]
                 )
             )
         )
@@ -90,18 +97,30 @@ def whole_table(store: Store, table: str) -> pd.DataFrame:
         for one in found
     ]
     frame = pa.concat_tables(plain, promote_options="default").to_pandas()
-    return frame.sort_values(["protocol", *PIPELINE, "repeat", "fold"], kind="stable", ignore_index=True)
+    return frame.sort_values(
+        ["protocol", *PIPELINE, "repeat", "fold"], kind="stable", ignore_index=True
+    )
 
 
 def asked_for(
-    manifest: Manifest, protocol: str, more: Sequence[pd.DataFrame] = (), order: dict[str, Any] | None = None
+    manifest: Manifest,
+    protocol: str,
+    more: Sequence[pd.DataFrame] = (),
+    order: dict[str, Any] | None = None,
 ) -> pd.DataFrame:
     """Each pipeline and data set that some run asked for, or `more` holds, with its number of `repeats`."""
     matrices = [
-        pd.MultiIndex.from_product([pd.Categorical(extent.names(axis)) for axis in PIPELINE], names=PIPELINE)
+        pd.MultiIndex.from_product(
+            [pd.Categorical(extent.names(axis)) for axis in PIPELINE], names=PIPELINE
+        )
         .to_frame(index=False)
         .assign(repeats=extent.repeats)
         for extent in manifest.matrices
         if extent.protocol == protocol
     ]
-    return stacked([*more, *matrices], order).groupby(PIPELINE, observed=True)["repeats"].max().reset_index()
+    return (
+        stacked([*more, *matrices], order)
+        .groupby(PIPELINE, observed=True)["repeats"]
+        .max()
+        .reset_index()
+    )

@@ -22,8 +22,8 @@ from skewbench.storage.results.manifest import Name
 from skewbench.storage.results.origins import refuse_foreign_results
 from skewbench.storage.results.store import Store
 from skewbench.tasks.balancers import THRESHOLD_MOVING
-from skewbench.tasks.named_metric import NamedMetric
-from skewbench.tasks.plan import BALANCE_FIRST
+from skewbench.tasks.metrics.named_metric import NamedMetric
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST
 from skewbench.tasks.schemes import SCHEMES
 
 TRANSFERRED = "a transfer"
@@ -67,7 +67,9 @@ class View:
     def _check_classes(self) -> None:
         datasets = self.pipelines["dataset"].unique()
         many = list(filter(self.manifest.is_multiclass, datasets))
-        if len(many) == len(datasets):  # otherwise they are left out by name, as for any undefined metric
+        if len(many) == len(
+            datasets
+        ):  # otherwise they are left out by name, as for any undefined metric
             classes.refuse(classes.of_metrics(self.metrics.values()), many)
         self.notes += remarks.on_many_classes(many)
 
@@ -106,23 +108,29 @@ class View:
     def uses(self, factor: str) -> dict[str, str]:
         """The built-in name or import path behind each name. A balancer with a transfer is neither."""
         meanings = {
-            name: self.manifest.meanings[Name(factor, name)] for name in self.pipelines[factor].unique()
+            name: self.manifest.meanings[Name(factor, name)]
+            for name in self.pipelines[factor].unique()
         }
         return {
-            name: TRANSFERRED if "transfer" in own else str(own.get("use")) for name, own in meanings.items()
+            name: TRANSFERRED if "transfer" in own else str(own.get("use"))
+            for name, own in meanings.items()
         }
 
     def _totals(self) -> pd.DataFrame:
         """The sums over each pipeline's folds, by repeat."""
         averaged = [
-            one for one in self.metrics.values() if not one.is_counted or self.aggregate == "fold-mean"
+            one
+            for one in self.metrics.values()
+            if not one.is_counted or self.aggregate == "fold-mean"
         ]
         parts = [
             aggregation.repeat_totals(piece, averaged)
             for piece in self.cells.pieces(pool_folds=self.aggregate == "pooled-scores")
         ]
         if not parts:
-            raise InputError(f"{self.store.location}: the store holds no {self.protocol} results yet.")
+            raise InputError(
+                f"{self.store.location}: the store holds no {self.protocol} results yet."
+            )
         order = {axis: self.manifest.names(axis) for axis in PIPELINE}
         return aggregation.add_up(store_frames.stacked(parts, order))
 
@@ -141,18 +149,24 @@ class View:
         """Methods must be compared on the same folds, so on the repeats that all were asked to run."""
         common = asked.groupby("dataset", observed=True)["repeats"].transform("min")
         if len(uneven := asked["dataset"][asked["repeats"] > common].unique()):
-            self.notes.append(f"Only the repeats that every method has are used, on {listed(uneven)}.")
+            self.notes.append(
+                f"Only the repeats that every method has are used, on {listed(uneven)}."
+            )
         return asked.assign(repeats=common)
 
     def _scored(self, asked: pd.DataFrame, totals: pd.DataFrame) -> pd.DataFrame:
         repeats = asked.groupby("dataset", observed=True)["repeats"].first()
         totals = totals[totals["repeat"].to_numpy() < repeats.reindex(totals["dataset"]).to_numpy()]
-        table = asked.merge(aggregation.pipeline_scores(totals, self.metrics), how="left", on=PIPELINE)
+        table = asked.merge(
+            aggregation.pipeline_scores(totals, self.metrics), how="left", on=PIPELINE
+        )
         return table.assign(complete=table["done"] == table["repeats"] * self.scheme.n_folds)
 
     def axes(self, factor: str | None, by: str | None = None) -> tuple[str, list[str]]:
         """The factor to compare (by default the first that varies) and the columns that name its levels."""
-        free = [one for one in self.varying if one != by] or [one for one in FACTORS[::-1] if one != by][:1]
+        free = [one for one in self.varying if one != by] or [
+            one for one in FACTORS[::-1] if one != by
+        ][:1]
         factor = factor or free[0]
         if factor not in (*FACTORS, "pipeline"):
             raise InputError(unknown("factor", factor, (*FACTORS, "pipeline")))
@@ -175,7 +189,12 @@ class View:
         groups = pipelines.groupby(by, observed=True) if by else [(None, pipelines)]
         return [
             self._comparison(
-                rows, self.metrics[metric], factor, compared, {by: str(level)} if by else {}, variants_apart
+                rows,
+                self.metrics[metric],
+                factor,
+                compared,
+                {by: str(level)} if by else {},
+                variants_apart,
             )
             for level, rows in groups
             for metric in metrics or self.metrics
@@ -188,7 +207,9 @@ class View:
     def used(self, comparison: Comparison) -> pd.DataFrame:
         """The pipelines and data sets that went into a comparison with no `by`, each with its `method`."""
         compared = self.axes(comparison.factor)[1]
-        found = method_scores(self.pipelines, comparison.labels["metric"], compared, self.others(compared))
+        found = method_scores(
+            self.pipelines, comparison.labels["metric"], compared, self.others(compared)
+        )
         return with_method(self.pipelines[found.used], compared)
 
     def _comparison(
@@ -205,25 +226,43 @@ class View:
         for axis, name in level.items():
             notes = [prefixed(f"{axis} {name}: ", note) for note in notes]
         if others:
-            notes.append(f"A {factor}'s score on a data set is its mean over the {'s and '.join(others)}s.")
+            notes.append(
+                f"A {factor}'s score on a data set is its mean over the {'s and '.join(others)}s."
+            )
         notes += remarks.on_metric(metric)
-        twins = {} if metric.needs_cut else twins_among(rows[used], compared, scores, self.uses("balancer"))
+        twins = (
+            {}
+            if metric.needs_cut
+            else twins_among(rows[used], compared, scores, self.uses("balancer"))
+        )
         if twins:
-            moving = listed(name for name, use in self.uses("balancer").items() if use == THRESHOLD_MOVING)
+            moving = listed(
+                name for name, use in self.uses("balancer").items() if use == THRESHOLD_MOVING
+            )
             notes.append(
                 f"In a metric that needs no threshold, {moving} equals none, so the two are not tested."
             )
         families = {name: [name] for name in scores.index}
         if not variants_apart and len(together := self.families(rows[used])) < len(scores):
             families = together
-            scores = pd.DataFrame({name: scores.loc[own].mean() for name, own in families.items()}).T
-            notes.append("The variants of a data set count as one, by their mean. --by dataset shows each.")
-        labels = level | {"metric": metric.name, "protocol": self.protocol, "aggregate": self.aggregate}
+            scores = pd.DataFrame(
+                {name: scores.loc[own].mean() for name, own in families.items()}
+            ).T
+            notes.append(
+                "The variants of a data set count as one, by their mean. --by dataset shows each."
+            )
+        labels = level | {
+            "metric": metric.name,
+            "protocol": self.protocol,
+            "aggregate": self.aggregate,
+        }
 
         def cells_on(dataset: str) -> pd.DataFrame:
             own = rows[used & rows["dataset"].isin(families[dataset]).to_numpy()]
             keys = with_method(own, compared)[[*PIPELINE, "method", "repeats"]]
-            cells = pd.concat([self._folds_of(name).merge(keys, on=PIPELINE) for name in families[dataset]])
+            cells = pd.concat(
+                [self._folds_of(name).merge(keys, on=PIPELINE) for name in families[dataset]]
+            )
             return cells[cells["repeat"] < cells["repeats"]]
 
         def read_folds(dataset: str) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from skewbench.report.outputs import check_output
 from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, unknown
 from skewbench.storage.results.files import Files
-from skewbench.tasks.plan import BALANCE_FIRST, IN_FOLD
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST, IN_FOLD
 
 PAPERS = ("cir", "selection")  # their published figures are set beside ours
 STUDIES = (*PAPERS, "rebalancing", "just-in-time")
@@ -54,8 +54,12 @@ def reproduce(
     check_output(report, "html", store)
     with runner(options) as active:
         runs = active.run(_both_protocols(experiment) if study in PAPERS else [experiment], store)
-    views = [View(results.store, named_metrics(experiment.metrics or paper.METRICS)) for results in runs]
-    published = [tomllib.loads(file.read_text("utf-8")) for file in here.glob(f"published/{study}.toml")]
+    views = [
+        View(results.store, named_metrics(experiment.metrics or paper.METRICS)) for results in runs
+    ]
+    published = [
+        tomllib.loads(file.read_text("utf-8")) for file in here.glob(f"published/{study}.toml")
+    ]
     findings: Findings = paper.findings(*views, *published)
     note_failures(findings, runs)
     Progress(quiet=options.quiet).say(f"Wrote {write_study(paper.TITLE, findings, views, report)}.")

@@ -27,18 +27,29 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
         parts = [
             pd.DataFrame(columns)
             .add_prefix("published_")
-            .assign(metric=metric, classifier=published["classifiers"], **({level: name} if level else {}))
+            .assign(
+                metric=metric,
+                classifier=published["classifiers"],
+                **({level: name} if level else {}),
+            )
             for metric, block in published[table].items()
             for name, columns in (block.items() if level else [(None, block)])
         ]
         return pd.concat(parts)
 
     def beside(
-        ours: pd.DataFrame, table: str, level: str | None, columns: list[str], title: str, notes: list[str]
+        ours: pd.DataFrame,
+        table: str,
+        level: str | None,
+        columns: list[str],
+        title: str,
+        notes: list[str],
     ) -> pd.DataFrame:
         keys = [*KEYS, level] if level else KEYS
         paired = [name for column in columns for name in (column, f"published_{column}")]
-        return titled(quoted(table, level).merge(ours, on=keys)[[*keys, *paired, *CONVENTIONS]], title, notes)
+        return titled(
+            quoted(table, level).merge(ours, on=keys)[[*keys, *paired, *CONVENTIONS]], title, notes
+        )
 
     leaky, honest = (view.comparisons("balancer", "classifier") for view in (first, in_fold))
     counts = _counts(leaky)
@@ -46,7 +57,12 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
     tables = {
         "table1": _table1(first, published["table1"]),
         "table4": beside(
-            summary(leaky), "table4", "balancer", ["mean", "sd"], "Table 4: mean and SD over data sets", []
+            summary(leaky),
+            "table4",
+            "balancer",
+            ["mean", "sd"],
+            "Table 4: mean and SD over data sets",
+            [],
         ),
     }
     for number, baseline in enumerate(BASELINES, 5):
@@ -68,7 +84,12 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
     )
     if anova := stats(leaky, "anova", Options()).tables:
         tables["table8"] = beside(
-            anova["anova"], "table8", None, ["f", "p"], "Table 8: one-way ANOVA of the three balancers", []
+            anova["anova"],
+            "table8",
+            None,
+            ["f", "p"],
+            "Table 8: one-way ANOVA of the three balancers",
+            [],
         )
     tables["in_fold"] = summary(honest)
     overall = [view.comparisons("balancer") for view in (first, in_fold)]
@@ -119,14 +140,17 @@ def _table1(view: View, published: dict[str, list[int]]) -> pd.DataFrame:
         rows, columns=["dataset", "clean", "published_clean", "defective", "published_defective"]
     )
     return titled(
-        table, "Table 1: modules per data set", ["The paper prints the two headings the other way round."]
+        table,
+        "Table 1: modules per data set",
+        ["The paper prints the two headings the other way round."],
     )
 
 
 def _sentences(tables: dict[str, pd.DataFrame], leaky: Comparison, honest: Comparison) -> list[str]:
     sizes, means = tables["table1"], tables["table4"]
     agree = (
-        (sizes["clean"] == sizes["published_clean"]) & (sizes["defective"] == sizes["published_defective"])
+        (sizes["clean"] == sizes["published_clean"])
+        & (sizes["defective"] == sizes["published_defective"])
     ).sum()
 
     def versus(comparison: Comparison, baseline: str) -> str:
@@ -159,12 +183,18 @@ def _figure(leaky: Comparison, honest: Comparison) -> Plot:
     ends = [one.scores.mean().reindex(names) for one in (honest, leaky)]
     axes.hlines(range(len(names)), *ends, color="#bbbbbb", zorder=1)
     dots = [
-        axes.scatter(values, range(len(names)), color=colour, s=50) for values, colour in zip(ends, COLOURS)
+        axes.scatter(values, range(len(names)), color=colour, s=50)
+        for values, colour in zip(ends, COLOURS)
     ]
     for values in ends:
         for level, value in enumerate(values):
             axes.annotate(
-                f"{value:.3f}", (value, level), (0, 6), textcoords="offset points", ha="center", fontsize=8
+                f"{value:.3f}",
+                (value, level),
+                (0, 6),
+                textcoords="offset points",
+                ha="center",
+                fontsize=8,
             )
     axes.set_yticks(range(len(names)), names)
     axes.margins(x=0.1, y=0.2)

@@ -15,9 +15,14 @@ BASELINES = ("added-lines", "manual-up")
 def findings(view: View) -> Findings:
     plain = view.only("balancer", ["none"])
     classifiers = plain.comparisons("classifier")
-    models = view.only("classifier", [name for name in view.uses("classifier") if name not in BASELINES])
+    models = view.only(
+        "classifier", [name for name in view.uses("classifier") if name not in BASELINES]
+    )
     grouped = stats(classifiers, "double-scott-knott", Options())
-    tables = {"classifiers": summary(classifiers), "balancers": summary(models.comparisons("balancer"))}
+    tables = {
+        "classifiers": summary(classifiers),
+        "balancers": summary(models.comparisons("balancer")),
+    }
     tables |= {name: table for name, table in grouped.tables.items() if name == "scott_knott"}
     figures = {
         one.labels["metric"]: figure

@@ -29,9 +29,14 @@ def findings(view: View) -> Findings:
     tables |= {name: table for name, table in grouped.tables.items() if name == "scott_knott"}
     tables["correlations"] = gain_findings(comparisons, traits, "none")["correlations"]
     tables["rank_shifts"] = shifts = _rank_shifts(view)
-    kept = shifts[shifts["balancer"] != "threshold-moving"].groupby("classifier")["percent_top_kept"].mean()
-    sentence = f"After resampling, this share of the {TOP} most important features stays among them: " + (
-        ", ".join(f"{percent:.0f}% for {classifier}" for classifier, percent in kept.items())
+    kept = (
+        shifts[shifts["balancer"] != "threshold-moving"]
+        .groupby("classifier")["percent_top_kept"]
+        .mean()
+    )
+    sentence = (
+        f"After resampling, this share of the {TOP} most important features stays among them: "
+        + (", ".join(f"{percent:.0f}% for {classifier}" for classifier, percent in kept.items()))
     )
     subject = Subject(comparisons[0], view, 0.05)
     figures = {kind: figure for kind in ("scott-knott", "gain") if (figure := drawn(kind, subject))}
@@ -44,7 +49,14 @@ def _rank_shifts(view: View) -> pd.DataFrame:
         top = importance.means.rank(ascending=False, method="first") <= TOP
         kept = 100 * top[top["none"]].mean()
         shifts = rank_shifts(importance, "none")
-        parts.append(shifts.assign(classifier=classifier, percent_top_kept=shifts["balancer"].map(kept)))
+        parts.append(
+            shifts.assign(classifier=classifier, percent_top_kept=shifts["balancer"].map(kept))
+        )
     columns = ["percent_top_kept", "mean_shift", "spearman"]
-    means = pd.concat(parts).groupby(["classifier", "balancer"], sort=False)[columns].mean().reset_index()
+    means = (
+        pd.concat(parts)
+        .groupby(["classifier", "balancer"], sort=False)[columns]
+        .mean()
+        .reset_index()
+    )
     return titled(means, "How far each balancer moves the features' ranks", [SHIFTS])

@@ -29,7 +29,9 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
         [name for name in paper.index if all(name in one.scores.index for one in ours.values())]
     ]
     at_k = {protocol: _at(one, K)[paper.columns].loc[paper.index] for protocol, one in ours.items()}
-    columns = {"published": paper} | {protocol.replace("-", "_"): scores for protocol, scores in at_k.items()}
+    columns = {"published": paper} | {
+        protocol.replace("-", "_"): scores for protocol, scores in at_k.items()
+    }
     long = pd.DataFrame({name: scores.unstack() for name, scores in columns.items()}).rename_axis(
         ["pipeline", "dataset"]
     )
@@ -50,7 +52,8 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
         )
         pairs = tests["friedman_pairs"].assign(published_p=published["table6"] * 2)
         tables["table6"] = titled(
-            pairs[["protocol", "a", "b", "published_p", "p", "exact_p"]], "Table 6: two-method Friedman tests"
+            pairs[["protocol", "a", "b", "published_p", "p", "exact_p"]],
+            "Table 6: two-method Friedman tests",
         )
     tables["by_k"] = by_k = _by_k(ours, paper)
     figures = {
@@ -88,13 +91,17 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
 def _at(comparison: Comparison, k: int) -> pd.DataFrame:
     """The scores with `k` features, under the paper's names."""
     names = {name: name.removesuffix(f"-k={k}") for name in comparison.methods}
-    return comparison.scores.rename(columns=names)[[name for name in names.values() if "-k=" not in name]]
+    return comparison.scores.rename(columns=names)[
+        [name for name in names.values() if "-k=" not in name]
+    ]
 
 
 def _by_k(ours: dict[str, Comparison], paper: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for protocol, comparison in ours.items():
-        for k in sorted({int(name.rpartition("=")[2]) for name in comparison.methods if "-k=" in name}):
+        for k in sorted(
+            {int(name.rpartition("=")[2]) for name in comparison.methods if "-k=" in name}
+        ):
             scores = _at(comparison, k).loc[paper.index]
             rows += [
                 (
@@ -107,9 +114,9 @@ def _by_k(ours: dict[str, Comparison], paper: pd.DataFrame) -> pd.DataFrame:
                 for name in scores
                 if not name.endswith("+none")
             ]
-    table = pd.DataFrame(rows, columns=["protocol", "pipeline", "k", "auc", "from_paper"]).sort_values(
-        ["protocol", "pipeline", "k"]
-    )
+    table = pd.DataFrame(
+        rows, columns=["protocol", "pipeline", "k", "auc", "from_paper"]
+    ).sort_values(["protocol", "pipeline", "k"])
     return titled(
         table,
         "Mean AUC by the number of features kept",

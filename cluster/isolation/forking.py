@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, NoReturn
 
 from skewbench.cluster.isolation.child import Launcher
-from skewbench.tasks.kernels import warm
+from skewbench.tasks.compiled.kernels import warm
 
 assert sys.platform == "linux"
 
@@ -42,7 +42,9 @@ def serve(requests: socket.socket) -> None:
             warmed.update(kernels)
             gc.freeze()  # a child's collector would otherwise copy every page that it scans
             if (pid := os.fork()) == 0:
-                _become_child(function, connection, lifeline, [held, control, requests, *controls.values()])
+                _become_child(
+                    function, connection, lifeline, [held, control, requests, *controls.values()]
+                )
             os.close(connection)
             controls[pid] = Connection(control)
             with suppress(OSError):

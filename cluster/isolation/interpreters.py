@@ -16,7 +16,7 @@ from typing import IO, Any, NoReturn
 import psutil
 
 from skewbench.cluster.isolation.child import ONE_THREAD, Child, Launcher, kill_descendants
-from skewbench.tasks.kernels import warm
+from skewbench.tasks.compiled.kernels import warm
 
 _CLOSED = object()
 
@@ -24,7 +24,9 @@ _CLOSED = object()
 class _Streams:
     """A thread does the reading, because Windows cannot wait on a pipe with a timeout."""
 
-    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes], on_close: Callable[[], object]) -> None:
+    def __init__(
+        self, incoming: IO[bytes], outgoing: IO[bytes], on_close: Callable[[], object]
+    ) -> None:
         self.outgoing = outgoing
         self.arrived: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self.seen: list[Any] = []

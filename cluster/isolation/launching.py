@@ -8,7 +8,13 @@ import sys
 from skewbench.cluster.isolation.child import Launcher
 from skewbench.cluster.isolation.interpreters import Interpreters
 
-NURSERY_NEEDS = ((os, "fork"), (os, "killpg"), (socket, "AF_UNIX"), (socket, "send_fds"), (signal, "SIGKILL"))
+NURSERY_NEEDS = (
+    (os, "fork"),
+    (os, "killpg"),
+    (socket, "AF_UNIX"),
+    (socket, "send_fds"),
+    (signal, "SIGKILL"),
+)
 
 
 def start_launcher(*modules: str) -> Launcher:

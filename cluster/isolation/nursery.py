@@ -16,7 +16,13 @@ from multiprocessing.connection import Connection, Pipe
 
 import psutil
 
-from skewbench.cluster.isolation.child import ONE_THREAD, Child, Launcher, LauncherLost, kill_descendants
+from skewbench.cluster.isolation.child import (
+    ONE_THREAD,
+    Child,
+    Launcher,
+    LauncherLost,
+    kill_descendants,
+)
 
 assert sys.platform == "linux"
 
@@ -61,7 +67,9 @@ class _Forked(Child):
 class Nursery(Launcher):
     """The client's side."""
 
-    def __init__(self, requests: socket.socket, process: "subprocess.Popen[bytes] | None" = None) -> None:
+    def __init__(
+        self, requests: socket.socket, process: "subprocess.Popen[bytes] | None" = None
+    ) -> None:
         self.requests, self.process = requests, process
 
     @classmethod

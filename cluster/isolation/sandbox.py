@@ -17,8 +17,8 @@ from skewbench.cluster.isolation.board import Board
 from skewbench.cluster.isolation.child import Child, Launcher
 from skewbench.cluster.isolation.messages import OUTPUT, Order, Setup
 from skewbench.cluster.shipping import Shipment
-from skewbench.tasks.outcomes import Failure, Outcome
-from skewbench.tasks.plan import Task
+from skewbench.tasks.pipeline.outcomes import Failure, Outcome
+from skewbench.tasks.pipeline.plan import Task
 
 POLL_SECONDS = 0.1
 TRIES_AFTER_A_KILL = 3  # a kill may come from outside, so it takes several to blame a step
@@ -37,7 +37,9 @@ class _Stopped(Exception):
 
 
 class Sandbox:
-    def __init__(self, launcher: Launcher, shipment: Shipment, memory_limit: int, scratch: str) -> None:
+    def __init__(
+        self, launcher: Launcher, shipment: Shipment, memory_limit: int, scratch: str
+    ) -> None:
         self.launcher, self.shipment, self.memory_limit = launcher, shipment, memory_limit
         self.child: Child | None = None
         self.holds: tuple[str, ...] = ()
@@ -57,7 +59,9 @@ class Sandbox:
             try:
                 if self.child is None:
                     self._start(wanted)
-                self._send(Order(remaining, condemned, () if self.holds == task.datasets else payloads))
+                self._send(
+                    Order(remaining, condemned, () if self.holds == task.datasets else payloads)
+                )
                 self.holds = task.datasets
                 while remaining:
                     outcomes = self._receive(wanted)
@@ -82,7 +86,9 @@ class Sandbox:
 
     def _start(self, wanted: Callable[[], bool]) -> None:
         self.board.post(0)
-        self.posting = self.board.read()  # a new child may post just what the last one did, and is timed anew
+        self.posting = (
+            self.board.read()
+        )  # a new child may post just what the last one did, and is timed anew
         self.child = self.launcher.spawn(f"{__package__}.sandboxed:serve", self.shipment.kernels)
         while not self.child.started(POLL_SECONDS):
             if not wanted():
@@ -133,7 +139,9 @@ class Sandbox:
             how = f"crashed ({signal.strsignal(-code) if code < 0 else hex(code)})"
         else:
             how = f"exited with status {code}"
-        last_words = self.take_output().partition("\n\nExtension modules:")[0]  # faulthandler lists them all
+        last_words = self.take_output().partition("\n\nExtension modules:")[
+            0
+        ]  # faulthandler lists them all
         return _Stopped(step, Failure("failed", f"its process {how}", last_words))
 
     def _end_child(self) -> None:

@@ -11,10 +11,10 @@ from pathlib import Path
 from skewbench.cluster.isolation.board import Board
 from skewbench.cluster.isolation.child import Channel
 from skewbench.cluster.isolation.messages import OUTPUT, Order, Setup
-from skewbench.tasks.caching import StepKey
-from skewbench.tasks.outcomes import Failure
-from skewbench.tasks.plan import Plan
-from skewbench.tasks.walking import Computer
+from skewbench.tasks.pipeline.computer import Computer
+from skewbench.tasks.pipeline.outcomes import Failure
+from skewbench.tasks.pipeline.plan import Plan
+from skewbench.tasks.steps.cache import StepKey
 
 FLUSH_SECONDS = 0.25
 
@@ -54,7 +54,9 @@ def _take_orders(channel: Channel, plan: Plan, board: Board, threads: int) -> No
     while True:
         order: Order = channel.recv()
         if order.datasets:
-            computer = Computer(plan, [pickle.loads(one) for one in order.datasets], announce, threads)
+            computer = Computer(
+                plan, [pickle.loads(one) for one in order.datasets], announce, threads
+            )
         held, flushed = [], time.monotonic()
         for count, outcome in enumerate(computer.outcomes(order.cells), 1):
             board.post(0)

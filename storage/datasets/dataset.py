@@ -69,13 +69,17 @@ class Dataset:
     time_column: str | None = None
     by_clock: bool = False  # whether times are seconds since 1970, or in a unit of their own
     releases: tuple[Release, ...] = ()  # where a column names them
-    doubts: dict[Role, str] = field(default_factory=dict)  # the error for a scheme that needs this role
+    doubts: dict[Role, str] = field(
+        default_factory=dict
+    )  # the error for a scheme that needs this role
     source: str = ""  # for messages
     file_name: str = ""  # for the store, which shows no folder
     target: str = ""
     positive: str = ""
     left_out: dict[str, list[str]] = field(default_factory=dict)  # reason -> columns
-    vouched: frozenset[str] = frozenset()  # features that were declared or kept, and are never questioned
+    vouched: frozenset[str] = (
+        frozenset()
+    )  # features that were declared or kept, and are never questioned
     copies_apart: bool = False
     copies_note: str | None = None
     notes: tuple[str, ...] = ()
@@ -83,7 +87,9 @@ class Dataset:
     version: str | None = None
     states_project: bool = False  # and is not only named as if it were of one
     from_collection: bool = False
-    given: dict[str, Any] = field(default_factory=dict)  # the keys that would read it again, with no folder
+    given: dict[str, Any] = field(
+        default_factory=dict
+    )  # the keys that would read it again, with no folder
     layout: Layout = field(default_factory=Layout)
     splits: tuple[Split, ...] = ()  # the folds that came with it
     states_folds: bool = False  # and has not only a column that seems to hold some
@@ -149,13 +155,17 @@ class Dataset:
         return replace(self, notes=(*self.notes, note))
 
     def without(self, roles: Collection[Role]) -> "Dataset":
-        return replace(self, roles={role: own for role, own in self.roles.items() if role not in roles})
+        return replace(
+            self, roles={role: own for role, own in self.roles.items() if role not in roles}
+        )
 
     def take(self, positions: np.ndarray) -> "Dataset":
         roles = {role: values[positions] for role, values in self.roles.items()}
         places = np.full(len(self.y), -1)
         places[positions] = np.arange(len(positions))
-        splits = tuple(Split(*(places[side][places[side] >= 0] for side in split)) for split in self.splits)
+        splits = tuple(
+            Split(*(places[side][places[side] >= 0] for side in split)) for split in self.splits
+        )
         X, y, rows = self.X[positions], self.y[positions], self.rows[positions]
         return replace(self, X=X, y=y, rows=rows, roles=roles, splits=splits)
 

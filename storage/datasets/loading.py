@@ -9,15 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from skewbench.storage.datasets.assemble import assemble
-from skewbench.storage.datasets.catalogue import COLLECTIONS, members
+from skewbench.storage.datasets.collections.catalogue import COLLECTIONS, members
+from skewbench.storage.datasets.collections.download import fetch
 from skewbench.storage.datasets.dataset import Dataset
-from skewbench.storage.datasets.download import fetch
-from skewbench.storage.datasets.formats import data_file, read_table, split_name
-from skewbench.storage.datasets.frames import read_frame
-from skewbench.storage.datasets.joining import Pair, from_pairs, with_test_rows
-from skewbench.storage.datasets.keel_folds import family_of, in_pairs
-from skewbench.storage.datasets.releases import release_in
+from skewbench.storage.datasets.folds.joining import Pair, from_pairs, with_test_rows
+from skewbench.storage.datasets.folds.keel_folds import family_of, in_pairs
+from skewbench.storage.datasets.inference.assemble import assemble
+from skewbench.storage.datasets.inference.releases import release_in
+from skewbench.storage.datasets.readers.formats import data_file, read_table, split_name
+from skewbench.storage.datasets.readers.frames import read_frame
 from skewbench.storage.datasets.source import Source
 from skewbench.storage.errors import InputError, unknown
 
@@ -53,7 +53,9 @@ def _named_by(source: Source, folder: Path) -> list[_Wanted]:
     if source.path is None:
         return [_Wanted(source, source.name or "data")]
     if (collection := source.path.partition(":")[0]) in COLLECTIONS:
-        return [_Wanted(source, one.name, (fetch(one),), collection) for one in members(source.path)]
+        return [
+            _Wanted(source, one.name, (fetch(one),), collection) for one in members(source.path)
+        ]
     return [_Wanted(source, split_name(file)[0], (file,)) for file in _files(source.path, folder)]
 
 
@@ -75,9 +77,13 @@ def _check_shared_keys(wanted: list[_Wanted]) -> None:
     sharing = Counter(id(one.source) for one in wanted)
     for source in (one.source for one in wanted):
         if source.name and (count := sharing[id(source)]) > 1:
-            raise InputError(f'{source.path}: {count} data sets cannot share the name "{source.name}".')
+            raise InputError(
+                f'{source.path}: {count} data sets cannot share the name "{source.name}".'
+            )
         if source.test_data is not None and sharing[id(source)] > 1:
-            raise InputError(f"{source.path}: these are several data sets, and `test_data` is for one.")
+            raise InputError(
+                f"{source.path}: these are several data sets, and `test_data` is for one."
+            )
 
 
 def _read(wanted: _Wanted, folder: Path) -> Dataset:
@@ -86,12 +92,18 @@ def _read(wanted: _Wanted, folder: Path) -> Dataset:
         pairs = [Pair(*(read_table(file, source) for file in pair)) for pair in in_pairs(files)]
         table = from_pairs(pairs, source)
     else:
-        table = read_table(files[0], source) if files else read_frame(f'DataFrame "{name}"', source.frame)
+        table = (
+            read_table(files[0], source)
+            if files
+            else read_frame(f'DataFrame "{name}"', source.frame)
+        )
     if isinstance(source.test_data, str | os.PathLike):
         files += (data_file(source.test_data, folder),)
         table = with_test_rows(table, read_table(files[-1], source), source)
     elif source.test_data is not None:
-        table = with_test_rows(table, read_frame(f'The test rows of "{name}"', source.test_data), source)
+        table = with_test_rows(
+            table, read_frame(f'The test rows of "{name}"', source.test_data), source
+        )
     declared = COLLECTIONS[collection].columns if collection else None
     file_name = Path(table.origin).name if wanted.files else ""
     return replace(
@@ -108,7 +120,9 @@ def _files(pattern: str, folder: Path) -> list[Path]:
     if path.is_file():
         return [path]
     if path.is_dir():
-        found = [file for file in path.iterdir() if split_name(file)[1] and not file.name.startswith(".")]
+        found = [
+            file for file in path.iterdir() if split_name(file)[1] and not file.name.startswith(".")
+        ]
     else:
         found = [
             folder / name

@@ -32,9 +32,13 @@ def copy_anonymously(store: Store, folder: Path, *, with_warnings: bool) -> Stor
     runs = store.small_table("runs").to_pylist()
     hosts = [host for run in runs for host in run["hosts"]]
     hosts += [
-        host for piece in store.scan(naming.RESULTS, ["host"]) for host in piece["host"].unique().to_pylist()
+        host
+        for piece in store.scan(naming.RESULTS, ["host"])
+        for host in piece["host"].unique().to_pylist()
     ]
-    labels = {host: f"host-{number}" for number, host in enumerate(dict.fromkeys(filter(None, hosts)), 1)}
+    labels = {
+        host: f"host-{number}" for number, host in enumerate(dict.fromkeys(filter(None, hosts)), 1)
+    }
 
     def cleaned(text: str) -> str:
         return anonymous(without_hosts(text, labels), "host")
@@ -69,7 +73,9 @@ def remove_rows(copy: Store, datasets: Iterable[str]) -> None:
     for dataset in datasets:
         copy.files.remove(naming.groups_name(dataset))
         for protocol in copy.manifest().protocols:
-            copy.files.remove(naming.stored_name("predictions", naming.partition_of(dataset, protocol)))
+            copy.files.remove(
+                naming.stored_name("predictions", naming.partition_of(dataset, protocol))
+            )
 
 
 def _partitions(store: Store) -> set[str]:
@@ -82,7 +88,9 @@ def _kind_of(error: str) -> str:
 
 
 def _steps_that_warned(lines: str) -> str:
-    return "\n".join(dict.fromkeys(f"{line.partition(': ')[0]}: a warning" for line in lines.split("\n")))
+    return "\n".join(
+        dict.fromkeys(f"{line.partition(': ')[0]}: a warning" for line in lines.split("\n"))
+    )
 
 
 def _plain(piece: pa.Table, rewording: Mapping[str, Callable[[str], str | None]]) -> pa.Table:

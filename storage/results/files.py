@@ -119,7 +119,9 @@ class Files:
         except FileNotFoundError:
             return []
         found = sorted(path.rpartition("/")[2] for path in paths)
-        return [f"{folder}/{name}".lstrip("/") for name in found if name and not name.startswith(".")]
+        return [
+            f"{folder}/{name}".lstrip("/") for name in found if name and not name.startswith(".")
+        ]
 
     def own(self, folder: str) -> list[str]:
         return list(filter(is_own, self.listing(folder)))
@@ -203,6 +205,8 @@ class Files:
                 raise
             except (pa.ArrowException, OSError, KeyError, UnicodeDecodeError) as error:
                 # Arrow reports bad bytes as an OSError with no number. One with a number is the disk's.
-                if getattr(error, "errno", None) or isinstance(error, MemoryError | FileNotFoundError):
+                if getattr(error, "errno", None) or isinstance(
+                    error, MemoryError | FileNotFoundError
+                ):
                     raise
                 raise DamagedFile(f"{self.url}/{name}", error) from error

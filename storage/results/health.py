@@ -16,14 +16,23 @@ class Strays(NamedTuple):
 
 
 def strays(store: Store) -> Strays:
-    found = [name for folder in data_folders() for name in store.files.listing(folder) if not is_own(name)]
-    return Strays([name for name in found if is_copy(name)], [name for name in found if not is_copy(name)])
+    found = [
+        name
+        for folder in data_folders()
+        for name in store.files.listing(folder)
+        if not is_own(name)
+    ]
+    return Strays(
+        [name for name in found if is_copy(name)], [name for name in found if not is_copy(name)]
+    )
 
 
 def lacking_predictions(store: Store, partition: str) -> pa.Array:
     """The keys of the cells that have a result, but not one prediction for each of its test rows."""
     whole = store.within(None)
-    tested = sum(pc.sum(piece["n_test"]).as_py() or 0 for piece in whole.scan(RESULTS, ["n_test"], partition))
+    tested = sum(
+        pc.sum(piece["n_test"]).as_py() or 0 for piece in whole.scan(RESULTS, ["n_test"], partition)
+    )
     predicted = sum(map(store.files.count_rows, whole.stored("predictions", partition)))
     if not tested or (tested == predicted and not whole.parts(whole.manifest().run, partition)):
         return pa.array([], pa.string())

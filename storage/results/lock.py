@@ -37,11 +37,16 @@ class Claim:
     @classmethod
     def ours(cls, files: Files) -> Self:
         namespace = "/proc/self/ns/pid"  # containers may share a host name
-        machine = socket.gethostname() + (os.readlink(namespace) if os.path.exists(namespace) else "")
+        machine = socket.gethostname() + (
+            os.readlink(namespace) if os.path.exists(namespace) else ""
+        )
         place = os.path.realpath(files.root) if files.local else files.url
         process = psutil.Process()
         return cls(
-            label(machine, host_secret()), label(place, host_secret()), process.pid, process.create_time()
+            label(machine, host_secret()),
+            label(place, host_secret()),
+            process.pid,
+            process.create_time(),
         )
 
     @classmethod
@@ -56,7 +61,10 @@ class Claim:
         """None once its process has ended. It must be of this machine."""
         with suppress(psutil.NoSuchProcess):
             process = psutil.Process(self.pid)
-            if abs(process.create_time() - self.born) < 2 and process.status() != psutil.STATUS_ZOMBIE:
+            if (
+                abs(process.create_time() - self.born) < 2
+                and process.status() != psutil.STATUS_ZOMBIE
+            ):
                 return str(process.status())
         return None
 
@@ -66,10 +74,16 @@ class Claim:
         if self.machine != ours.machine:
             return fresh
         status = self.process_status()
-        return self.store == ours.store and status is not None and (fresh or status == psutil.STATUS_STOPPED)
+        return (
+            self.store == ours.store
+            and status is not None
+            and (fresh or status == psutil.STATUS_STOPPED)
+        )
 
     def holder(self, ours: "Claim") -> str:
-        return f"process {self.pid} on {'this' if self.machine == ours.machine else 'another'} machine"
+        return (
+            f"process {self.pid} on {'this' if self.machine == ours.machine else 'another'} machine"
+        )
 
 
 def live_holder(files: Files) -> str | None:
@@ -103,7 +117,9 @@ class Lock:
         if self.files.exists(self.name):
             return
         if self.files.exists(MANIFEST):
-            raise RunError(f"{self.files.url}: another run took over the store while this one was stalled.")
+            raise RunError(
+                f"{self.files.url}: another run took over the store while this one was stalled."
+            )
         raise RunError(
             f"{self.files.url}: the store was moved or removed during the run. "
             "If it was moved, give its new place with --store."

@@ -142,7 +142,9 @@ class Manifest:
     @property
     def settings(self) -> Settings:
         meaning = self.meanings[SETTINGS]
-        return Settings(**{one.name: meaning[one.name] for one in fields(Settings) if one.name in meaning})
+        return Settings(
+            **{one.name: meaning[one.name] for one in fields(Settings) if one.name in meaning}
+        )
 
     @property
     def protocols(self) -> list[str]:

@@ -30,7 +30,9 @@ def origins(store: Store) -> Origins:
         nested = json.loads(row["experiment"])
         outdated[row["run"]] = {
             name
-            for name, meaning in meanings_in({axis: nested[axis] for axis in (SETTINGS.axis, *AXES)}).items()
+            for name, meaning in meanings_in(
+                {axis: nested[axis] for axis in (SETTINGS.axis, *AXES)}
+            ).items()
             if name not in manifest.meanings or changed_keys(meaning, manifest.meanings[name])
         }
 
@@ -86,7 +88,9 @@ def _gives_its_scores(store: Store, file: str) -> bool:
         cells[column].to_numpy() for column in ("rows", "right", "squares", "accuracy", "brier")
     )
     has_brier = ~np.isnan(brier)
-    return np.allclose(right, rows * accuracy) and np.allclose(squares[has_brier], (rows * brier)[has_brier])
+    return np.allclose(right, rows * accuracy) and np.allclose(
+        squares[has_brier], (rows * brier)[has_brier]
+    )
 
 
 def _sums_by_cell(piece: pa.Table) -> pa.Table:
@@ -96,7 +100,10 @@ def _sums_by_cell(piece: pa.Table) -> pa.Table:
         squares = ((scores - np.eye(scores.shape[1])[label]) ** 2).sum(axis=1)
     else:
         squares = (piece["score"].to_numpy() - label) ** 2
-    by_row = {"rows": np.ones(len(piece), int), "right": 1 * (label == piece["predicted"].to_numpy())}
+    by_row = {
+        "rows": np.ones(len(piece), int),
+        "right": 1 * (label == piece["predicted"].to_numpy()),
+    }
     keys = {column: piece[column] for column in KEY}
     sums = _added_up(pa.table(keys | by_row | {"squares": squares}), list(KEY))
     return sums.drop_columns(list(KEY)).append_column("key", cell_keys(sums))
@@ -104,5 +111,7 @@ def _sums_by_cell(piece: pa.Table) -> pa.Table:
 
 def _added_up(table: pa.Table, keys: list[str]) -> pa.Table:
     columns = [column for column in table.column_names if column not in keys]
-    sums = table.group_by(keys, use_threads=False).aggregate([(column, "sum") for column in columns])
+    sums = table.group_by(keys, use_threads=False).aggregate(
+        [(column, "sum") for column in columns]
+    )
     return sums.rename_columns([column.removesuffix("_sum") for column in sums.column_names])

@@ -17,7 +17,9 @@ class Part:
     @classmethod
     def of(cls, tables: Mapping[str, pa.Table]) -> "Part":
         first = tables[RESULTS].select(["dataset", "protocol"]).slice(0, 1).to_pylist()[0]
-        return cls(partition_of(**first), {name: parquet_bytes(rows) for name, rows in tables.items()})
+        return cls(
+            partition_of(**first), {name: parquet_bytes(rows) for name, rows in tables.items()}
+        )
 
     def write(self, files: Files, run: str) -> None:
         name = PartName.new(run, self.partition)

@@ -26,7 +26,9 @@ class Fragment:
     """A part of an experiment file, with what else it takes to run it."""
 
     keys: Keys = field(default_factory=dict)
-    files: dict[str, str | None] = field(default_factory=dict)  # the user's, by place, with their SHA-256
+    files: dict[str, str | None] = field(
+        default_factory=dict
+    )  # the user's, by place, with their SHA-256
     doubts: list[str] = field(default_factory=list)  # what such a file cannot say
 
 
@@ -78,7 +80,9 @@ class Record:
 
     def covers(self, other: "Record") -> bool:
         """Whether running it gives all that the other gives."""
-        has_importances = self.settings.keys.get("importance") or not other.settings.keys.get("importance")
+        has_importances = self.settings.keys.get("importance") or not other.settings.keys.get(
+            "importance"
+        )
         return bool(has_importances) and self.extent.covers(other.extent)
 
     def _fragments(self) -> dict[str, list[Fragment]]:
@@ -95,7 +99,10 @@ class Record:
         whole = Fragment(keys, {}, [])
         for key, fragments in self._fragments().items():
             whole.keys[key] = [fragment.keys for fragment in fragments]
-        for fragment in [*(part for parts in self._fragments().values() for part in parts), self.settings]:
+        for fragment in [
+            *(part for parts in self._fragments().values() for part in parts),
+            self.settings,
+        ]:
             whole.files |= fragment.files
             whole.doubts += fragment.doubts
         return whole

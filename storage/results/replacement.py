@@ -31,7 +31,9 @@ def parts_with(names: Collection[Name], extent: Extent) -> list[Extent]:
     """The cells of an extent that depend on any of these names."""
     if SETTINGS in names:
         return [extent]
-    on_axes = {axis: tuple(name for name in extent.names(axis) if (axis, name) in names) for axis in AXES}
+    on_axes = {
+        axis: tuple(name for name in extent.names(axis) if (axis, name) in names) for axis in AXES
+    }
     return [extent.narrowed(axis, kept) for axis, kept in on_axes.items() if kept]
 
 
@@ -41,10 +43,14 @@ def prepare(successors: Writer, meanings: Meanings, extents: Sequence[Extent]) -
     changed = [name for name, meaning in earlier.meanings.items() if meanings.get(name) != meaning]
 
     def is_unwanted(table: pa.Table) -> np.ndarray:
-        return rows_with(changed, table) | ~np.any([extent.holds(table) for extent in extents], axis=0)
+        return rows_with(changed, table) | ~np.any(
+            [extent.holds(table) for extent in extents], axis=0
+        )
 
     successors.drop(is_unwanted)
-    successors.begin(Manifest(successors.run, makers=earlier.makers).grown(successors.run, meanings, extents))
+    successors.begin(
+        Manifest(successors.run, makers=earlier.makers).grown(successors.run, meanings, extents)
+    )
 
 
 def failed_successors(store: Store) -> Counter[str]:
@@ -54,7 +60,9 @@ def failed_successors(store: Store) -> Counter[str]:
         failed = piece.filter(~is_finished(piece))
         errors.update(zip(cell_keys(failed).to_pylist(), failed["error"].to_pylist()))
     pieces = store.scan(naming.RESULTS, ["status"]) if errors else ()
-    finished = (key for piece in pieces for key in cell_keys(piece.filter(is_finished(piece))).to_pylist())
+    finished = (
+        key for piece in pieces for key in cell_keys(piece.filter(is_finished(piece))).to_pylist()
+    )
     return Counter(errors[key] for key in finished if key in errors)
 
 
@@ -69,7 +77,11 @@ def switch(writer: Writer, names: Collection[Name]) -> None:
         _describe_successors(writer, checker.manifest, names)
         writer.take_over(successors)
     writer.begin(
-        replace(writer.manifest, switching=frozenset(), to_recompute=writer.manifest.to_recompute - names)
+        replace(
+            writer.manifest,
+            switching=frozenset(),
+            to_recompute=writer.manifest.to_recompute - names,
+        )
     )
     discard_successors(writer)
 

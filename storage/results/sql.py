@@ -45,13 +45,17 @@ def _attach(connection: duckdb.DuckDBPyConnection, store: Store, cost_ratio: flo
         fresh, keys = store.unmerged(table, parts)
         selects = []
         if fresh:
-            connection.register(f"_fresh_{table}", pa.concat_tables(fresh, promote_options="default"))
+            connection.register(
+                f"_fresh_{table}", pa.concat_tables(fresh, promote_options="default")
+            )
             selects.append(f"FROM _fresh_{table}")
         if names := store.stored(table):
             connection.register(f"_stored_{table}", _dataset(store.files, names))
             connection.register(f"_keys_{table}", pa.table({"key": keys}))
             newer = (
-                f"WHERE concat_ws(chr(0), {', '.join(KEY)}) NOT IN (FROM _keys_{table})" if len(keys) else ""
+                f"WHERE concat_ws(chr(0), {', '.join(KEY)}) NOT IN (FROM _keys_{table})"
+                if len(keys)
+                else ""
             )
             selects.append(f"FROM _stored_{table} {newer}")
         if selects:
@@ -59,7 +63,9 @@ def _attach(connection: duckdb.DuckDBPyConnection, store: Store, cost_ratio: flo
             cost = ""
             if table == RESULTS and cost_ratio:
                 cost = f", ({float(cost_ratio)!r}::DOUBLE * fn + fp) / n_test AS expected_cost"
-            connection.execute(f"CREATE TEMP VIEW {table} AS SELECT *{cost} FROM ({rows}) WHERE {inside}")
+            connection.execute(
+                f"CREATE TEMP VIEW {table} AS SELECT *{cost} FROM ({rows}) WHERE {inside}"
+            )
 
 
 def _dataset(files: Files, names: list[str]) -> ds.Dataset:
@@ -91,4 +97,6 @@ def _inside(connection: duckdb.DuckDBPyConnection, extent: Extent | None) -> str
         return "true"
     for axis in AXES:
         connection.register(f"_{axis}s", pa.table({"name": list(extent.names(axis))}))
-    return " AND ".join([f"repeat < {extent.repeats}", *(f"{axis} IN (FROM _{axis}s)" for axis in AXES)])
+    return " AND ".join(
+        [f"repeat < {extent.repeats}", *(f"{axis} IN (FROM _{axis}s)" for axis in AXES)]
+    )

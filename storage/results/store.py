@@ -38,7 +38,9 @@ class Store:
         self._parsed: tuple[bytes, Manifest] | None = None
 
     def within(self, extent: Extent | None) -> "Store":
-        other = Store(self.files.url, extent)  # not the location: the working folder may have changed
+        other = Store(
+            self.files.url, extent
+        )  # not the location: the working folder may have changed
         other.location, other._ignored = self.location, self._ignored
         return other
 
@@ -54,7 +56,9 @@ class Store:
     def manifest(self) -> Manifest:
         if not self.exists():
             self.check_manifest_was_not_lost()
-            raise InputError(f"{self.location}: there is no result store here. `skewbench run` makes one.")
+            raise InputError(
+                f"{self.location}: there is no result store here. `skewbench run` makes one."
+            )
         content = self.files.read(MANIFEST)
         if self._parsed is None or self._parsed[0] != content:
             manifest = Manifest.parse(content, f"{self.location}/{MANIFEST}")
@@ -80,7 +84,9 @@ class Store:
 
     def parts(self, run: str, partition: str | None = None) -> list[PartName]:
         """A run's unmerged parts, oldest first. Stray workers of earlier runs do not count."""
-        names = (name for name in self.files.own("incoming") if name.endswith(f".{RESULTS}.parquet"))
+        names = (
+            name for name in self.files.own("incoming") if name.endswith(f".{RESULTS}.parquet")
+        )
         return [
             part
             for part in map(PartName.of, names)
@@ -103,8 +109,13 @@ class Store:
                     raise
                 parts = left
 
-    def stream_unmerged(self, table: str, parts: Sequence[PartName]) -> tuple[Iterator[pa.Table], pa.Array]:
-        keys = [cell_keys(pa.concat_tables(self.files.tables(part.file(RESULTS), KEY))) for part in parts]
+    def stream_unmerged(
+        self, table: str, parts: Sequence[PartName]
+    ) -> tuple[Iterator[pa.Table], pa.Array]:
+        keys = [
+            cell_keys(pa.concat_tables(self.files.tables(part.file(RESULTS), KEY)))
+            for part in parts
+        ]
         rows = (
             without(piece, outdated)
             for part, outdated in zip(parts, superseded(keys))
@@ -123,12 +134,16 @@ class Store:
         self, table: str, columns: Sequence[str] | None = None, partition: str | None = None
     ) -> Iterator[pa.Table]:
         """A table of cells in pieces, each cell once, with its names as dictionaries."""
-        for piece in self._scan(table, columns and list(dict.fromkeys([*KEY, *columns])), partition):
+        for piece in self._scan(
+            table, columns and list(dict.fromkeys([*KEY, *columns])), partition
+        ):
             inside = self.extent.holds(piece) if self.extent else np.True_
             if len(piece := piece if inside.all() else piece.filter(inside)):
                 yield piece
 
-    def _scan(self, table: str, columns: Sequence[str] | None, partition: str | None) -> Iterator[pa.Table]:
+    def _scan(
+        self, table: str, columns: Sequence[str] | None, partition: str | None
+    ) -> Iterator[pa.Table]:
         parts = self.parts(self.manifest().run, partition)
         fresh, keys = self.unmerged(table, parts)
         changing = {part.partition for part in parts}
@@ -139,7 +154,10 @@ class Store:
             piece = pa.concat_tables(fresh, promote_options="default").combine_chunks()
             kept = [name for name in columns or piece.column_names if name in piece.column_names]
             yield pa.table(
-                {name: piece[name].dictionary_encode() if name in NAMES else piece[name] for name in kept}
+                {
+                    name: piece[name].dictionary_encode() if name in NAMES else piece[name]
+                    for name in kept
+                }
             )
 
     def verify(self) -> None:

@@ -15,7 +15,13 @@ import pyarrow.parquet as pq
 
 from skewbench.storage.errors import InputError
 from skewbench.storage.results import naming
-from skewbench.storage.results.files import PARQUET_OPTIONS, DamagedFile, Files, coalesced, parquet_bytes
+from skewbench.storage.results.files import (
+    PARQUET_OPTIONS,
+    DamagedFile,
+    Files,
+    coalesced,
+    parquet_bytes,
+)
 from skewbench.storage.results.health import strays
 from skewbench.storage.results.keys import KEY, cell_keys, is_finished, without
 from skewbench.storage.results.lock import Lock
@@ -41,7 +47,9 @@ class Writer:
         self.run = naming.new_run()
         self.lock = Lock(self.files, self.run)
         self.manifest = Manifest(self.run)
-        self.refused: Counter[str] = Counter()  # the errors of failures that would have replaced results
+        self.refused: Counter[str] = (
+            Counter()
+        )  # the errors of failures that would have replaced results
 
     def __enter__(self) -> Self:
         try:
@@ -67,7 +75,9 @@ class Writer:
         if (
             self.files.root_is_file()
             or set(self.files.listing("")) - set(started)
-            or not all(naming.is_own(name) for folder in started for name in self.files.listing(folder))
+            or not all(
+                naming.is_own(name) for folder in started for name in self.files.listing(folder)
+            )
         ):
             raise InputError(
                 f"{self.store.location} holds other files. Name a new or empty folder as the store."
@@ -76,7 +86,12 @@ class Writer:
     def recover(self) -> SetAside:
         """Set aside what is damaged or not the store's, and merge what an earlier run left."""
         folders = [*naming.data_folders(), "incoming"]
-        damaged = [name for folder in folders for name in self.files.own(folder) if not self._readable(name)]
+        damaged = [
+            name
+            for folder in folders
+            for name in self.files.own(folder)
+            if not self._readable(name)
+        ]
         copies = strays(self.store).copies
         self._set_aside(damaged + copies)
         if not self.store.exists():
@@ -84,7 +99,9 @@ class Writer:
         makers, foreign = origins(self.store)
         self.manifest = replace(self.manifest, makers=makers | {self.manifest.run})
         for partition in map(naming.partition_in, foreign):
-            self._set_aside(name for table in cell_tables() for name in self.store.stored(table, partition))
+            self._set_aside(
+                name for table in cell_tables() for name in self.store.stored(table, partition)
+            )
         self.merge()
         self.refused.clear()
         self.sweep()
@@ -110,14 +127,20 @@ class Writer:
 
     def record_run(self, run: dict[str, Any]) -> None:
         self.files.write(
-            f"runs/{self.run}.parquet", parquet_bytes(pa.Table.from_pylist([{"run": self.run} | run]))
+            f"runs/{self.run}.parquet",
+            parquet_bytes(pa.Table.from_pylist([{"run": self.run} | run])),
         )
 
     def record_experiment(self, record: Record) -> None:
-        self.files.write(f"{naming.EXPERIMENTS}/{self.run}.parquet", parquet_bytes(record.as_table()))
+        self.files.write(
+            f"{naming.EXPERIMENTS}/{self.run}.parquet", parquet_bytes(record.as_table())
+        )
 
     def record_datasets(self, descriptions: list[dict[str, Any]]) -> None:
-        known = {row["dataset"]: row for row in self.store.small_table("datasets").to_pylist() + descriptions}
+        known = {
+            row["dataset"]: row
+            for row in self.store.small_table("datasets").to_pylist() + descriptions
+        }
         columns = dict.fromkeys(name for row in known.values() for name in row)
         table = pa.table({name: [row.get(name) for row in known.values()] for name in columns})
         self.files.write(naming.DATASETS_FILE, parquet_bytes(table))
@@ -146,7 +169,9 @@ class Writer:
             try:
                 for table in cell_tables():
                     name = naming.stored_name(table, partition)
-                    if any(part.file(table) in incoming for part in parts) or self.files.exists(name):
+                    if any(part.file(table) in incoming for part in parts) or self.files.exists(
+                        name
+                    ):
                         fresh, keys = self.store.stream_unmerged(table, parts)
                         fresh = (without(piece, spared) for piece in fresh)
                         self._merge_table(
@@ -170,7 +195,9 @@ class Writer:
         spared = []
         for piece in self.files.tables(stored[0], [*KEY, "status"]) if errors else ():
             spared += [
-                key for key in cell_keys(piece.filter(is_finished(piece))).to_pylist() if key in errors
+                key
+                for key in cell_keys(piece.filter(is_finished(piece))).to_pylist()
+                if key in errors
             ]
         self.refused.update(errors[key] for key in spared)
         return pa.array(spared, pa.string())
@@ -179,16 +206,26 @@ class Writer:
         """Copy in another store's cells, in place of the same ones here."""
         for results in other.stored(naming.RESULTS):
             partition = naming.partition_in(results)
-            keys = pa.concat_arrays([cell_keys(piece) for piece in other.files.tables(results, KEY)])
+            keys = pa.concat_arrays(
+                [cell_keys(piece) for piece in other.files.tables(results, KEY)]
+            )
             for table in cell_tables():
                 fresh = (
-                    piece for name in other.stored(table, partition) for piece in other.files.tables(name)
+                    piece
+                    for name in other.stored(table, partition)
+                    for piece in other.files.tables(name)
                 )
                 self._merge_table(naming.stored_name(table, partition), fresh, keys, float("inf"))
 
-    def _merge_table(self, name: str, fresh: Iterable[pa.Table], keys: pa.Array, deadline: float) -> None:
+    def _merge_table(
+        self, name: str, fresh: Iterable[pa.Table], keys: pa.Array, deadline: float
+    ) -> None:
         stored = self.files.tables(name) if self.files.exists(name) else ()
-        rewrite(self.files, name, _until(deadline, chain(fresh, (without(piece, keys) for piece in stored))))
+        rewrite(
+            self.files,
+            name,
+            _until(deadline, chain(fresh, (without(piece, keys) for piece in stored))),
+        )
 
     def drop(self, outdated: Callable[[pa.Table], np.ndarray]) -> None:
         """Remove the rows that `outdated` marks."""
@@ -234,5 +271,7 @@ def rewrite(files: Files, name: str, pieces: Iterable[pa.Table]) -> None:
         for piece in chain([first], filled):
             # Rows from before a metric existed get null for it.
             out.write_table(
-                pa.concat_tables([first[:0], piece], promote_options="default").select(first.column_names)
+                pa.concat_tables([first[:0], piece], promote_options="default").select(
+                    first.column_names
+                )
             )

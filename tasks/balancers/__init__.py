@@ -1,6 +1,6 @@
 """The built-in balancers."""
 
-from skewbench.tasks.method import NEIGHBOURS, Method
+from skewbench.tasks.methods.method import NEIGHBOURS, Effect, Method
 
 CLASS_WEIGHT, THRESHOLD_MOVING = "class-weight", "threshold-moving"
 SHARE, TUNED = "share", "tuned"
@@ -26,10 +26,12 @@ def _searching(name: str, about: str, compiled: str | None = None) -> Method:
 
 
 BALANCERS = {
-    "none": Method(None, "Leaves the classes as they are", cost=0),
+    "none": Method(None, "Leaves the classes as they are", cost=0, effect=Effect.NONE),
     "cir": Method(f"{__name__}.cir:CIR", "Shifts one central minority row along the centroid"),
     "smote": _searching(
-        f"{OVER}:SMOTE", "Interpolates between neighbouring minority rows", f"{__name__}.smote:SMOTE"
+        f"{OVER}:SMOTE",
+        "Interpolates between neighbouring minority rows",
+        f"{__name__}.smote:SMOTE",
     ),
     "kmeans-smote": _by_distance(
         f"{__name__}.kmeans_smote:KMeansSMOTE", "SMOTE inside minority clusters", 15
@@ -37,7 +39,9 @@ BALANCERS = {
     "ros": Method(f"{OVER}:RandomOverSampler", "Copies minority rows at random"),
     "rus": Method(f"{UNDER}:RandomUnderSampler", "Drops majority rows at random"),
     "adasyn": _searching(f"{OVER}:ADASYN", "SMOTE, most where the majority is nearest"),
-    "borderline-smote": _searching(f"{OVER}:BorderlineSMOTE", "SMOTE from rows on the class border"),
+    "borderline-smote": _searching(
+        f"{OVER}:BorderlineSMOTE", "SMOTE from rows on the class border"
+    ),
     "svm-smote": _by_distance(f"{OVER}:SVMSMOTE", "SMOTE from minority support vectors", 20),
     "smote-tomek": _by_distance(
         "imblearn.combine:SMOTETomek", "SMOTE, then drops Tomek links", 10, revision=2
@@ -46,10 +50,16 @@ BALANCERS = {
         "imblearn.combine:SMOTEENN", "SMOTE, then edited nearest neighbours", 10, revision=2
     ),
     "near-miss": _searching(f"{UNDER}:NearMiss", "Keeps the majority rows nearest to the minority"),
-    "tomek-links": _by_distance(f"{UNDER}:TomekLinks", "Drops majority rows paired with a minority row"),
-    "enn": _searching(f"{UNDER}:EditedNearestNeighbours", "Drops majority rows with a minority neighbour"),
+    "tomek-links": _by_distance(
+        f"{UNDER}:TomekLinks", "Drops majority rows paired with a minority row"
+    ),
+    "enn": _searching(
+        f"{UNDER}:EditedNearestNeighbours", "Drops majority rows with a minority neighbour"
+    ),
     "rose": Method(f"{__name__}.rose:ROSE", "A new table, from a smoothed bootstrap of each class"),
-    "mahakil": Method(f"{__name__}.mahakil:MAHAKIL", "Means of far and near minority rows, bred in turn"),
+    "mahakil": Method(
+        f"{__name__}.mahakil:MAHAKIL", "Means of far and near minority rows, bred in turn"
+    ),
     "smotuned": Method(
         f"{__name__}.smotuned:Smotuned",
         "SMOTE and undersampling, with settings evolved for each classifier",
@@ -61,6 +71,21 @@ BALANCERS = {
             "r": tuple(i / 10 for i in range(1, 51)),
         },
     ),
-    CLASS_WEIGHT: Method(None, "Gives every class the same total weight in the classifier", cost=0),
-    THRESHOLD_MOVING: Method(None, "Leaves the rows alone, and cuts at the classes' shares", cost=0),
+    CLASS_WEIGHT: Method(
+        None,
+        "Gives every class the same total weight in the classifier",
+        cost=0,
+        effect=Effect.WEIGHS,
+    ),
+    THRESHOLD_MOVING: Method(
+        None,
+        "Leaves the rows alone, and cuts at the classes' shares",
+        cost=0,
+        effect=Effect.MOVES_THRESHOLD,
+    ),
 }
+
+
+def effect_of(use: str) -> Effect:
+    """Of a built-in name or an import path. A balancer of the user's resamples."""
+    return BALANCERS[use].effect if use in BALANCERS else Effect.RESAMPLES

@@ -23,12 +23,12 @@ from skewbench.tasks.balancers.levels import (
 from skewbench.tasks.balancers.rose import ROSE
 from skewbench.tasks.balancers.smote import SMOTE
 from skewbench.tasks.balancers.support_vectors import with_one_fit
-from skewbench.tasks.encoding import OneHot, category_columns, codes, from_codes
-from skewbench.tasks.method import Adjusted
-from skewbench.tasks.neighbours import SharedSearch
-from skewbench.tasks.numbering import numbered_as, numbered_for
-from skewbench.tasks.scaling import StandardUnits
-from skewbench.tasks.sharing import Memo, SharesWork
+from skewbench.tasks.compiled.neighbours import SharedSearch
+from skewbench.tasks.methods.memo import Memo, SharesWork
+from skewbench.tasks.methods.method import Adjusted
+from skewbench.tasks.methods.numbering import numbered_as, numbered_for
+from skewbench.tasks.preprocessing.encoding import OneHot, category_columns, codes, from_codes
+from skewbench.tasks.preprocessing.scaling import StandardUnits
 
 NEIGHBOURS_IN_MINORITY = {
     "k_neighbors": (
@@ -41,7 +41,10 @@ NEIGHBOURS_IN_MINORITY = {
 }
 INTERPOLATING = (over_sampling.ADASYN, *NEIGHBOURS_IN_MINORITY["k_neighbors"])
 # The library has no error types of its own for these, only words.
-NO_STARTING_ROW = {over_sampling.ADASYN: "Not any neig", over_sampling.SVMSMOTE: "considered as noise"}
+NO_STARTING_ROW = {
+    over_sampling.ADASYN: "Not any neig",
+    over_sampling.SVMSMOTE: "considered as noise",
+}
 
 
 class Balancer(SharesWork, BaseEstimator):
@@ -59,17 +62,23 @@ class Balancer(SharesWork, BaseEstimator):
         self.fit_resample(X, y)
         return self
 
-    def fit_resample(self, X: Features, y: Any, memo: Memo | None = None) -> tuple[Features, np.ndarray]:
+    def fit_resample(
+        self, X: Features, y: Any, memo: Memo | None = None
+    ) -> tuple[Features, np.ndarray]:
         y, memo = np.asarray(y), memo or Memo()
         balance = self._balanced if len(np.unique(y)) < 3 else self._levelled
         X, y = balance(self.sampler, X, y, memo)
         self.classes_, self.counts_ = np.unique(y, return_counts=True)
         return X, y
 
-    def _levelled(self, sampler: Any, X: Features, y: np.ndarray, memo: Memo) -> tuple[Features, np.ndarray]:
+    def _levelled(
+        self, sampler: Any, X: Features, y: np.ndarray, memo: Memo
+    ) -> tuple[Features, np.ndarray]:
         """Samplers that interpolate take each class in turn, so that a tiny one holds back no other."""
         if isinstance(sampler, COMBINED):
-            X, y = self._balanced(cleaner_of(sampler), *self._levelled(smote_of(sampler), X, y, memo), memo)
+            X, y = self._balanced(
+                cleaner_of(sampler), *self._levelled(smote_of(sampler), X, y, memo), memo
+            )
             self.sample_indices_ = None
             return X, y
         sampler = with_ratio_per_class(sampler, y)
@@ -77,7 +86,9 @@ class Balancer(SharesWork, BaseEstimator):
             return self._balanced(sampler, X, y, memo)
         blocks, labels = [codes(X)], [y]
         for label, size in sizes_to_reach(sampler, y).items():
-            rows, own = self._balanced(asked_for(sampler, {label: size}), X, y, memo, int((y == label).sum()))
+            rows, own = self._balanced(
+                asked_for(sampler, {label: size}), X, y, memo, int((y == label).sum())
+            )
             blocks.append(codes(rows)[len(y) :])
             labels.append(own[len(y) :])
         if len(blocks) == 1:
@@ -95,7 +106,9 @@ class Balancer(SharesWork, BaseEstimator):
             return X, y
         if not category_columns(X):
             # Samplers cast new rows to the input's type, which would truncate integers.
-            return self._resampled(np.asarray(X, dtype=np.float64), y, np.ones(X.shape[1], bool), memo)
+            return self._resampled(
+                np.asarray(X, dtype=np.float64), y, np.ones(X.shape[1], bool), memo
+            )
         if coded := _on_codes(self.sampler_, X):
             self.sampler_ = coded
             rows, y = self._resampled(codes(X), y, (X.dtypes != "category").to_numpy(), memo)
@@ -123,7 +136,9 @@ class Balancer(SharesWork, BaseEstimator):
 
 
 def _sharing_searches(sampler: Any, memo: Memo) -> Any:
-    if isinstance(sampler, over_sampling.SMOTENC | over_sampling.SMOTEN):  # these measure in their own ways
+    if isinstance(
+        sampler, over_sampling.SMOTENC | over_sampling.SMOTEN
+    ):  # these measure in their own ways
         return sampler
     sampler, itself = copy.copy(sampler), not isinstance(sampler, under_sampling.NearMiss)
     for name in ("k_neighbors", "m_neighbors", "n_neighbors"):
@@ -141,7 +156,9 @@ def check_sampler(sampler: Any) -> None:
     if not isinstance(getattr(sampler, "sampling_strategy", None), float):
         return
     if isinstance(sampler, BaseCleaningSampler):
-        raise ValueError("it drops the rows that its rule finds, however many, so it takes no `ratio`.")
+        raise ValueError(
+            "it drops the rows that its rule finds, however many, so it takes no `ratio`."
+        )
     if isinstance(sampler, COMBINED) and sampler.smote is not None:
         raise ValueError("it would ignore this `ratio`. Give the ratio to its `smote`.")
 
@@ -150,9 +167,14 @@ def _resample(sampler: Any, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, n
     try:
         rows, labels = sampler.fit_resample(X, y)
     except (ValueError, RuntimeError) as error:
-        if isinstance(sampler, over_sampling.ADASYN) and "No samples will be generated" in str(error):
+        if isinstance(sampler, over_sampling.ADASYN) and "No samples will be generated" in str(
+            error
+        ):
             return X, y  # each row's share of the new ones rounds to zero
-        if any(isinstance(sampler, kind) and sign in str(error) for kind, sign in NO_STARTING_ROW.items()):
+        if any(
+            isinstance(sampler, kind) and sign in str(error)
+            for kind, sign in NO_STARTING_ROW.items()
+        ):
             _adjusted("no minority row lies on the class border, so plain SMOTE was used")
             neighbours = getattr(sampler, "k_neighbors", None) or sampler.n_neighbors
             plain = over_sampling.SMOTE(
@@ -164,7 +186,9 @@ def _resample(sampler: Any, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, n
         raise
     rows, labels = np.asarray(rows, dtype=np.float64), np.asarray(labels).astype(y.dtype)
     if len(rows) != len(labels) or rows.shape[1:] != X.shape[1:] or not np.isfinite(rows).all():
-        raise ValueError("the sampler must return finite rows with the same columns, and one label for each")
+        raise ValueError(
+            "the sampler must return finite rows with the same columns, and one label for each"
+        )
     if not len(labels) or (labels == labels[0]).all():
         raise ValueError("by its definition, the method removed every row of one class here")
     return rows, labels
@@ -195,7 +219,9 @@ def _within_reach(sampler: Any, counts: np.ndarray, minority: int) -> Any:
     interpolates = isinstance(sampler, (*COMBINED, *INTERPOLATING))
     if interpolates and minority == 1:
         _adjusted("the one minority row has no neighbour, so it was copied")
-        return over_sampling.RandomOverSampler(sampling_strategy=ratio, random_state=sampler.random_state)
+        return over_sampling.RandomOverSampler(
+            sampling_strategy=ratio, random_state=sampler.random_state
+        )
     limits = {
         name: minority - interpolates
         for name, kinds in NEIGHBOURS_IN_MINORITY.items()
@@ -217,7 +243,8 @@ def _on_codes(sampler: Any, X: pd.DataFrame) -> Any:
     if type(sampler) not in (over_sampling.SMOTE, SMOTE):
         return None
     parameters = {
-        name: getattr(sampler, name) for name in ("sampling_strategy", "k_neighbors", "random_state")
+        name: getattr(sampler, name)
+        for name in ("sampling_strategy", "k_neighbors", "random_state")
     }
     if len(categorical := category_columns(X)) == X.shape[1]:
         return (SMOTEN if type(sampler) is SMOTE else over_sampling.SMOTEN)(**parameters)

@@ -41,7 +41,9 @@ class SMOTEN(over_sampling.SMOTEN):
                 drawn = check_random_state(self.random_state).choice(len(rows), count)
                 starts, places = np.unique(rows[drawn], axis=0, return_inverse=True)
                 neighbours = _nearest(rows, starts, between_categories, self.k_neighbors + 1)
-                blocks.append(encoder.inverse_transform(mode(rows[neighbours], axis=1).mode)[places.ravel()])
+                blocks.append(
+                    encoder.inverse_transform(mode(rows[neighbours], axis=1).mode)[places.ravel()]
+                )
                 labels.append(np.full(count, label))
         return np.vstack(blocks), np.concatenate(labels)
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from skewbench.tasks.balancers.sampler import DenseSampler
-from skewbench.tasks.parameters import documented
+from skewbench.tasks.methods.parameters import documented
 
 
 @documented()
@@ -20,4 +20,6 @@ class CIR(DenseSampler):
     def _new_rows(self, rows: np.ndarray, count: int) -> np.ndarray:
         centroid = rows.mean(axis=0)
         nearest = rows[((rows - centroid) ** 2).sum(axis=1).argmin()]
-        return np.asarray(nearest + check_random_state(self.random_state).uniform(size=(count, 1)) * centroid)
+        return np.asarray(
+            nearest + check_random_state(self.random_state).uniform(size=(count, 1)) * centroid
+        )

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from skewbench.tasks.numbering import fitted_classifier
-from skewbench.tasks.sharing import Memo, SharesWork
-from skewbench.tasks.wrapping import Wrapping
+from skewbench.tasks.methods.memo import Memo, SharesWork
+from skewbench.tasks.methods.numbering import fitted_classifier
+from skewbench.tasks.methods.wrapping import Wrapping
 
 
 class ClassWeighted(SharesWork, Wrapping):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from imblearn import over_sampling
 
-from skewbench.tasks.method import Adjusted
+from skewbench.tasks.methods.method import Adjusted
 
 
 class KMeansSMOTE(over_sampling.KMeansSMOTE):

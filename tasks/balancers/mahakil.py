@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from skewbench.tasks.balancers.sampler import DenseSampler
-from skewbench.tasks.method import Adjusted
-from skewbench.tasks.parameters import documented
-from skewbench.tasks.scaling import StandardUnits
+from skewbench.tasks.methods.method import Adjusted
+from skewbench.tasks.methods.parameters import documented
+from skewbench.tasks.preprocessing.scaling import StandardUnits
 
 
 @documented()

@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
 
 from skewbench.tasks.balancers.sampler import DenseSampler
-from skewbench.tasks.parameters import documented
+from skewbench.tasks.methods.parameters import documented
 
 
 @documented(shrinkage="What the width of the noise is multiplied by.")
@@ -40,7 +40,9 @@ class ROSE(DenseSampler):
         classes, counts = np.unique(y, return_counts=True)
         wanted = counts + [self.sampling_strategy_.get(label, 0) for label in classes]
         sizes = np.maximum(random.multinomial(len(y), wanted / wanted.sum()), 1)
-        blocks = [self._smoothed(X[y == label], size, random) for label, size in zip(classes, sizes)]
+        blocks = [
+            self._smoothed(X[y == label], size, random) for label, size in zip(classes, sizes)
+        ]
         return np.vstack(blocks), np.repeat(classes, sizes)
 
     def _smoothed(self, rows: np.ndarray, count: int, random: Any) -> np.ndarray:

@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
 
 from skewbench.tasks.balancers.sampler import DenseSampler
-from skewbench.tasks.parameters import AT_LEAST_ONE, documented
+from skewbench.tasks.methods.parameters import AT_LEAST_ONE, documented
 
 
 @documented(
@@ -27,7 +27,9 @@ class Smotuned(DenseSampler):
     }
     sampling_strategy = "auto"
 
-    def __init__(self, *, k: int = 5, m: int = 50, r: float = 2.0, random_state: Any = None) -> None:
+    def __init__(
+        self, *, k: int = 5, m: int = 50, r: float = 2.0, random_state: Any = None
+    ) -> None:
         self.k = k
         self.m = m
         self.r = r
@@ -47,7 +49,9 @@ class Smotuned(DenseSampler):
         # scikit-learn's searches take no power below 1 at any speed.
         distances = cdist(rows[distinct], rows, "minkowski", p=self.r).astype(np.float32)
         distances[np.arange(len(distinct)), distinct] = np.inf
-        nearest = np.argsort(distances, axis=1, kind="stable")[:, : max(min(self.k, len(rows) - 1), 1)]
+        nearest = np.argsort(distances, axis=1, kind="stable")[
+            :, : max(min(self.k, len(rows) - 1), 1)
+        ]
         ends = nearest[place, random.randint(nearest.shape[1], size=self.m)]
         return np.asarray(
             rows[starts] + random.uniform(size=rows[starts].shape) * (rows[ends] - rows[starts])

@@ -7,7 +7,7 @@ import numpy as np
 from imblearn.over_sampling import SVMSMOTE
 from sklearn.svm import SVC
 
-from skewbench.tasks.sharing import Memo, contents_of
+from skewbench.tasks.methods.memo import Memo, contents_of
 
 
 def with_one_fit(sampler: Any, memo: Memo) -> Any:
@@ -26,5 +26,7 @@ class _SharedSVC(SVC):
         return copy.copy(self)
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.support_ = self.memo.once(("support", *contents_of(X, y)), lambda: SVC().fit(X, y).support_)
+        self.support_ = self.memo.once(
+            ("support", *contents_of(X, y)), lambda: SVC().fit(X, y).support_
+        )
         return self

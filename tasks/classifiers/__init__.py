@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from skewbench.tasks.method import NEIGHBOURS, Method
+from skewbench.tasks.methods.method import NEIGHBOURS, Method
 
 TREES = f"{__name__}.trees.estimators"
 MANY_CLASS_TREES = f"{__name__}.trees.many_classes"
@@ -40,7 +40,13 @@ def _with_smote(path: str, about: str, cost: float, compiled_cost: float) -> Met
 
 def _by_size(about: str, *, largest: bool) -> Method:
     return Method(
-        BY_SIZE, about, {"largest": largest}, learns=False, two_classes_only=ONE_RANKING, cost=1, revision=2
+        BY_SIZE,
+        about,
+        {"largest": largest},
+        learns=False,
+        two_classes_only=ONE_RANKING,
+        cost=1,
+        revision=2,
     )
 
 
@@ -53,14 +59,18 @@ def _for_two(method: Method) -> Method:
 
 
 CLASSIFIERS = {
-    "adaboost": _compiled_for_two(_twin("ensemble", "AdaBoostClassifier", "50 boosted stumps", 90, 1)),
+    "adaboost": _compiled_for_two(
+        _twin("ensemble", "AdaBoostClassifier", "50 boosted stumps", 90, 1)
+    ),
     "decision-tree": _twin("tree", "DecisionTreeClassifier", "One CART tree", 5, 1),
     "extra-tree": _twin("tree", "ExtraTreeClassifier", "One tree with random cuts", 2, 1),
     "extra-trees": _twin("ensemble", "ExtraTreesClassifier", "100 trees with random cuts", 100, 10),
     "gradient-boosting": _compiled_for_two(
         _twin("ensemble", "GradientBoostingClassifier", "100 boosted trees of depth 3", 170, 7)
     ),
-    "random-forest": _twin("ensemble", "RandomForestClassifier", "100 trees on bootstrap samples", 130, 6),
+    "random-forest": _twin(
+        "ensemble", "RandomForestClassifier", "100 trees on bootstrap samples", 130, 6
+    ),
     "knn": Method(
         "sklearn.neighbors:KNeighborsClassifier",
         "5 nearest neighbours",
@@ -88,9 +98,15 @@ CLASSIFIERS = {
         cost=1,
         revision=2,
     ),
-    "naive-bayes-weka": Method(f"{__name__}.weka_bayes:WekaNaiveBayes", "WEKA's Naive Bayes", cost=1),
+    "naive-bayes-weka": Method(
+        f"{__name__}.weka_bayes:WekaNaiveBayes", "WEKA's Naive Bayes", cost=1
+    ),
     "svm": Method(
-        "sklearn.svm:SVC", "Support vector machine, RBF kernel", standardize=True, cost=15, revision=2
+        "sklearn.svm:SVC",
+        "Support vector machine, RBF kernel",
+        standardize=True,
+        cost=15,
+        revision=2,
     ),
     "neural-network": Method(
         "sklearn.neural_network:MLPClassifier",
@@ -129,11 +145,20 @@ CLASSIFIERS = {
         _ensemble("by_hardness:BalanceCascade", "AdaBoost on ever harder balanced samples", 80, 2)
     ),
     "self-paced-ensemble": _for_two(
-        _ensemble("by_hardness:SelfPacedEnsemble", "50 trees on balanced samples, drawn by hardness", 130, 15)
+        _ensemble(
+            "by_hardness:SelfPacedEnsemble",
+            "50 trees on balanced samples, drawn by hardness",
+            130,
+            15,
+        )
     ),
     "rusboost": _ensemble("boosted:RUSBoost", "AdaBoost.M2 that undersamples in each round", 80, 7),
-    "smote-boost": _with_smote("boosted:SMOTEBoost", "AdaBoost.M2 with SMOTE in each round", 180, 30),
-    "smote-bagging": _with_smote("bagged:SMOTEBagging", "50 trees on bags that SMOTE fills up", 400, 60),
+    "smote-boost": _with_smote(
+        "boosted:SMOTEBoost", "AdaBoost.M2 with SMOTE in each round", 180, 30
+    ),
+    "smote-bagging": _with_smote(
+        "bagged:SMOTEBagging", "50 trees on bags that SMOTE fills up", 400, 60
+    ),
     "ada-cost": _for_two(
         _ensemble("boosted:AdaCost", "AdaBoost in which minority errors weigh more", 100, 6)
     ),

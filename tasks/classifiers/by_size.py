@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 
-from skewbench.tasks.parameters import documented
+from skewbench.tasks.methods.parameters import documented
 
 
 @documented(
@@ -35,6 +35,11 @@ class BySize(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         # Equal sizes go by lot, since the order of a file often follows its labels.
         order = np.lexsort(
-            (check_random_state(self.random_state).random_sample(len(X)), -self.decision_function(X))
+            (
+                check_random_state(self.random_state).random_sample(len(X)),
+                -self.decision_function(X),
+            )
         )
-        return np.asarray(self.classes_[np.isin(np.arange(len(X)), order[: len(X) // 2]).astype(int)])
+        return np.asarray(
+            self.classes_[np.isin(np.arange(len(X)), order[: len(X) // 2]).astype(int)]
+        )

@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from skewbench.tasks.plainness import are_plain_labels, is_plain
-from skewbench.tasks.predicting import as_columns, likeliest
-from skewbench.tasks.sharing import Memo, SharesWork
+from skewbench.tasks.methods.memo import Memo, SharesWork
+from skewbench.tasks.methods.plainness import are_plain_labels, is_plain
+from skewbench.tasks.methods.predicting import as_columns, likeliest
 
 
 class Training(NamedTuple):
@@ -29,7 +29,9 @@ class Training(NamedTuple):
 
 def from_log_odds(joint: np.ndarray) -> np.ndarray:
     """Probabilities, from rows × classes of their logarithms up to a constant."""
-    return np.asarray(expit(joint[:, 1] - joint[:, 0]) if joint.shape[1] == 2 else softmax(joint, axis=1))
+    return np.asarray(
+        expit(joint[:, 1] - joint[:, 0]) if joint.shape[1] == 2 else softmax(joint, axis=1)
+    )
 
 
 class Classifier(SharesWork, ClassifierMixin, BaseEstimator):
@@ -47,12 +49,16 @@ class Classifier(SharesWork, ClassifierMixin, BaseEstimator):
         if names is not None:
             self.feature_names_in_ = names
         if sample_weight is not None:
-            sample_weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
+            sample_weight = _check_sample_weight(
+                sample_weight, X, dtype=np.float64, ensure_non_negative=True
+            )
             if not sample_weight.all():
                 X, y, sample_weight = (array[sample_weight > 0] for array in (X, y, sample_weight))
                 memo = Memo(memo.threads)
         if not len(y) or y.min() == y.max():
-            raise ValueError("The rows with a weight above zero hold one class only; two are needed.")
+            raise ValueError(
+                "The rows with a weight above zero hold one class only; two are needed."
+            )
         self._fit(Training(X, y, sample_weight, memo, len(self.classes_)))
         return self
 

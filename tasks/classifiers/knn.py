@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.utils._param_validation import StrOptions
 
 from skewbench.tasks.classifiers.classifier import Classifier, Training
-from skewbench.tasks.neighbours import Neighbours, nearest
-from skewbench.tasks.parameters import AT_LEAST_ONE, documented
+from skewbench.tasks.compiled.neighbours import Neighbours, nearest
+from skewbench.tasks.methods.parameters import AT_LEAST_ONE, documented
 
 
 @documented(
@@ -49,4 +49,6 @@ class KNeighborsClassifier(Classifier):
         equal = found.distances == 0  # rows that equal the query decide alone
         weights = np.where(equal[:, :1], equal, 1 / np.where(equal, 1, found.distances))
         votes = self.y_[found.rows]
-        return np.asarray(np.average(votes.T, axis=-2, weights=np.broadcast_to(weights.T, votes.T.shape)).T)
+        return np.asarray(
+            np.average(votes.T, axis=-2, weights=np.broadcast_to(weights.T, votes.T.shape)).T
+        )

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
 from skewbench.tasks.classifiers.classifier import Classifier, Training
-from skewbench.tasks.parameters import documented
+from skewbench.tasks.methods.parameters import documented
 
 Array = np.ndarray
 
@@ -53,13 +53,24 @@ class LogisticRegression(Classifier):
                 np.maximum(against, 0) + np.log1p(small)
             ) + penalty / 2 * slopes @ slopes, gradient
 
-        options = {"maxiter": self.max_iter, "maxls": 50, "gtol": self.tol, "ftol": 64 * np.finfo(float).eps}
+        options = {
+            "maxiter": self.max_iter,
+            "maxls": 50,
+            "gtol": self.tol,
+            "ftol": 64 * np.finfo(float).eps,
+        }
         found = minimize(
-            loss_and_gradient, np.zeros(X.shape[1] + 1), method="L-BFGS-B", jac=True, options=options
+            loss_and_gradient,
+            np.zeros(X.shape[1] + 1),
+            method="L-BFGS-B",
+            jac=True,
+            options=options,
         )
         if found.status:
             warnings.warn(
-                f"lbfgs failed to converge in {found.nit} iterations", ConvergenceWarning, stacklevel=2
+                f"lbfgs failed to converge in {found.nit} iterations",
+                ConvergenceWarning,
+                stacklevel=2,
             )
         self.coef_, self.intercept_, self.n_iter_ = found.x[None, :-1], found.x[-1:], found.nit
 

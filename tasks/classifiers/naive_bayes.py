@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.utils._param_validation import Interval
 
 from skewbench.tasks.classifiers.classifier import Classifier, Training, from_log_odds
-from skewbench.tasks.encoding import category_columns, codes
-from skewbench.tasks.parameters import documented
-from skewbench.tasks.sharing import Memo
+from skewbench.tasks.methods.memo import Memo
+from skewbench.tasks.methods.parameters import documented
+from skewbench.tasks.preprocessing.encoding import category_columns, codes
 
 Array = np.ndarray
 FEWEST_WITNESSES = 10  # rows of one class, to trust that a feature has only two values
@@ -32,7 +32,9 @@ class NaiveBayes(Classifier):
         "alpha": [Interval(Real, 0, None, closed="neither")],
     }
 
-    def __init__(self, *, priors: Any = None, var_smoothing: float = 1e-9, alpha: float = 1.0) -> None:
+    def __init__(
+        self, *, priors: Any = None, var_smoothing: float = 1e-9, alpha: float = 1.0
+    ) -> None:
         self.priors = priors
         self.var_smoothing = var_smoothing
         self.alpha = alpha
@@ -43,7 +45,9 @@ class NaiveBayes(Classifier):
             raise ValueError("priors are probabilities that sum to 1.")
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, memo: Memo | None = None) -> Any:
-        self.levels_ = {column: len(X.dtypes.iloc[column].categories) for column in category_columns(X)}
+        self.levels_ = {
+            column: len(X.dtypes.iloc[column].categories) for column in category_columns(X)
+        }
         return super().fit(codes(X) if self.levels_ else X, y, sample_weight, memo)
 
     def _rows(self, X: Any) -> Array:
@@ -66,10 +70,14 @@ class NaiveBayes(Classifier):
         self.mean_ = membership @ values / totals
         floor = self.var_smoothing * values.var(axis=0).max(initial=0)
         self.variance_ = membership @ (values - self.mean_[y]) ** 2 / totals + floor
-        self.high_share_ = (membership @ self._towards_high(X) + self.alpha) / (totals + 2 * self.alpha)
+        self.high_share_ = (membership @ self._towards_high(X) + self.alpha) / (
+            totals + 2 * self.alpha
+        )
         self.category_odds_ = {}
         for column, levels in self.levels_.items():
-            counts = np.array([np.bincount(X[:, column].astype(int), own, levels) for own in membership])
+            counts = np.array(
+                [np.bincount(X[:, column].astype(int), own, levels) for own in membership]
+            )
             log_shares = np.log((counts + self.alpha) / (totals + levels * self.alpha))
             self.category_odds_[column] = (log_shares - log_shares[0]).T
 
@@ -83,7 +91,9 @@ class NaiveBayes(Classifier):
         joint = -(squares.sum(axis=2) + np.log(self.variance_).sum(axis=1)) / 2
         high = self._towards_high(X)
         joint += high @ np.log(self.high_share_).T + (1 - high) @ np.log1p(-self.high_share_).T
-        categories = sum(odds[X[:, column].astype(int)] for column, odds in self.category_odds_.items())
+        categories = sum(
+            odds[X[:, column].astype(int)] for column, odds in self.category_odds_.items()
+        )
         return from_log_odds(self.prior_odds_ + joint - joint[:, :1] + categories)
 
 

@@ -10,9 +10,13 @@ from typing import ClassVar
 import numpy as np
 
 from skewbench.storage.datasets.dataset import Dataset, Split
-from skewbench.storage.datasets.releases import check_projects_are_clear, release_order, split_by_release
+from skewbench.storage.datasets.inference.releases import (
+    check_projects_are_clear,
+    release_order,
+    split_by_release,
+)
 from skewbench.storage.errors import InputError, counted, listed
-from skewbench.tasks.pooling import matching_columns
+from skewbench.tasks.schemes.pooling import matching_columns
 from skewbench.tasks.schemes.scheme import Design, Rows, Scheme
 
 
@@ -61,7 +65,9 @@ class Across(Scheme):
             f"  {project}: {', '.join(one.version or one.name for one in self._in_order(releases))}"
             for project, releases in _by_project(datasets).items()
         ]
-        return "\n".join([f"{counted(len(lines), 'project')}, with their releases in order:", *lines])
+        return "\n".join(
+            [f"{counted(len(lines), 'project')}, with their releases in order:", *lines]
+        )
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
         assert rows.n_own

@@ -7,11 +7,15 @@ import numpy as np
 from skewbench.storage.datasets.dataset import Split
 
 
-def stratified_folds(y: np.ndarray, groups: np.ndarray | None, folds: int, seed: Any) -> list[Split]:
+def stratified_folds(
+    y: np.ndarray, groups: np.ndarray | None, folds: int, seed: Any
+) -> list[Split]:
     from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
     if groups is None:
-        return list(map(Split._make, StratifiedKFold(folds, shuffle=True, random_state=seed).split(y, y)))
+        return list(
+            map(Split._make, StratifiedKFold(folds, shuffle=True, random_state=seed).split(y, y))
+        )
     # The groups are renumbered at random because the splitter's own shuffle upsets its stratification.
     renumbered = np.random.default_rng(seed).permutation(groups.max() + 1)[groups]
     return list(map(Split._make, StratifiedGroupKFold(folds).split(y, y, renumbered)))

@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from skewbench.storage.datasets.dataset import Dataset, Role, Split
-from skewbench.storage.datasets.labels import FEWEST_FOR_NO_SLIP
+from skewbench.storage.datasets.inference.labels import FEWEST_FOR_NO_SLIP
 from skewbench.storage.errors import InputError, counted
+from skewbench.tasks.methods.seeds import seed_for
 from skewbench.tasks.schemes.scheme import Design, Rows, Scheme
-from skewbench.tasks.seeds import seed_for
 
 
 @dataclass(frozen=True)
@@ -61,12 +61,22 @@ class Given(Scheme):
             splits = self.splits(rows, 0)
             for fold, split in enumerate(splits):
                 if not len(split.test) or not rows.has_two_classes(split.train):
-                    raise InputError(f"{one.source}: fold {fold} tests no row, or trains on one class only.")
+                    raise InputError(
+                        f"{one.source}: fold {fold} tests no row, or trains on one class only."
+                    )
             _check_for_a_slip(one)
-            if dropped := sum(len(given.train) - len(own.train) for given, own in zip(one.splits, splits)):
-                cause = "in a tested row's group" if one.groups is not None else "copies of a tested row"
+            if dropped := sum(
+                len(given.train) - len(own.train) for given, own in zip(one.splits, splits)
+            ):
+                cause = (
+                    "in a tested row's group"
+                    if one.groups is not None
+                    else "copies of a tested row"
+                )
                 way_out = " --duplicates keep trains on them." * (one.groups is None)
-                notes.append(f"{one.name}: training rows that are {cause} stay out ({dropped:,}).{way_out}")
+                notes.append(
+                    f"{one.name}: training rows that are {cause} stay out ({dropped:,}).{way_out}"
+                )
         return Design({one.name: () for one in datasets}, notes)
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from skewbench.storage.datasets.dataset import Dataset, Role, Split
 from skewbench.storage.errors import InputError, counted
-from skewbench.tasks.method import Adjusted
+from skewbench.tasks.methods.method import Adjusted
 from skewbench.tasks.schemes.scheme import Rows
 from skewbench.tasks.schemes.within import Within
 
@@ -65,7 +65,9 @@ class InTime(Within):
     def in_words(self) -> str:
         words = f"{self.folds + 1} blocks in time order, each tested after training on its past"
         if self.test_size:
-            words = f"one split in time order, with the last {self.test_size:.0%} of the rows tested"
+            words = (
+                f"one split in time order, with the last {self.test_size:.0%} of the rows tested"
+            )
         if self.gap:
             words += f", less a gap of {self.gap}"
         if self.window:
@@ -87,7 +89,9 @@ class InTime(Within):
             raise InputError(dataset.doubts.get(Role.TIME, lack))
         for flag, text in (("--gap", self.gap), ("--window", self.window)):
             if text and (span := Span.of(text)).length and span.by_clock != dataset.by_clock:
-                holds, needs = ("dates", "a unit, as in 60d") if dataset.by_clock else ("numbers", "no unit")
+                holds, needs = (
+                    ("dates", "a unit, as in 60d") if dataset.by_clock else ("numbers", "no unit")
+                )
                 raise InputError(
                     f'{dataset.source}: the time "{dataset.time_column}" holds {holds}, '
                     f"so {flag} takes {needs}."
@@ -98,7 +102,9 @@ class InTime(Within):
         if not (problem := self._obstacle(rows)):
             return None
         fewer = range(min(self.n_folds, 100) - 1, 1, -1)
-        most = next((count for count in fewer if not replace(self, folds=count)._obstacle(rows)), None)
+        most = next(
+            (count for count in fewer if not replace(self, folds=count)._obstacle(rows)), None
+        )
         ways = {
             f"--folds {most}": most,
             "a smaller --test-size": self.test_size,
@@ -153,9 +159,13 @@ class InTime(Within):
                 splits = replace(self, folds=count, test_size=None, gap=gap).splits(rows, seed)
                 if usable := [split for split in splits if all(map(rows.has_two_classes, split))]:
                     if gap != self.gap:
-                        warnings.warn("the inner folds had no room for the gap", Adjusted, stacklevel=2)
+                        warnings.warn(
+                            "the inner folds had no room for the gap", Adjusted, stacklevel=2
+                        )
                     return usable
-        raise ValueError("by its definition, an inner validation needs each class both early and late")
+        raise ValueError(
+            "by its definition, an inner validation needs each class both early and late"
+        )
 
 
 def _at_new_times(times: np.ndarray, starts: np.ndarray) -> np.ndarray:

@@ -41,10 +41,16 @@ class Rows:
     def inner_folds(self, count: int, seed: int) -> list[Split]:
         """As many of `count` as give both sides two classes at least."""
         rows = replace(self, y=np.unique(self.y, return_inverse=True)[1])
-        units = next((one for one in (self.groups, self.copies) if one is not None), np.arange(len(self.y)))
-        sizes = sorted(len(np.unique(units[rows.y == label])) for label in range(max(rows.y.max(), 1) + 1))
+        units = next(
+            (one for one in (self.groups, self.copies) if one is not None), np.arange(len(self.y))
+        )
+        sizes = sorted(
+            len(np.unique(units[rows.y == label])) for label in range(max(rows.y.max(), 1) + 1)
+        )
         if (most := sizes[-2]) < 2:
-            raise ValueError("by its definition, an inner cross-validation needs two rows of each class")
+            raise ValueError(
+                "by its definition, an inner cross-validation needs two rows of each class"
+            )
         splits = rows.folds(min(count, most), seed)
         return [split for split in splits if all(map(rows.has_two_classes, split))]
 

@@ -25,7 +25,10 @@ class Within(Scheme):
         return Design({one.name: () for one in datasets if one.name not in problems}, notes)
 
     def _too_small(self, dataset: Dataset) -> str | None:
-        units, rarest = int(dataset.class_sizes.min()), dataset.classes[dataset.class_sizes.argmin()]
+        units, rarest = (
+            int(dataset.class_sizes.min()),
+            dataset.classes[dataset.class_sizes.argmin()],
+        )
         has, others = f"it has only {counted(units, f'{rarest} row')}", ""
         if dataset.groups is not None and (groups := len(np.unique(dataset.groups))) < units:
             units, has = groups, f"it has only {counted(groups, 'group')}"
@@ -56,7 +59,9 @@ class KFold(Within):
     def _lack(self, units: int) -> str | None:
         if units >= self.folds:
             return None
-        return f"too few for {self.folds} folds. At most {units} folds are possible: --folds {units}."
+        return (
+            f"too few for {self.folds} folds. At most {units} folds are possible: --folds {units}."
+        )
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
         return rows.folds(self.folds, seed)
@@ -112,7 +117,9 @@ class Holdout(Within):
 
         if rows.groups is None and rows.copies is not None:
             parts = deal(rows.y, rows.copies, [1 - self.test_size, self.test_size], seed)
-            return rows.without_copies([Split(np.flatnonzero(parts == 0), np.flatnonzero(parts == 1))])
+            return rows.without_copies(
+                [Split(np.flatnonzero(parts == 0), np.flatnonzero(parts == 1))]
+            )
         kind = StratifiedShuffleSplit if rows.groups is None else GroupShuffleSplit
         train, test = next(
             kind(1, test_size=self.test_size, random_state=seed).split(rows.y, rows.y, rows.groups)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from skewbench.tasks.parameters import AT_LEAST_ONE, documented
+from skewbench.tasks.methods.memo import Memo
+from skewbench.tasks.methods.parameters import AT_LEAST_ONE, documented
 from skewbench.tasks.selectors.contingency import bins_of, cross_tables, symmetrical_uncertainty
 from skewbench.tasks.selectors.ranking import SupervisedSelector
-from skewbench.tasks.sharing import Memo
 
 
 @documented(
@@ -23,7 +23,11 @@ class CFS(SupervisedSelector):
     _parameter_constraints = {"patience": [AT_LEAST_ONE], "locally_predictive": ["boolean"]}
 
     def __init__(
-        self, *, patience: int = 5, locally_predictive: bool = True, categorical_features: Any = None
+        self,
+        *,
+        patience: int = 5,
+        locally_predictive: bool = True,
+        categorical_features: Any = None,
     ) -> None:
         self.patience = patience
         self.locally_predictive = locally_predictive
@@ -48,7 +52,9 @@ class CFS(SupervisedSelector):
                     chosen.append(int(feature))
         return np.isin(np.arange(X.shape[1]), chosen)
 
-    def _search(self, relevance: np.ndarray, redundancy: Callable[[int], np.ndarray]) -> frozenset[int]:
+    def _search(
+        self, relevance: np.ndarray, redundancy: Callable[[int], np.ndarray]
+    ) -> frozenset[int]:
         best: frozenset[int] = frozenset()
         best_merit, stale = 0.0, 0
         frontier, seen = [(0.0, 0, best)], {best}
@@ -56,8 +62,12 @@ class CFS(SupervisedSelector):
             subset = heapq.heappop(frontier)[2]
             members = sorted(subset)
             overlap = sum((redundancy(one) for one in members), np.zeros(len(relevance)))
-            inside = sum(redundancy(one)[other] for one in members for other in members if other != one)
-            merits = (relevance[members].sum() + relevance) / np.sqrt(len(members) + 1 + inside + 2 * overlap)
+            inside = sum(
+                redundancy(one)[other] for one in members for other in members if other != one
+            )
+            merits = (relevance[members].sum() + relevance) / np.sqrt(
+                len(members) + 1 + inside + 2 * overlap
+            )
             stale += 1
             for feature, merit in enumerate(merits):
                 if (larger := subset | {feature}) not in seen:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
-from skewbench.tasks.sharing import Memo
+from skewbench.tasks.methods.memo import Memo
 
 Array = np.ndarray
 
@@ -37,7 +37,9 @@ def _share(part: Array, whole: Array) -> Array:
 
 
 def chi_square(tables: Array) -> Array:
-    expected = tables.sum(axis=2, keepdims=True) * tables.sum(axis=1, keepdims=True) / tables[0].sum()
+    expected = (
+        tables.sum(axis=2, keepdims=True) * tables.sum(axis=1, keepdims=True) / tables[0].sum()
+    )
     return np.asarray(_share((tables - expected) ** 2, expected).sum(axis=(1, 2)))
 
 
@@ -51,4 +53,6 @@ def gain_ratio(tables: Array) -> Array:
 
 
 def symmetrical_uncertainty(tables: Array) -> Array:
-    return _share(2 * info_gain(tables), _entropy(tables.sum(axis=1)) + _entropy(tables.sum(axis=2)))
+    return _share(
+        2 * info_gain(tables), _entropy(tables.sum(axis=1)) + _entropy(tables.sum(axis=2))
+    )

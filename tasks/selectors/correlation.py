@@ -7,10 +7,10 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.utils._param_validation import Interval
 
-from skewbench.tasks.parameters import documented
+from skewbench.tasks.methods.memo import Memo
+from skewbench.tasks.methods.parameters import documented
 from skewbench.tasks.selectors.contingency import as_columns
 from skewbench.tasks.selectors.ranking import SupervisedSelector
-from skewbench.tasks.sharing import Memo
 
 Array = np.ndarray
 UNEXPLAINED = 1e-7  # a feature with less of its variance left is a sum of others
@@ -32,7 +32,9 @@ class VIF(SupervisedSelector):
 
     def _choose(self, X: Array, y: Array, memo: Memo) -> Array:
         support = np.ptp(X, axis=0) > 0
-        judged = np.setdiff1d(np.flatnonzero(support), as_columns(self.categorical_features)).astype(int)
+        judged = np.setdiff1d(
+            np.flatnonzero(support), as_columns(self.categorical_features)
+        ).astype(int)
         if len(judged) > 1:
             support[np.delete(judged, self._kept(X[:, judged]))] = False
         support[0] |= not support.any()
@@ -46,7 +48,10 @@ class VIF(SupervisedSelector):
         while (factors := inverse.diagonal().astype(np.float32)).max() >= self.max_vif:
             worst = factors.argmax()
             inverse = inverse - np.outer(inverse[worst], inverse[worst]) / inverse[worst, worst]
-            inverse, kept = np.delete(np.delete(inverse, worst, 0), worst, 1), np.delete(kept, worst)
+            inverse, kept = (
+                np.delete(np.delete(inverse, worst, 0), worst, 1),
+                np.delete(kept, worst),
+            )
         return kept
 
 
@@ -56,19 +61,26 @@ def _independent(correlations: Array) -> Array:
     for feature in range(len(correlations)):
         earlier = factor[: len(kept)]
         if (left := 1 - earlier[:, feature] @ earlier[:, feature]) > UNEXPLAINED:
-            factor[len(kept)] = (correlations[feature] - earlier[:, feature] @ earlier) / np.sqrt(left)
+            factor[len(kept)] = (correlations[feature] - earlier[:, feature] @ earlier) / np.sqrt(
+                left
+            )
             kept.append(feature)
     return np.array(kept)
 
 
 @documented(
-    max_correlation="Of each pair with this absolute Spearman correlation, one goes.", max_vif=MAX_VIF
+    max_correlation="Of each pair with this absolute Spearman correlation, one goes.",
+    max_vif=MAX_VIF,
 )
 class AutoSpearman(VIF):
     """Jiarpakdee, Tantithamthavorn and Treude (2018): correlated pairs first, and then inflation factors."""
 
     def __init__(
-        self, *, max_correlation: float = 0.7, max_vif: float = 5.0, categorical_features: Any = None
+        self,
+        *,
+        max_correlation: float = 0.7,
+        max_vif: float = 5.0,
+        categorical_features: Any = None,
     ) -> None:
         super().__init__(max_vif=max_vif, categorical_features=categorical_features)
         self.max_correlation = max_correlation

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import xlogy
 
-from skewbench.tasks.kernels import kernel, kernel_part
+from skewbench.tasks.compiled.kernels import kernel, kernel_part
 
 Array = np.ndarray
 
@@ -20,7 +20,14 @@ def discretize(X: Array, y: Array, categorical: Sequence[int]) -> Array:
     starts_bin = np.zeros(columns.shape, np.int64)
     tallies = np.empty((3, y.max() + 1), np.int64)
     stack = np.empty((len(y) + 1, 2), np.int64)
-    _cut(values, y.astype(np.int64)[order], xlogy(counts, counts) / math.log(2), starts_bin, tallies, stack)
+    _cut(
+        values,
+        y.astype(np.int64)[order],
+        xlogy(counts, counts) / math.log(2),
+        starts_bin,
+        tallies,
+        stack,
+    )
     starts_bin[list(categorical), 1:] = np.diff(values[list(categorical)]) > 0
     bins = np.empty_like(starts_bin)
     np.put_along_axis(bins, order, starts_bin.cumsum(axis=1), axis=1)
@@ -40,7 +47,9 @@ def _information(tally: Array, xlogx: Array) -> tuple[float, int]:
 
 
 @kernel
-def _cut(values: Array, labels: Array, xlogx: Array, starts_bin: Array, tallies: Array, stack: Array) -> None:
+def _cut(
+    values: Array, labels: Array, xlogx: Array, starts_bin: Array, tallies: Array, stack: Array
+) -> None:
     whole, left, right = tallies[0], tallies[1], tallies[2]
     for feature in range(len(values)):
         stack[0, 0], stack[0, 1] = 0, values.shape[1]
@@ -60,7 +69,10 @@ def _cut(values: Array, labels: Array, xlogx: Array, starts_bin: Array, tallies:
                 right[labels[feature, i - 1]] -= 1
                 if values[feature, i] > values[feature, i - 1]:
                     candidates += 1
-                    (below, k_below), (above, k_above) = _information(left, xlogx), _information(right, xlogx)
+                    (below, k_below), (above, k_above) = (
+                        _information(left, xlogx),
+                        _information(right, xlogx),
+                    )
                     if below + above < best - 1e-9:  # the first of equal cuts wins
                         best, best_at = below + above, i
                         sides = k_below * below / (i - start) + k_above * above / (end - i)
@@ -68,11 +80,18 @@ def _cut(values: Array, labels: Array, xlogx: Array, starts_bin: Array, tallies:
                 continue
             # WEKA charges for the candidate cuts, where the textbook charges for all N - 1 gaps.
             price = (
-                math.log2(candidates) + math.log2(3.0**classes - 2) - classes * before / (end - start) + sides
+                math.log2(candidates)
+                + math.log2(3.0**classes - 2)
+                - classes * before / (end - start)
+                + sides
             )
             if before - best > price:
                 starts_bin[feature, best_at] = 1
-                stack[waiting, 1], stack[waiting + 1, 0], stack[waiting + 1, 1] = best_at, best_at, end
+                stack[waiting, 1], stack[waiting + 1, 0], stack[waiting + 1, 1] = (
+                    best_at,
+                    best_at,
+                    end,
+                )
                 waiting += 2
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from skewbench.tasks.parameters import AT_LEAST_ONE, documented
+from skewbench.tasks.methods.memo import Memo
+from skewbench.tasks.methods.parameters import AT_LEAST_ONE, documented
 from skewbench.tasks.selectors import contingency
 from skewbench.tasks.selectors.ranking import RankingSelector
-from skewbench.tasks.sharing import Memo
 
 
 class _OnBins(RankingSelector):
@@ -49,7 +49,9 @@ class SymmetricalUncertainty(_OnBins):
 class ReliefF(RankingSelector):
     """How much more a feature differs in a row's nearest misses than in its nearest hits."""
 
-    _parameter_constraints = RankingSelector._parameter_constraints | {"n_neighbors": [AT_LEAST_ONE]}
+    _parameter_constraints = RankingSelector._parameter_constraints | {
+        "n_neighbors": [AT_LEAST_ONE]
+    }
 
     def __init__(
         self,
@@ -60,7 +62,9 @@ class ReliefF(RankingSelector):
         categorical_features: Any = None,
         n_neighbors: int = 10,
     ) -> None:
-        super().__init__(k, fraction=fraction, threshold=threshold, categorical_features=categorical_features)
+        super().__init__(
+            k, fraction=fraction, threshold=threshold, categorical_features=categorical_features
+        )
         self.n_neighbors = n_neighbors
 
     def _scores(self, X: np.ndarray, y: np.ndarray, memo: Memo) -> np.ndarray:

@@ -8,9 +8,9 @@ from scipy.special import softmax
 from sklearn.base import clone
 
 from skewbench.storage.datasets.dataset import Split
-from skewbench.tasks.class_metrics import aucs
-from skewbench.tasks.numbering import fitted_classifier
-from skewbench.tasks.predicting import scores_of
+from skewbench.tasks.methods.numbering import fitted_classifier
+from skewbench.tasks.methods.predicting import scores_of
+from skewbench.tasks.metrics.many_classes import aucs
 
 Array = np.ndarray
 Judge = Callable[[Array], Array]  # from subsets × features, as flags, to each subset's AUC
@@ -21,13 +21,16 @@ VALUES_AT_ONCE = 2**22
 def judge_for(estimator: Any, X: Array, y: Array, folds: Sequence[Split]) -> Judge:
     """With no estimator, by Gaussian Naive Bayes."""
     judges = [
-        _Gaussian(X, y, fold) if estimator is None else _by_refitting(estimator, X, y, fold) for fold in folds
+        _Gaussian(X, y, fold) if estimator is None else _by_refitting(estimator, X, y, fold)
+        for fold in folds
     ]
     at_once = max(VALUES_AT_ONCE // max(X.shape) // max(y.max(), 1), 1)
 
     def judge(subsets: Array) -> Array:
         batches = (subsets[start : start + at_once] for start in range(0, len(subsets), at_once))
-        return np.concatenate([np.mean([one(batch) for one in judges], axis=0) for batch in batches])
+        return np.concatenate(
+            [np.mean([one(batch) for one in judges], axis=0) for batch in batches]
+        )
 
     return judge
 

@@ -12,9 +12,9 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skewbench.tasks.method import Adjusted
-from skewbench.tasks.parameters import AT_LEAST_ONE
-from skewbench.tasks.sharing import Memo, SharesWork
+from skewbench.tasks.methods.memo import Memo, SharesWork
+from skewbench.tasks.methods.method import Adjusted
+from skewbench.tasks.methods.parameters import AT_LEAST_ONE
 
 
 class SupervisedSelector(SharesWork, SelectorMixin, BaseEstimator):
@@ -77,9 +77,15 @@ class RankingSelector(SupervisedSelector):
 
     def _choose(self, X: np.ndarray, y: np.ndarray, memo: Memo) -> np.ndarray:
         self.scores_ = self._scores(X, y, memo)
-        count = self._wanted(X.shape[1]) if self.threshold is None else (self.scores_ > self.threshold).sum()
+        count = (
+            self._wanted(X.shape[1])
+            if self.threshold is None
+            else (self.scores_ > self.threshold).sum()
+        )
         if not count:
-            warnings.warn("no feature passed the threshold, so the best one was kept", Adjusted, stacklevel=2)
+            warnings.warn(
+                "no feature passed the threshold, so the best one was kept", Adjusted, stacklevel=2
+            )
         support = np.zeros(X.shape[1], dtype=bool)
         # Rounding keeps equal scores equal, and then the earlier column wins.
         support[np.argsort(-self.scores_.round(11), kind="stable")[: max(count, 1)]] = True

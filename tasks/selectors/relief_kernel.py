@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from skewbench.tasks.distance_kernels import BLOCK, as_columns, insert, measure
-from skewbench.tasks.kernels import kernel
+from skewbench.tasks.compiled.distance_kernels import BLOCK, as_columns, insert, measure
+from skewbench.tasks.compiled.kernels import kernel
 
 Array = np.ndarray
 
@@ -23,12 +23,16 @@ def relief(X: Array, y: Array, n_neighbors: int, categorical: Sequence[int]) -> 
     shape = len(X), y.max() + 1, n_neighbors
     distances, nearest = np.full(shape, np.inf), np.zeros(shape, np.int64)
     labels = y.astype(np.int64)
-    _find_neighbours(columns, labels, distances, nearest, np.full(shape[1::-1], np.inf), np.empty(BLOCK))
+    _find_neighbours(
+        columns, labels, distances, nearest, np.full(shape[1::-1], np.inf), np.empty(BLOCK)
+    )
 
     counts = np.bincount(y)
     own = np.arange(len(counts)) == y[:, None]
     found = np.minimum(counts - own, n_neighbors)
-    weight = np.where(own, -1, counts / np.maximum(len(y) - counts[y], 1)[:, None]) / np.maximum(found, 1)
+    weight = np.where(own, -1, counts / np.maximum(len(y) - counts[y], 1)[:, None]) / np.maximum(
+        found, 1
+    )
     scores = np.zeros(len(columns))
     _add_differences(np.ascontiguousarray(columns.T), nearest, found, weight, scores)
     return np.bincount(source, scores[: len(source)]) / len(X)
@@ -49,13 +53,17 @@ def _find_neighbours(
             for j in range(end - start):
                 label, other = np.uint64(labels[j]), start + j
                 if sums[j] < farthest[label, i]:
-                    farthest[label, i] = insert(distances[i, label], nearest[i, label], sums[j], other)
+                    farthest[label, i] = insert(
+                        distances[i, label], nearest[i, label], sums[j], other
+                    )
                 if sums[j] < limits[j]:
                     limits[j] = insert(distances[other, own], nearest[other, own], sums[j], i)
 
 
 @kernel
-def _add_differences(rows: Array, nearest: Array, found: Array, weight: Array, scores: Array) -> None:
+def _add_differences(
+    rows: Array, nearest: Array, found: Array, weight: Array, scores: Array
+) -> None:
     for i in range(len(rows)):
         for label in range(nearest.shape[1]):
             for neighbour in range(found[i, label]):

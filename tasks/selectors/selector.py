@@ -9,9 +9,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from skewbench.storage.datasets.dataset import Features
-from skewbench.tasks.encoding import OneHot, category_columns, codes
-from skewbench.tasks.numbering import numbered_for
-from skewbench.tasks.sharing import Memo, SharesWork, fit_sharing
+from skewbench.tasks.methods.memo import Memo, SharesWork, fit_sharing
+from skewbench.tasks.methods.numbering import numbered_for
+from skewbench.tasks.preprocessing.encoding import OneHot, category_columns, codes
 
 
 class Selector(SharesWork, TransformerMixin, BaseEstimator):

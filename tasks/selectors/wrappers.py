@@ -9,15 +9,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import HasMethods, Interval
 
-from skewbench.storage.datasets.copies import row_patterns
 from skewbench.storage.datasets.dataset import Role
-from skewbench.tasks.class_metrics import aucs
-from skewbench.tasks.parameters import AT_LEAST_ONE, documented
-from skewbench.tasks.scaling import Standardize
+from skewbench.storage.datasets.inference.copies import row_patterns
+from skewbench.tasks.methods.memo import Memo
+from skewbench.tasks.methods.parameters import AT_LEAST_ONE, documented
+from skewbench.tasks.metrics.many_classes import aucs
+from skewbench.tasks.preprocessing.scaling import Standardize
 from skewbench.tasks.schemes.scheme import Rows
 from skewbench.tasks.selectors.judging import Judge, judge_for
 from skewbench.tasks.selectors.ranking import SupervisedSelector
-from skewbench.tasks.sharing import Memo
 
 Array = np.ndarray
 
@@ -59,7 +59,9 @@ class _Wrapper(SupervisedSelector):
 
     def _judge(self, X: Array, y: Array) -> Judge:
         roles = {Role.COPY: row_patterns(X)} if self.copies_apart else {}
-        return judge_for(self.estimator, X, y, Rows(y, roles).inner_folds(self.folds, self.random_state))
+        return judge_for(
+            self.estimator, X, y, Rows(y, roles).inner_folds(self.folds, self.random_state)
+        )
 
 
 @documented()
@@ -78,12 +80,18 @@ class ForwardSelection(_Wrapper):
 class RecursiveElimination(_Wrapper):
     """Drops the feature with the smallest coefficient, in turn."""
 
-    def __init__(self, k: int | None = None, *, fraction: float | None = None, estimator: Any = None) -> None:
+    def __init__(
+        self, k: int | None = None, *, fraction: float | None = None, estimator: Any = None
+    ) -> None:
         super().__init__(k, fraction=fraction, estimator=estimator)
 
     def _search(self, X: Array, y: Array, count: int) -> Any:
         judge = LogisticRegression(max_iter=1000) if self.estimator is None else self.estimator
-        return RFE(judge, n_features_to_select=count, step=max(1, X.shape[1] // 50)).fit(X, y).get_support()
+        return (
+            RFE(judge, n_features_to_select=count, step=max(1, X.shape[1] // 50))
+            .fit(X, y)
+            .get_support()
+        )
 
 
 @documented(
@@ -106,7 +114,9 @@ class AntColony(_Wrapper):
         evaporation: float = 0.2,
         random_state: Any = None,
     ) -> None:
-        super().__init__(k, fraction=fraction, estimator=estimator, folds=folds, random_state=random_state)
+        super().__init__(
+            k, fraction=fraction, estimator=estimator, folds=folds, random_state=random_state
+        )
         self.ants = ants
         self.iterations = iterations
         self.evaporation = evaporation
@@ -120,9 +130,13 @@ class AntColony(_Wrapper):
         judged: dict[tuple[int, ...], float] = {}
         for _ in range(self.iterations):
             chance = pheromone * appeal / (pheromone @ appeal)
-            drawn = (random.choice(X.shape[1], count, replace=False, p=chance) for _ in range(self.ants))
+            drawn = (
+                random.choice(X.shape[1], count, replace=False, p=chance) for _ in range(self.ants)
+            )
             if new := [
-                own for own in dict.fromkeys(tuple(sorted(one)) for one in drawn) if own not in judged
+                own
+                for own in dict.fromkeys(tuple(sorted(one)) for one in drawn)
+                if own not in judged
             ]:
                 subsets = np.zeros((len(new), X.shape[1]), bool)
                 np.put_along_axis(subsets, np.array(new), True, axis=1)

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from skewbench.tasks.preprocessing import signed_log1p
-from skewbench.tasks.scaling import Standardize
+from skewbench.tasks.preprocessing.scaling import Standardize
 
 Array = np.ndarray
 
@@ -15,7 +15,9 @@ class _EachOnItsOwn(BaseEstimator, ABC):
     @abstractmethod
     def _aligned(self, X: Array, X_tested: Array) -> Array: ...
 
-    def fit_transfer(self, X: Array, y: Array, sources: Array, X_tested: Array) -> tuple[Array, Array]:
+    def fit_transfer(
+        self, X: Array, y: Array, sources: Array, X_tested: Array
+    ) -> tuple[Array, Array]:
         aligned = np.empty(X.shape)
         for source in np.unique(sources):
             aligned[sources == source] = self._aligned(X[sources == source], X_tested)
@@ -25,7 +27,9 @@ class _EachOnItsOwn(BaseEstimator, ABC):
 class ProjectStandardize(_EachOnItsOwn):
     """Every data set, the tested one too, gets a mean of 0 and a standard deviation of 1."""
 
-    def fit_transfer(self, X: Array, y: Array, sources: Array, X_tested: Array) -> tuple[Array, Array]:
+    def fit_transfer(
+        self, X: Array, y: Array, sources: Array, X_tested: Array
+    ) -> tuple[Array, Array]:
         self.tested_ = Standardize().fit(X_tested)
         return super().fit_transfer(X, y, sources, X_tested)
 
@@ -41,7 +45,9 @@ class Watanabe(_EachOnItsOwn):
 
     def _aligned(self, X: Array, X_tested: Array) -> Array:
         means = X.mean(axis=0)
-        return np.asarray(X * np.divide(X_tested.mean(axis=0), means, np.ones(len(means)), where=means != 0))
+        return np.asarray(
+            X * np.divide(X_tested.mean(axis=0), means, np.ones(len(means)), where=means != 0)
+        )
 
 
 class CamargoCruz(_EachOnItsOwn):
@@ -49,7 +55,9 @@ class CamargoCruz(_EachOnItsOwn):
 
     def _aligned(self, X: Array, X_tested: Array) -> Array:
         logs = self.transform(X)
-        return np.asarray(logs - np.median(logs, axis=0) + np.median(self.transform(X_tested), axis=0))
+        return np.asarray(
+            logs - np.median(logs, axis=0) + np.median(self.transform(X_tested), axis=0)
+        )
 
     def transform(self, X: Array) -> Array:
         return np.asarray(signed_log1p(X))

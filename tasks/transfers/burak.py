@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.neighbors import NearestNeighbors
 
-from skewbench.tasks.parameters import AT_LEAST_ONE, documented
-from skewbench.tasks.scaling import Standardize
+from skewbench.tasks.methods.parameters import AT_LEAST_ONE, documented
+from skewbench.tasks.preprocessing.scaling import Standardize
 
 Array = np.ndarray
 
@@ -26,7 +26,9 @@ class BurakFilter(BaseEstimator):
         self.n_neighbors = n_neighbors
         self.standardize = standardize
 
-    def fit_transfer(self, X: Array, y: Array, sources: Array, X_tested: Array) -> tuple[Array, Array]:
+    def fit_transfer(
+        self, X: Array, y: Array, sources: Array, X_tested: Array
+    ) -> tuple[Array, Array]:
         scaled = Standardize().fit(X).transform if self.standardize else np.asarray
         search = NearestNeighbors(n_neighbors=min(self.n_neighbors, len(X))).fit(scaled(X))
         self.sample_indices_ = np.unique(search.kneighbors(scaled(X_tested), return_distance=False))

@@ -8,10 +8,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 
 from skewbench.storage.datasets.dataset import Features, Role
-from skewbench.tasks.encoding import category_columns, codes, from_codes, take_rows
-from skewbench.tasks.numbering import numbered_as, numbered_for
-from skewbench.tasks.tuning import fit_with_roles
-from skewbench.tasks.wrapping import Wrapping
+from skewbench.tasks.methods.numbering import numbered_as, numbered_for
+from skewbench.tasks.methods.wrapping import Wrapping
+from skewbench.tasks.preprocessing.encoding import category_columns, codes, from_codes, take_rows
+from skewbench.tasks.tuning.tuned import fit_with_roles
 
 Roles = dict[Role, np.ndarray]
 
@@ -37,7 +37,11 @@ class Transfer(BaseEstimator):
         if len(np.unique(labels)) < 2:
             raise ValueError("by its definition, the method kept rows of one class only here")
         rows = self._with_numbers(take_rows(X, kept), numbers)
-        return rows, numbered_as(y, labels).astype(y.dtype), {role: own[kept] for role, own in roles.items()}
+        return (
+            rows,
+            numbered_as(y, labels).astype(y.dtype),
+            {role: own[kept] for role, own in roles.items()},
+        )
 
     def transform(self, X: Features) -> Features:
         if not hasattr(self.method_, "transform"):

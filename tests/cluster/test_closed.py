@@ -13,7 +13,15 @@ import dask
 import psutil
 import pytest
 
-from support.processes import COMMAND, alive, background, has_parts, slow_experiment, undisturbed, until
+from support.processes import (
+    COMMAND,
+    alive,
+    background,
+    has_parts,
+    slow_experiment,
+    undisturbed,
+    until,
+)
 from support.tables import assert_same_store, modules, run
 
 STRANGER = """
@@ -29,16 +37,22 @@ def assert_refuses_strangers(processes):
     assert {link.laddr.ip for link in links} == {"127.0.0.1"}
     anyone = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     anyone.check_hostname, anyone.verify_mode = False, ssl.CERT_NONE
-    for link in links:  # each port speaks TLS, so none serves plain HTTP, and each wants a certificate
+    for (
+        link
+    ) in links:  # each port speaks TLS, so none serves plain HTTP, and each wants a certificate
         greeted = anyone.wrap_socket(socket.create_connection(link.laddr, 10))
         with greeted, pytest.raises(ssl.SSLError, match="CERTIFICATE_REQUIRED"):
             greeted.recv(1)
     for protocol in ("tcp", "tls"):
         address = f"{protocol}://127.0.0.1:{links[0].laddr.port}"
-        tried = subprocess.run([sys.executable, "-c", STRANGER, address], capture_output=True, text=True)
+        tried = subprocess.run(
+            [sys.executable, "-c", STRANGER, address], capture_output=True, text=True
+        )
         assert "admitted" not in tried.stdout and "distributed" in tried.stderr
     assert not [
-        one for one in processes if "PRIVATE KEY" in " ".join([*one.cmdline(), *one.environ().values()])
+        one
+        for one in processes
+        if "PRIVATE KEY" in " ".join([*one.cmdline(), *one.environ().values()])
     ]
 
 
@@ -53,13 +67,19 @@ def test_a_client_without_the_keys_is_refused(place):
         here = [psutil.Process(process.pid)] + [
             one
             for one in psutil.process_iter(["cwd", "name"])
-            if one.info["cwd"] == os.getcwd() and "python" in one.info["name"] and one.pid != os.getpid()
+            if one.info["cwd"] == os.getcwd()
+            and "python" in one.info["name"]
+            and one.pid != os.getpid()
         ]
         assert_refuses_strangers(alive(here))
-        keys = [file for file in Path().rglob("*") if file.is_file() and b"PRIVATE KEY" in file.read_bytes()]
-        assert [(file.stat().st_mode | file.parent.stat().st_mode) & 0o77 for file in keys] == [0] * len(
-            where[:1]
-        )
+        keys = [
+            file
+            for file in Path().rglob("*")
+            if file.is_file() and b"PRIVATE KEY" in file.read_bytes()
+        ]
+        assert [(file.stat().st_mode | file.parent.stat().st_mode) & 0o77 for file in keys] == [
+            0
+        ] * len(where[:1])
         Path("hurry").touch()
         assert process.wait(120) == 0
     assert not any(file.exists() for file in keys)
@@ -73,7 +93,9 @@ def test_the_callers_dask_configuration_is_never_touched():
         before, statuses = copy.deepcopy(dask.config.config), []
 
         def study(store):
-            results = run(datasets=modules(), classifiers="naive-bayes", folds=2, store=store, workers=1)
+            results = run(
+                datasets=modules(), classifiers="naive-bayes", folds=2, store=store, workers=1
+            )
             statuses.extend(results.frame()["status"])
 
         threads = [threading.Thread(target=study, args=[store]) for store in "ab"]

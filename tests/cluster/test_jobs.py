@@ -44,7 +44,8 @@ def logged_slurm():
     """An environment in which each submission and cancellation is noted, and then carried out."""
     for command in ("sbatch", "scancel"):
         path = stand_in(
-            command, f'echo {command} "$@" >> {Path("calls").resolve()}; exec /usr/bin/{command} "$@"'
+            command,
+            f'echo {command} "$@" >> {Path("calls").resolve()}; exec /usr/bin/{command} "$@"',
         )
     return os.environ | {"PATH": path}
 
@@ -70,16 +71,24 @@ def test_a_job_that_reaches_its_walltime_is_replaced():
 def test_scaling_down_cancels_no_busy_job():
     arguments = slow_experiment(0, extra=f"{QUEUE}cores = 2\nprocesses = 2\nmax_jobs = 2\n")
     # One cell outlasts all the others, so the run needs only one of the two processes of one job.
-    slow = (
-        f'{{ use = "{DEBUG}", name = "slow", seconds = 20, only_rows = 66, log = "{Path("fits").resolve()}", '
-    )
+    slow = f'{{ use = "{DEBUG}", name = "slow", seconds = 20, only_rows = 66, log = "{Path("fits").resolve()}", '
     slow += f'unless = "{Path("hurry").resolve()}" }}, '
-    text = Path("slow.toml").read_text().replace('"decision-tree", ', slow).replace("folds = 5", "folds = 3")
+    text = (
+        Path("slow.toml")
+        .read_text()
+        .replace('"decision-tree", ', slow)
+        .replace("folds = 5", "folds = 3")
+    )
     Path("slow.toml").write_text(text.replace('["none", "smote"]', '["none"]'))
-    Path("set0.csv").write_text("".join(Path("set0.csv").read_text().splitlines(keepends=True)[:101]))
+    Path("set0.csv").write_text(
+        "".join(Path("set0.csv").read_text().splitlines(keepends=True)[:101])
+    )
     cli(*arguments, "--store", "s", env=logged_slurm())
     assert len(Path("fits").read_text().split()) == 6, "a fit was started twice"
-    assert re.findall(r"^\w+", Path("calls").read_text(), re.MULTILINE) == ["sbatch"] * 2 + ["scancel"] * 2
+    assert (
+        re.findall(r"^\w+", Path("calls").read_text(), re.MULTILINE)
+        == ["sbatch"] * 2 + ["scancel"] * 2
+    )
     until(lambda: not jobs())
     assert_same_store("s", undisturbed(arguments))
 
@@ -111,11 +120,17 @@ def test_each_example_submits_a_closed_job_with_the_sites_options(
     monkeypatch.setenv("PATH", stand_in(cancel, 'echo "$@" > cancelled'))
     Path("key ring").mkdir()
     queue, port = (
-        skewbench.Experiment.load(Path(__file__).parents[2] / f"cluster/examples/{kind}.toml").cluster,
+        skewbench.Experiment.load(
+            Path(__file__).parents[2] / f"cluster/examples/{kind}.toml"
+        ).cluster,
         free_port(),
     )
     site_wide = {
-        "scheduler-options": {"host": "127.0.0.1", "port": port, "dashboard_address": "127.0.0.1:0"},
+        "scheduler-options": {
+            "host": "127.0.0.1",
+            "port": port,
+            "dashboard_address": "127.0.0.1:0",
+        },
         "worker-extra-args": ["--lifetime", "1h"],
         "shared-temp-directory": "key ring",
     }

@@ -59,10 +59,14 @@ def outdated_numpy():
 def test_a_run_waits_for_workers_checks_latecomers_and_replaces_lost_ones(stack, scheduler):
     arguments = slow_experiment(0.3)
     run = stack.enter_context(
-        background(*COMMAND, *arguments, "--store", "s", "--scheduler", "scheduler.json", log="run.log")
+        background(
+            *COMMAND, *arguments, "--store", "s", "--scheduler", "scheduler.json", log="run.log"
+        )
     )
     said("Waiting for a worker: the scheduler has none")
-    unfit = stack.enter_context(background(*worker_command(scheduler.address), env=outdated_numpy()))
+    unfit = stack.enter_context(
+        background(*worker_command(scheduler.address), env=outdated_numpy())
+    )
     said("none has the right versions")
     first = stack.enter_context(background(*worker_command(scheduler.address)))
     until(lambda: has_parts("s"))
@@ -87,7 +91,9 @@ def test_a_clients_cluster_is_left_running_and_clean(stack, scheduler):
         client.wait_for_workers(1)
         classifiers = {"fine": Debug(), "segfault": Debug("segfault"), "hoard": Debug("hoard")}
         cells = (
-            skewbench.run(datasets=modules(), classifiers=classifiers, folds=2, client=client, quiet=True)
+            skewbench.run(
+                datasets=modules(), classifiers=classifiers, folds=2, client=client, quiet=True
+            )
             .frame()
             .set_index("classifier")
         )
@@ -103,7 +109,9 @@ def test_a_clients_cluster_is_left_running_and_clean(stack, scheduler):
         assert client.submit(os.getpid).result() == worker.pid
 
 
-def test_ctrl_c_stops_native_code_on_a_shared_cluster_and_a_lost_scheduler_ends_the_run(stack, scheduler):
+def test_ctrl_c_stops_native_code_on_a_shared_cluster_and_a_lost_scheduler_ends_the_run(
+    stack, scheduler
+):
     worker = stack.enter_context(background(*worker_command(scheduler.address)))
     modules().to_csv("ours.csv", index=False)
     hanging = f'{processes.DEBUG}(fault="hang", log="{Path("began").resolve()}")'
@@ -151,7 +159,11 @@ def hosts():
             ip(f"netns add {tag}-{i}")
             ip(f"-n {tag} link add port{i} type veth peer name wire netns {tag}-{i}")
             ip(f"-n {tag} link set port{i} master bridge up")
-            for words in (f"addr add 192.0.2.{i + 1}/24 dev wire", "link set wire up", "link set lo up"):
+            for words in (
+                f"addr add 192.0.2.{i + 1}/24 dev wire",
+                "link set wire up",
+                "link set lo up",
+            ):
                 ip(f"-n {tag}-{i} {words}")
         yield [(f"192.0.2.{i + 1}", ["ip", "netns", "exec", f"{tag}-{i}"]) for i in range(4)]
     finally:
@@ -163,7 +175,9 @@ def hosts():
 def test_workers_with_private_disks_on_other_hosts_give_the_local_results(hosts, stack, tmp_path):
     shutil.copy(processes.DEBUG.rpartition(":")[0], "plug.py")
     arguments = slow_experiment(0.3)
-    Path("slow.toml").write_text(Path("slow.toml").read_text().replace(processes.DEBUG, "plug:Debug"))
+    Path("slow.toml").write_text(
+        Path("slow.toml").read_text().replace(processes.DEBUG, "plug:Debug")
+    )
     (_, at_home), (host, at_scheduler), *workers = hosts
     port = free_port()
     stack.enter_context(background(*at_scheduler, *scheduler_command(host, port)))
@@ -215,7 +229,9 @@ def test_tls_comes_from_dasks_configuration(stack):
         for role in ("SCHEDULER", "WORKER", "CLIENT")
         for kind in ("cert", "key")
     }
-    environment = os.environ | {f"DASK_DISTRIBUTED__COMM__TLS__{key}": file for key, file in settings.items()}
+    environment = os.environ | {
+        f"DASK_DISTRIBUTED__COMM__TLS__{key}": file for key, file in settings.items()
+    }
     environment["DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION"] = "True"
     port = free_port()
     stack.enter_context(
@@ -223,7 +239,8 @@ def test_tls_comes_from_dasks_configuration(stack):
     )
     stack.enter_context(
         background(
-            *worker_command(f"tls://127.0.0.1:{port}", "127.0.0.1", "--protocol", "tls"), env=environment
+            *worker_command(f"tls://127.0.0.1:{port}", "127.0.0.1", "--protocol", "tls"),
+            env=environment,
         )
     )
     until(lambda: listening(port))

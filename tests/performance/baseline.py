@@ -40,7 +40,9 @@ STANDARDISED = {
 
 
 def tuned(grid, *steps):
-    pipeline = make_pipeline(FunctionSampler(func=partial(balance, "smote", seed=0), validate=False), *steps)
+    pipeline = make_pipeline(
+        FunctionSampler(func=partial(balance, "smote", seed=0), validate=False), *steps
+    )
     grid = {f"{pipeline.steps[-1][0]}__{name}": values for name, values in grid.items()}
     return GridSearchCV(pipeline, grid, scoring="roc_auc", cv=3)
 
@@ -50,11 +52,17 @@ COMPOUND = {
     "easy-ensemble": imbalanced.EasyEnsembleClassifier,
     "balanced-bagging": imbalanced.BalancedBaggingClassifier,
     "balanced-random-forest": imbalanced.BalancedRandomForestClassifier,
-    "tuned-forest": lambda: tuned(SIZES | {"min_samples_leaf": [1, 5]}, ensemble.RandomForestClassifier()),
+    "tuned-forest": lambda: tuned(
+        SIZES | {"min_samples_leaf": [1, 5]}, ensemble.RandomForestClassifier()
+    ),
     "tuned-boosting": lambda: tuned(SIZES, ensemble.GradientBoostingClassifier()),
-    "tuned-knn": lambda: tuned({"n_neighbors": [1, 3, 5, 9, 15]}, StandardScaler(), KNeighborsClassifier()),
+    "tuned-knn": lambda: tuned(
+        {"n_neighbors": [1, 3, 5, 9, 15]}, StandardScaler(), KNeighborsClassifier()
+    ),
     "forward-bayes": lambda: make_pipeline(
-        StandardScaler(), SequentialFeatureSelector(GaussianNB(), scoring="roc_auc", cv=3), GaussianNB()
+        StandardScaler(),
+        SequentialFeatureSelector(GaussianNB(), scoring="roc_auc", cv=3),
+        GaussianNB(),
     ),
 }
 
@@ -97,7 +105,10 @@ def evaluate(dataset, X, y, fold, train, test, balancer, classifiers):
             fit_on, score_on = scaled if name in STANDARDISED else (X_train, X[test])
             scores = model.fit(fit_on, y_train).predict_proba(score_on)
             judged = (of_two_classes if y.max() == 1 else of_many_classes)(y[test], scores)
-            rows.append({"dataset": dataset, "balancer": balancer, "classifier": name, "fold": fold} | judged)
+            rows.append(
+                {"dataset": dataset, "balancer": balancer, "classifier": name, "fold": fold}
+                | judged
+            )
     return rows
 
 
@@ -113,5 +124,7 @@ def jobs(files, folds, balancers, classifiers):
 
 if __name__ == "__main__":
     out, folds, balancers, classifiers, *files = sys.argv[1:]
-    done = Parallel(n_jobs=-1)(jobs(files, int(folds), balancers.split(","), classifiers.split(",")))
+    done = Parallel(n_jobs=-1)(
+        jobs(files, int(folds), balancers.split(","), classifiers.split(","))
+    )
     pd.DataFrame([row for rows in done for row in rows]).to_parquet(out)

@@ -64,7 +64,11 @@ def ours(kind, name, train, test, rounds):
 
 
 def theirs(kind, build, train, test, rounds):
-    X, y, unseen = train.iloc[:, :-1].to_numpy(), train["bug"].to_numpy(), test.iloc[:, :-1].to_numpy()
+    X, y, unseen = (
+        train.iloc[:, :-1].to_numpy(),
+        train["bug"].to_numpy(),
+        test.iloc[:, :-1].to_numpy(),
+    )
     seconds = []
     for _ in range(rounds):
         model, began = build(), time.perf_counter()
@@ -89,5 +93,7 @@ def each_method(rounds):
             for pair in tables:
                 with threadpool_limits(1):
                     cells.append(f"{1000 * ours(kind, name, *pair, rounds):,.1f}")
-                    cells.append(f"{1000 * theirs(kind, build, *pair, rounds):,.1f}" if build else "")
+                    cells.append(
+                        f"{1000 * theirs(kind, build, *pair, rounds):,.1f}" if build else ""
+                    )
             print(f"| `{name}` | {' | '.join(cells)} |", flush=True)

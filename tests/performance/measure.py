@@ -46,15 +46,20 @@ def rare(rounds):
         generated(rows, 30, positives=0.002).to_csv("rare.csv", index=False)
         shutil.rmtree("store", ignore_errors=True)
         began, peak = time.perf_counter(), 0
-        run = psutil.Popen([*CLI, "run", "--data", "rare.csv", "--store", "store"], stdout=subprocess.DEVNULL)
+        run = psutil.Popen(
+            [*CLI, "run", "--data", "rare.csv", "--store", "store"], stdout=subprocess.DEVNULL
+        )
         while run.poll() is None:
             with suppress(psutil.Error):  # the proportional size counts a shared page once
                 peak = max(
-                    peak, sum(one.memory_full_info().pss for one in [run, *run.children(recursive=True)])
+                    peak,
+                    sum(one.memory_full_info().pss for one in [run, *run.children(recursive=True)]),
                 )
             time.sleep(0.5)
         assert not run.returncode
-        print(f"{rows:,} × 30: {time.perf_counter() - began:.1f} s, {peak / 2**20:.0f} MiB in all processes")
+        print(
+            f"{rows:,} × 30: {time.perf_counter() - began:.1f} s, {peak / 2**20:.0f} MiB in all processes"
+        )
 
 
 def compiling(rounds):
@@ -80,9 +85,7 @@ def cells(rounds):
 def coordinator(rounds):
     """Its own CPU time per task, the scheduler included: the slope between a small and a large run."""
     generated(100, 4).to_csv("tiny.csv", index=False)
-    program = (
-        "import skewbench.coordinator.scheduling as s; s.MOST_CELLS_PER_TASK = 1; import skewbench.__main__"
-    )
+    program = "import skewbench.coordinator.scheduling as s; s.MOST_CELLS_PER_TASK = 1; import skewbench.__main__"
     words = study(["tiny.csv"], 10, ["none"], ["majority"])[len(CLI) :]
     busy = [
         timed([PYTHON, "-c", program, *words, "--repeats", repeats], fresh="store")[2]
@@ -99,7 +102,10 @@ def large_store(rounds):
     keys = {"balancers": BALANCERS, "classifiers": trees, "repeats": 25, "quiet": True}
     skewbench.run(datasets={"d0": generated(100, 4)}, store="large", **keys)
     store, random = Store("large"), np.random.default_rng(0)
-    rows, manifest = store.read(store.stored("results")[0]), json.loads(store.files.read("store.json"))
+    rows, manifest = (
+        store.read(store.stored("results")[0]),
+        json.loads(store.files.read("store.json")),
+    )
     for name in (f"d{i}" for i in range(1, 100)):
         changed = {
             "dataset": [name] * len(rows),
@@ -118,7 +124,9 @@ def large_store(rounds):
         ["summary", "--factor", "pipeline"],
         ["stats", "--factor", "pipeline"],
     ):
-        seconds, peak, _ = sorted(timed([*CLI, *words, "large"]) for _ in range(rounds))[rounds // 2]
+        seconds, peak, _ = sorted(timed([*CLI, *words, "large"]) for _ in range(rounds))[
+            rounds // 2
+        ]
         print(f"5,000,000 rows, {' '.join(words)}: {seconds:.1f} s, {peak:.0f} MiB")
 
 
@@ -135,7 +143,9 @@ def reading(rounds):
 
 def commands(rounds):
     """Each command as a process, and its twin as a call in this process, where imports are paid already."""
-    print("| command | CLI, small | CLI, 10× | Python, small | Python, 10× |\n|---|---:|---:|---:|---:|")
+    print(
+        "| command | CLI, small | CLI, 10× | Python, small | Python, 10× |\n|---|---:|---:|---:|---:|"
+    )
     figures = {}
     for count in (4, 40):
         for i in range(count):
@@ -146,7 +156,9 @@ def commands(rounds):
             "classifiers": ["naive-bayes", "random-forest"],
         }
         keys = {"datasets": ["part*.csv"], **methods}
-        Path("x.toml").write_text("\n".join(f"{key} = {json.dumps(value)}" for key, value in keys.items()))
+        Path("x.toml").write_text(
+            "\n".join(f"{key} = {json.dumps(value)}" for key, value in keys.items())
+        )
         paper = {"datasets": [f"nasa:{name}" for name in ("CM1", "MW1")], "repeats": count // 4}
 
         def results():
@@ -154,14 +166,26 @@ def commands(rounds):
 
         sql = "select balancer, avg(score) from predictions group by all"
         twins = [
-            ("run --dry-run", "run x.toml --dry-run", lambda: skewbench.Experiment.load("x.toml").dry_run()),
-            ("audit", "audit x.toml --store store", lambda: skewbench.audit("x.toml", "store", quiet=True)),
+            (
+                "run --dry-run",
+                "run x.toml --dry-run",
+                lambda: skewbench.Experiment.load("x.toml").dry_run(),
+            ),
+            (
+                "audit",
+                "audit x.toml --store store",
+                lambda: skewbench.audit("x.toml", "store", quiet=True),
+            ),
             (
                 "reproduce",
                 f"reproduce selection --store store --data nasa:CM1 --data nasa:MW1 --repeats {count // 4}",
                 lambda paper=paper: skewbench.reproduce("selection", "store", quiet=True, **paper),
             ),
-            ("run", "run x.toml --store store", lambda: skewbench.run("x.toml", "store", quiet=True)),
+            (
+                "run",
+                "run x.toml --store store",
+                lambda: skewbench.run("x.toml", "store", quiet=True),
+            ),
             (
                 "run, finished",
                 "run x.toml --store store",
@@ -176,13 +200,19 @@ def commands(rounds):
             ("compare", "compare store --baseline none", lambda: results().compare("none")),
             ("stats", "stats store", lambda: results().stats()),
             ("query", ["query", "store", sql], lambda sql=sql: results().query(sql)),
-            ("figure", "figure store roc --out f.pdf", lambda: results().figure("roc").savefig("g.pdf")),
+            (
+                "figure",
+                "figure store roc --out f.pdf",
+                lambda: results().figure("roc").savefig("g.pdf"),
+            ),
             ("report", "report store", lambda: results().report()),
             ("recommend", "recommend store", lambda: results().recommend()),
             (
                 "predict",
                 "predict x.toml --store store --dataset part0 --new part1.csv --out p.csv",
-                lambda: skewbench.predict("x.toml", "store", dataset="part0", new="part1.csv", quiet=True),
+                lambda: skewbench.predict(
+                    "x.toml", "store", dataset="part0", new="part1.csv", quiet=True
+                ),
             ),
             (
                 "run --importance",
@@ -201,7 +231,9 @@ def commands(rounds):
         ]
         for name, words, call in twins:
             fresh = "store" if name in ("run", "run --importance", "audit", "reproduce") else None
-            seconds = timed([*CLI, *(words.split() if isinstance(words, str) else words)], fresh=fresh)[0]
+            seconds = timed(
+                [*CLI, *(words.split() if isinstance(words, str) else words)], fresh=fresh
+            )[0]
             if fresh:
                 shutil.rmtree(fresh)
             else:
@@ -221,9 +253,16 @@ def parity(rounds):
     scores = {}
     for engine in ("compiled", "sklearn"):
         # A cell's seed comes from its names, so each copy draws its own.
-        classifiers = {f"{name} {engine} {i}": name for name, count in seeds.items() for i in range(count)}
+        classifiers = {
+            f"{name} {engine} {i}": name for name, count in seeds.items() for i in range(count)
+        }
         results = skewbench.run(
-            datasets="promise", classifiers=classifiers, engine=engine, folds=5, store=engine, quiet=True
+            datasets="promise",
+            classifiers=classifiers,
+            engine=engine,
+            folds=5,
+            store=engine,
+            quiet=True,
         )
         scores[engine] = {metric: results.scores(metric) for metric in ("auc", "mcc")}
     print(
@@ -231,7 +270,9 @@ def parity(rounds):
     )
     for name in seeds:
         for metric in ("auc", "mcc"):
-            ours, theirs = (own[metric].filter(regex=f"^{name} ").to_numpy() for own in scores.values())
+            ours, theirs = (
+                own[metric].filter(regex=f"^{name} ").to_numpy() for own in scores.values()
+            )
             gap = ours.mean(axis=1) - theirs.mean(axis=1)
             across = np.abs(ours[:, :, None] - theirs[:, None]).mean()
             within = np.abs(theirs[:, :, None] - theirs[:, None]).sum() / (
@@ -263,8 +304,12 @@ BENCHMARKS = {
         for name, every in (("promise", 1), ("keel", 2), ("nasa", 4), ("jira", 8))
     },
     "many-classes": partial(against_baseline, "forests", "keel-multiclass", 10),
-    "plain-more": partial(against_baseline, "plain", ["promise-more:ant-1.6", "promise-more:prop-4"], 10),
-    "tall": lambda rounds: against_baseline("unbalanced", {"tall": generated(100_000, 50)}, 2, rounds),
+    "plain-more": partial(
+        against_baseline, "plain", ["promise-more:ant-1.6", "promise-more:prop-4"], 10
+    ),
+    "tall": lambda rounds: against_baseline(
+        "unbalanced", {"tall": generated(100_000, 50)}, 2, rounds
+    ),
     "wide": lambda rounds: against_baseline("plain", {"wide": generated(200, 5000)}, 3, rounds),
     "tiny": lambda rounds: against_baseline("unbalanced", {"tiny": generated(60, 4)}, 2, rounds),
     **{

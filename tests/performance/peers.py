@@ -12,7 +12,7 @@ from timing import CLASSIFIERS, HERE, PYTHON, flags, race, study, timed
 
 import skewbench
 from skewbench.matrix.matrix import Matrix
-from skewbench.storage.datasets.leaks import suspects
+from skewbench.storage.datasets.inference.leaks import suspects
 
 
 class Workload(NamedTuple):
@@ -31,7 +31,9 @@ TUNED = [
 WORKLOADS = {
     "plain": Workload(["none", "smote"], CLASSIFIERS),
     "unbalanced": Workload(["none"], CLASSIFIERS),
-    "ensembles": Workload(["none"], ["easy-ensemble", "balanced-bagging", "balanced-random-forest"]),
+    "ensembles": Workload(
+        ["none"], ["easy-ensemble", "balanced-bagging", "balanced-random-forest"]
+    ),
     "forests": Workload(["none", "smote"], ["random-forest", "extra-trees"]),
     "tuning": Workload(
         ["none"],
@@ -39,7 +41,9 @@ WORKLOADS = {
         ["--balancer", "smote", *flags("--classifier", TUNED)],
     ),
     "wrapper": Workload(
-        ["none"], ["forward-bayes"], ["--selector", "forward-selection", "--classifier", "naive-bayes"]
+        ["none"],
+        ["forward-bayes"],
+        ["--selector", "forward-selection", "--classifier", "naive-bayes"],
     ),
 }
 
@@ -64,8 +68,13 @@ def print_profile():
     training_sets = cells.drop_duplicates(["dataset", "balancer", "selector", "repeat", "fold"])
     seconds = cells.groupby("classifier")["fit_seconds"].sum().to_dict()
     seconds |= training_sets[["balance_seconds", "select_seconds"]].sum().to_dict()
-    each = {name: own / os.cpu_count() for name, own in sorted(seconds.items(), key=lambda one: -one[1])}
-    print(f"in methods: {sum(each.values()):.1f} s;", *(f"{name} {own:.1f}," for name, own in each.items()))
+    each = {
+        name: own / os.cpu_count() for name, own in sorted(seconds.items(), key=lambda one: -one[1])
+    }
+    print(
+        f"in methods: {sum(each.values()):.1f} s;",
+        *(f"{name} {own:.1f}," for name, own in each.items()),
+    )
 
 
 def against_baseline(workload, sources, folds, rounds, every=1):
@@ -102,7 +111,9 @@ def mlr3(collection, rounds, every=1):
 
 def forest(rounds):
     """INTEL_PYTHON names an interpreter that has scikit-learn-intelex."""
-    public = Matrix(skewbench.Experiment(["promise:ant-1.7", "jira:camel-2.11.0"])).datasets.values()
+    public = Matrix(
+        skewbench.Experiment(["promise:ant-1.7", "jira:camel-2.11.0"])
+    ).datasets.values()
     tables = [
         *((one.X, one.y) for one in public),
         make_classification(60_000, 30, n_informative=10, weights=[0.9], random_state=0),
@@ -119,7 +130,10 @@ def forest(rounds):
         medians = np.median([list(map(figures, interpreters)) for _ in range(rounds)], axis=0)
         print(
             X.shape,
-            *(f"{name} {own[0]:.3f} s, AUC {own[1]:.4f};" for name, own in zip(interpreters, medians)),
+            *(
+                f"{name} {own[0]:.3f} s, AUC {own[1]:.4f};"
+                for name, own in zip(interpreters, medians)
+            ),
         )
 
 
@@ -127,7 +141,8 @@ def weka(rounds):
     data = Path(os.environ["SKEWBENCH_DATA"])
     jar = "/usr/share/java/weka.jar"
     subprocess.run(
-        ["javac", "-cp", jar, "-d", ".", data.parent / "reference/programs/WekaSelection.java"], check=True
+        ["javac", "-cp", jar, "-d", ".", data.parent / "reference/programs/WekaSelection.java"],
+        check=True,
     )
     # One JVM per core. PC4 is most of the work, so each takes half of the repeats of every set.
     files = [data / f"nasa/{name}.arff" for name in ("CM1", "MW1", "PC1", "PC4")]
@@ -140,5 +155,8 @@ def weka(rounds):
         10,
     ]
     race(
-        "selection study against WEKA", lambda: timed(java, java), lambda: timed(ours, fresh="store"), rounds
+        "selection study against WEKA",
+        lambda: timed(java, java),
+        lambda: timed(ours, fresh="store"),
+        rounds,
     )

@@ -40,7 +40,10 @@ def timed(*commands, fresh=None):
         ]
         while any(process.poll() is None for process in running):
             if running[0].returncode is None:
-                peak, busy = max(peak, running[0].memory_info().rss), sum(running[0].cpu_times()[:2])
+                peak, busy = (
+                    max(peak, running[0].memory_info().rss),
+                    sum(running[0].cpu_times()[:2]),
+                )
             time.sleep(0.02)
         seconds = time.perf_counter() - began
         log.seek(0)
@@ -72,4 +75,8 @@ def generated(rows, features, seed=0, positives=0.15):
     random = np.random.default_rng(seed)
     X = random.normal(size=(rows, features)).round(6)
     risk = X[:, 0] + X[:, 1] * X[:, 2] + random.normal(size=rows)
-    return pd.DataFrame(X).add_prefix("x").assign(bug=(risk > np.quantile(risk, 1 - positives)).astype(int))
+    return (
+        pd.DataFrame(X)
+        .add_prefix("x")
+        .assign(bug=(risk > np.quantile(risk, 1 - positives)).astype(int))
+    )

@@ -79,7 +79,9 @@ def alive(processes):
     living = []
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):
-            living += [process] * (process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
+            living += [process] * (
+                process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+            )
     return living
 
 

@@ -10,9 +10,9 @@ import skewbench
 from skewbench import Experiment
 from skewbench.matrix.matrix import Matrix
 from skewbench.storage.datasets.loading import load
-from skewbench.tasks.outcomes import as_part
-from skewbench.tasks.plan import Cell
-from skewbench.tasks.walking import Computer
+from skewbench.tasks.pipeline.computer import Computer
+from skewbench.tasks.pipeline.outcomes import as_part
+from skewbench.tasks.pipeline.plan import Cell
 
 KEY = ["dataset", "balancer", "selector", "classifier", "protocol", "repeat", "fold"]
 
@@ -58,7 +58,13 @@ def computed(datasets, **keys):
     matrix = Matrix(Experiment(datasets, **keys))
     extent, parts = matrix.extent, []
     for name, others in matrix.trainers.items():
-        axes = range(extent.repeats), range(extent.folds), extent.balancer, extent.selector, extent.classifier
+        axes = (
+            range(extent.repeats),
+            range(extent.folds),
+            extent.balancer,
+            extent.selector,
+            extent.classifier,
+        )
         cells = [
             Cell(name, *methods, extent.protocol, repeat, fold)
             for repeat, fold, *methods in itertools.product(*axes)

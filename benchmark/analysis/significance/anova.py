@@ -114,5 +114,10 @@ def paired_t(comparison: Comparison, units: np.ndarray, options: Options) -> pd.
     # Differences that never vary have no t, so their signs are tested.
     p = np.where(varies, t_tail(t, len(units) - 1), np.where(mean == 0, 1, 2 * 0.5 ** len(units)))
     return pairs.assign(
-        difference=mean, t=t, df=len(units) - 1, p=p, holm_p=holm(p), significant=holm(p) < options.alpha
+        difference=mean,
+        t=t,
+        df=len(units) - 1,
+        p=p,
+        holm_p=holm(p),
+        significant=holm(p) < options.alpha,
     )

@@ -22,12 +22,24 @@ def bayes(comparison: Comparison, options: Options) -> Result:
     scope = "" if control is None else f" with {control}"
     gains = comparison.unit_merit[:, a].round(12) - comparison.unit_merit[:, b].round(12)
     if comparison.folds is None:
-        draws = np.random.default_rng(0).dirichlet([PRIOR] + [1.0] * len(gains), SAMPLES).astype(np.float32)
-        pairs[OUTCOMES], test = [_chances(own, draws, options.rope) for own in gains.T], "signed-rank test"
+        draws = (
+            np.random.default_rng(0)
+            .dirichlet([PRIOR] + [1.0] * len(gains), SAMPLES)
+            .astype(np.float32)
+        )
+        pairs[OUTCOMES], test = (
+            [_chances(own, draws, options.rope) for own in gains.T],
+            "signed-rank test",
+        )
     else:
-        pairs[OUTCOMES], test = _by_folds(gains, comparison.test_to_train, options.rope), "correlated t-test"
+        pairs[OUTCOMES], test = (
+            _by_folds(gains, comparison.test_to_train, options.rope),
+            "correlated t-test",
+        )
     sure = pairs[OUTCOMES].to_numpy() > 1 - options.alpha
-    pairs["decision"] = np.select(list(sure.T), ["a is better", "equivalent", "b is better"], "undecided")
+    pairs["decision"] = np.select(
+        list(sure.T), ["a is better", "equivalent", "b is better"], "undecided"
+    )
     pairs["rope"] = options.rope
     sentence = (
         f"Of {counted(len(pairs), 'pair')}{scope}, {sure[:, [0, 2]].sum()} differ in "
@@ -42,17 +54,26 @@ def _chances(gains: np.ndarray, weights: np.ndarray, rope: float) -> np.ndarray:
     halves = np.r_[0, gains] / 2
     averages = (halves[:, None] + halves).round(12)
     above, below = (
-        np.einsum("ij,ij->i", weights @ np.heaviside(side * averages - rope, 0.5).astype(np.float32), weights)
+        np.einsum(
+            "ij,ij->i",
+            weights @ np.heaviside(side * averages - rope, 0.5).astype(np.float32),
+            weights,
+        )
         for side in (1, -1)
     )
     if not gains.any():
         return np.array([0.0, 1.0, 0.0])
-    return np.bincount(np.argmax([above, 1 - above - below, below], axis=0), minlength=3) / len(weights)
+    return np.bincount(np.argmax([above, 1 - above - below, below], axis=0), minlength=3) / len(
+        weights
+    )
 
 
 def _by_folds(gains: np.ndarray, test_to_train: float, rope: float) -> np.ndarray:
     """The posterior of the mean gain is Student's t, with Nadeau and Bengio's variance."""
-    mean, error = gains.mean(axis=0), np.sqrt(np.maximum(squared_error(gains, test_to_train), 1e-60))
+    mean, error = (
+        gains.mean(axis=0),
+        np.sqrt(np.maximum(squared_error(gains, test_to_train), 1e-60)),
+    )
     above, below = (
         stdtr(len(gains) - 1, (side * mean - rope) / error) * gains.any(axis=0) for side in (1, -1)
     )

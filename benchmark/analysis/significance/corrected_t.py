@@ -16,7 +16,10 @@ from skewbench.analysis.significance.wording import (
 
 def corrected_t(comparison: Comparison, options: Options) -> Result:
     if len(comparison.scores) > 1:
-        return "The corrected t-test is for one data set. Add --by dataset, or filter with --where.", {}
+        return (
+            "The corrected t-test is for one data set. Add --by dataset, or filter with --where.",
+            {},
+        )
     folds = comparison.units.to_numpy(float)
     pairs = paired_t(comparison, folds, options)
     # The test is of the folds' own scores. Their mean need not be the score that all other tables show.

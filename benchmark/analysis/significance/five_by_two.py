@@ -23,9 +23,13 @@ def combined_f(comparison: Comparison, options: Options) -> Result:
     scores = folds.to_numpy(float).reshape(REPEATS, FOLDS, -1)
     differences = (scores[..., a] - scores[..., b]).round(12)
     variances = ((differences - differences.mean(axis=1, keepdims=True)) ** 2).sum(axis=(0, 1))
-    f = (differences**2).sum(axis=(0, 1)) / (2 * np.where(variances > NO_VARIANCE, variances, np.nan))
+    f = (differences**2).sum(axis=(0, 1)) / (
+        2 * np.where(variances > NO_VARIANCE, variances, np.nan)
+    )
     # Differences that never vary have no F, so their signs are tested.
     signs = sign_tail((differences > 0).sum(axis=(0, 1)), (differences < 0).sum(axis=(0, 1)))
     p = np.where(np.isnan(f), signs, special.fdtrc(REPEATS * FOLDS, REPEATS, f))
     pairs = pairs.assign(f=f, p=p, holm_p=holm(p), significant=holm(p) < options.alpha)
-    return on_one_dataset(comparison, pairs, "combined 5 × 2 F-test", options), {"combined_f": pairs}
+    return on_one_dataset(comparison, pairs, "combined 5 × 2 F-test", options), {
+        "combined_f": pairs
+    }

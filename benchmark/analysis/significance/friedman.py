@@ -49,7 +49,9 @@ def friedman(comparison: Comparison, options: Options) -> Result:
     a, b, pairs = comparison.pairs()
     pairs["rank_difference"] = gaps = mean_ranks[a] - mean_ranks[b]
     pairs["nemenyi_p"] = range_tail(np.abs(gaps) / error * np.sqrt(2), k)
-    pairs["significant"] = omnibus["significant"] & ((pairs["nemenyi_p"] < options.alpha) | (k == 2))
+    pairs["significant"] = omnibus["significant"] & (
+        (pairs["nemenyi_p"] < options.alpha) | (k == 2)
+    )
     ranking = pd.DataFrame(
         {
             comparison.factor: comparison.methods,
@@ -63,7 +65,9 @@ def friedman(comparison: Comparison, options: Options) -> Result:
         "nemenyi": pairs,
     }
 
-    sentence = overall(comparison, "Friedman" if np.isnan(exact) else "exact Friedman", deciding, options)
+    sentence = overall(
+        comparison, "Friedman" if np.isnan(exact) else "exact Friedman", deciding, options
+    )
     if options.control is not None:
         control = comparison.position(options.control)
         z = (mean_ranks[control] - mean_ranks) / error
@@ -75,9 +79,12 @@ def friedman(comparison: Comparison, options: Options) -> Result:
         tables["holm"] = against
         found = against[against["significant"]]
         better, worse = (
-            listed(found[comparison.factor][side]) or "no method" for side in (found["z"] > 0, found["z"] < 0)
+            listed(found[comparison.factor][side]) or "no method"
+            for side in (found["z"] > 0, found["z"] < 0)
         )
-        sentence += f" Against {options.control}, Holm's procedure finds {better} better and {worse} worse."
+        sentence += (
+            f" Against {options.control}, Holm's procedure finds {better} better and {worse} worse."
+        )
     elif omnibus["significant"]:
         sentence += " " + leader(
             comparison, pairs, -mean_ranks, "mean rank", "Nemenyi's test" if k > 2 else "the test"
@@ -104,8 +111,13 @@ def _exact_p(centred: np.ndarray) -> float:
     for row in doubled:
         orders = np.unique(list(itertools.permutations(row)), axis=0)
         grown = np.sort((sums[:, None] + orders).reshape(-1, k))
-        _, first, same = np.unique(grown @ 1024 ** np.arange(k), return_index=True, return_inverse=True)
-        sums, chances = grown[first], np.bincount(same, np.repeat(chances, len(orders))) / len(orders)
+        _, first, same = np.unique(
+            grown @ 1024 ** np.arange(k), return_index=True, return_inverse=True
+        )
+        sums, chances = (
+            grown[first],
+            np.bincount(same, np.repeat(chances, len(orders))) / len(orders),
+        )
     return min(float(chances[(sums**2).sum(axis=1) >= (doubled.sum(axis=0) ** 2).sum()].sum()), 1.0)
 
 

@@ -56,13 +56,17 @@ def groups_of(merit: Array, form: _Form = PARAMETRIC) -> Array:
 def scott_knott(comparison: Comparison, options: Options) -> Result:
     units = comparison.units
     columns = {"mean": units.mean(), "sd": units.std()}
-    return _result(comparison, "Scott-Knott ESD", groups_of(comparison.unit_merit), columns, comparison.sign)
+    return _result(
+        comparison, "Scott-Knott ESD", groups_of(comparison.unit_merit), columns, comparison.sign
+    )
 
 
 def non_parametric(comparison: Comparison, options: Options) -> Result:
     units, groups = comparison.units, groups_of(comparison.unit_merit, NON_PARAMETRIC)
     columns = {"median": units.median(), "q1": units.quantile(0.25), "q3": units.quantile(0.75)}
-    return _result(comparison, "The non-parametric Scott-Knott ESD", groups, columns, comparison.sign)
+    return _result(
+        comparison, "The non-parametric Scott-Knott ESD", groups, columns, comparison.sign
+    )
 
 
 def groups_by_dataset(comparison: Comparison) -> pd.DataFrame | None:
@@ -83,7 +87,12 @@ def double(comparison: Comparison, options: Options) -> Result:
     columns["mean"] = comparison.scores.mean()
     groups = groups_of(-first.to_numpy(float))
     sentence, tables = _result(comparison, "The double Scott-Knott ESD test", groups, columns, -1)
-    each = first.rename_axis(index="dataset", columns=comparison.factor).stack().rename("group").reset_index()
+    each = (
+        first.rename_axis(index="dataset", columns=comparison.factor)
+        .stack()
+        .rename("group")
+        .reset_index()
+    )
     return sentence, tables | {"groups_by_dataset": each}
 
 

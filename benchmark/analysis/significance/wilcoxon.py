@@ -32,7 +32,9 @@ def wilcoxon(comparison: Comparison, options: Options) -> Result:
         ranks.sum(axis=0),
         np.sqrt((ranks**2).sum(axis=0)) / 2,
     )
-    normal = 2 * ndtr(-np.maximum(np.abs(won - total / 2) - 0.5, 0) / np.where(spread > 0, spread, 1))
+    normal = 2 * ndtr(
+        -np.maximum(np.abs(won - total / 2) - 0.5, 0) / np.where(spread > 0, spread, 1)
+    )
     p = normal.copy()
     for pair in np.flatnonzero((gains != 0).sum(axis=0) <= EXACT_UP_TO):
         doubled = np.sort(2 * ranks[ranks[:, pair] > 0, pair]).astype(int)
@@ -49,7 +51,9 @@ def wilcoxon(comparison: Comparison, options: Options) -> Result:
         if pairs["significant"].any():
             sentence += " " + against_control(pairs, won - total / 2, options.control, "the test")
         return sentence, {"wilcoxon": pairs}
-    sentence = overall(comparison, test, pairs["holm_p"].min(), options).replace("smallest, ", "smallest ")
+    sentence = overall(comparison, test, pairs["holm_p"].min(), options).replace(
+        "smallest, ", "smallest "
+    )
     if pairs["significant"].any():
         # The test goes by signed ranks, which need not favour the method with the better mean.
         lead = np.bincount(a, won - total / 2, len(comparison.methods)) - np.bincount(

@@ -30,7 +30,9 @@ def overall(comparison: Comparison, test: str, p: float, options: Options) -> st
         counted(len(comparison.methods), comparison.factor),
         counted(len(comparison.scores), "data set"),
     )
-    return f"The {methods} {verdict} in {comparison.subject} over {datasets} ({test}, {p_value(p)})."
+    return (
+        f"The {methods} {verdict} in {comparison.subject} over {datasets} ({test}, {p_value(p)})."
+    )
 
 
 def differ_from_control(comparison: Comparison, differ: pd.Series, control: str) -> str:
@@ -49,12 +51,16 @@ def against_control(pairs: pd.DataFrame, leads: ArrayLike, control: str, test: s
     return f"Against {control}, {test} finds {better} better and {worse} worse."
 
 
-def leader(comparison: Comparison, pairs: pd.DataFrame, merit: np.ndarray, measure: str, test: str) -> str:
+def leader(
+    comparison: Comparison, pairs: pd.DataFrame, merit: np.ndarray, measure: str, test: str
+) -> str:
     """Who leads, and which others a post-hoc test tells it apart from."""
     ranked = [comparison.methods[i] for i in np.argsort(-merit, kind="stable")]
     own = pairs[pairs["significant"] & ((pairs["a"] == ranked[0]) | (pairs["b"] == ranked[0]))]
     apart = {*own["a"], *own["b"]}
-    behind, level = ([name for name in ranked[1:] if (name in apart) == wanted] for wanted in (True, False))
+    behind, level = (
+        [name for name in ranked[1:] if (name in apart) == wanted] for wanted in (True, False)
+    )
     lead = f"{ranked[0]} has the best {measure}"
     if not behind:
         return f"{lead}, but {test} does not tell it from {listed(level, 5)}."

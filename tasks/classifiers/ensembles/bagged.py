@@ -8,8 +8,8 @@ import numpy as np
 
 from skewbench.tasks.classifiers.ensembles.ensemble import PARAMETERS, Ensemble, Workshop
 from skewbench.tasks.classifiers.ensembles.library_bagging import NO_MINORITY
-from skewbench.tasks.method import Adjusted
-from skewbench.tasks.parameters import documented
+from skewbench.tasks.methods.method import Adjusted
+from skewbench.tasks.methods.parameters import documented
 
 
 class _Undersampling(Ensemble):
@@ -39,7 +39,9 @@ class _Undersampling(Ensemble):
             warnings.warn(NO_MINORITY, Adjusted, stacklevel=2)
             return few
         if self.sampling_strategy == "majority":
-            return np.concatenate([shop.undersample(1, self.replacement, few, others[-1]), *others[:-1]])
+            return np.concatenate(
+                [shop.undersample(1, self.replacement, few, others[-1]), *others[:-1]]
+            )
         if self.sampling_strategy == "all" and self.replacement:
             few = few[shop.random.randint(len(few), size=len(few))]
         return shop.undersample(self._ratio, self.replacement, few, *others)

@@ -6,8 +6,13 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, softmax
 
-from skewbench.tasks.classifiers.ensembles.ensemble import PARAMETERS, Ensemble, Workshop, probability_of
-from skewbench.tasks.parameters import documented
+from skewbench.tasks.classifiers.ensembles.ensemble import (
+    PARAMETERS,
+    Ensemble,
+    Workshop,
+    probability_of,
+)
+from skewbench.tasks.methods.parameters import documented
 
 Array = np.ndarray
 LEAST_LOSS = 1e-10  # a perfect round would get an infinite vote
@@ -63,14 +68,18 @@ class _Boosting(Ensemble):
         for turn in range(self.n_estimators):
             weight = np.maximum(softmax(logs), np.finfo(float).tiny)
             yield (member := self._member(shop, weight.reshape(len(shop.y), -1).sum(axis=1)))
-            wrong = _pseudo_losses(self._support(probability_of(member, shop.X, shop.rows.n_classes)), shop.y)
+            wrong = _pseudo_losses(
+                self._support(probability_of(member, shop.X, shop.rows.n_classes)), shop.y
+            )
             loss = min(max(weight @ wrong, LEAST_LOSS), 1 - LEAST_LOSS)
             self.votes_[turn] = self.learning_rate * np.log((1 - loss) / loss)
             logs = logs + self.votes_[turn] * self._growth(wrong, costs)
 
     def _margin(self, X: Array) -> Array:
         leanings = 2 * self._support(self._probabilities(X)) - 1
-        return np.asarray(self.votes_ @ np.moveaxis(leanings, 0, -2) / (np.abs(self.votes_).sum() or 1))
+        return np.asarray(
+            self.votes_ @ np.moveaxis(leanings, 0, -2) / (np.abs(self.votes_).sum() or 1)
+        )
 
     def decision_function(self, X: Any) -> Array:
         return self._margin(self._rows(X))
@@ -135,7 +144,9 @@ class SMOTEBoost(_Boosting):
         self.k_neighbors = k_neighbors
 
     def _member(self, shop: Workshop, weight: Array) -> Any:
-        lacking = [max(int(self._ratio * len(shop.majority)) - len(own), 0) for own in shop.by_size[:-1]]
+        lacking = [
+            max(int(self._ratio * len(shop.majority)) - len(own), 0) for own in shop.by_size[:-1]
+        ]
         return shop.fit(np.arange(len(weight)), weight, shop.smote(lacking, self.k_neighbors))
 
 

@@ -7,8 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
-from skewbench.tasks.classifiers.ensembles.ensemble import PARAMETERS, Ensemble, Workshop, probability_of
-from skewbench.tasks.parameters import documented
+from skewbench.tasks.classifiers.ensembles.ensemble import (
+    PARAMETERS,
+    Ensemble,
+    Workshop,
+    probability_of,
+)
+from skewbench.tasks.methods.parameters import documented
 
 Array = np.ndarray
 
@@ -27,7 +32,12 @@ class BalanceCascade(Ensemble):
     usual_member, takes_many_classes = "ensemble:AdaBoostClassifier", False
 
     def __init__(
-        self, *, n_stages: int = 4, n_estimators: int = 10, compiled: bool = False, random_state: Any = None
+        self,
+        *,
+        n_stages: int = 4,
+        n_estimators: int = 10,
+        compiled: bool = False,
+        random_state: Any = None,
     ) -> None:
         self.n_stages = n_stages
         self.n_estimators = n_estimators
@@ -95,5 +105,7 @@ class SelfPacedEnsemble(Ensemble):
         sizes = np.bincount(bins)
         shares = (sizes > 0) / (np.bincount(bins, hardness) / np.maximum(sizes, 1) + pace)
         quotas = np.diff((np.r_[0, shares.cumsum()] * count / shares.sum()).round()).astype(int)
-        places = np.repeat(sizes.cumsum() - sizes, quotas) + random.randint(np.repeat(sizes, quotas))
+        places = np.repeat(sizes.cumsum() - sizes, quotas) + random.randint(
+            np.repeat(sizes, quotas)
+        )
         return np.asarray(np.argsort(bins, kind="stable")[places])

@@ -15,12 +15,12 @@ from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 from skewbench.tasks.balancers.smote import between_neighbours
 from skewbench.tasks.classifiers.classifier import Classifier, Training
 from skewbench.tasks.classifiers.trees import estimators
-from skewbench.tasks.neighbours import nearest
-from skewbench.tasks.numbering import fitted_classifier
-from skewbench.tasks.parameters import AT_LEAST_ONE
-from skewbench.tasks.predicting import scores_of
-from skewbench.tasks.scaling import StandardUnits
-from skewbench.tasks.sharing import Memo
+from skewbench.tasks.compiled.neighbours import nearest
+from skewbench.tasks.methods.memo import Memo
+from skewbench.tasks.methods.numbering import fitted_classifier
+from skewbench.tasks.methods.parameters import AT_LEAST_ONE
+from skewbench.tasks.methods.predicting import scores_of
+from skewbench.tasks.preprocessing.scaling import StandardUnits
 
 Array = np.ndarray
 PARAMETERS = {
@@ -64,23 +64,31 @@ class Workshop:
     def _grower(self) -> Any:
         return self.template.grower(self.rows, is_member=True)
 
-    def fit(self, sample: Array, weight: Array | None = None, new_rows: NewRows | None = None) -> Any:
+    def fit(
+        self, sample: Array, weight: Array | None = None, new_rows: NewRows | None = None
+    ) -> Any:
         """`weight` is by row of the training set. `new_rows` get the mean weight."""
         X, y, given, memo, n_classes = self.rows
         weight = given if weight is None else weight
         own = None if weight is None else weight[sample] / weight[sample].mean()
         seed = self.random.randint(2**31)
         if self.compiled and new_rows is None:
-            return copy.copy(self.template).grow(self._grower, np.bincount(sample, own, len(y)), seed)
+            return copy.copy(self.template).grow(
+                self._grower, np.bincount(sample, own, len(y)), seed
+            )
         X, y = X[sample], y[sample]
         if new_rows is not None:
             X, y = np.vstack([X, new_rows.X]), np.r_[y, new_rows.y]
             own = None if own is None else np.r_[own, np.ones(len(new_rows.y))]
         if self.compiled:
-            grower = self.template.grower(Training(X, y, None, Memo(memo.threads), n_classes), is_member=True)
+            grower = self.template.grower(
+                Training(X, y, None, Memo(memo.threads), n_classes), is_member=True
+            )
             return copy.copy(self.template).grow(grower, own, seed)
         member = clone(self.template)
-        member.set_params(**{name: seed for name in member.get_params() if name.endswith("random_state")})
+        member.set_params(
+            **{name: seed for name in member.get_params() if name.endswith("random_state")}
+        )
         return fitted_classifier(member, X, y, **{} if own is None else {"sample_weight": own})
 
     def undersample(self, ratio: float, replace: bool, few: Array, *others: Array) -> Array:
@@ -89,20 +97,29 @@ class Workshop:
         for many in others:
             kept = min(int(len(few) / ratio), len(many))
             drawn = (
-                self.random.randint(len(many), size=kept) if replace else self.random.permutation(len(many))
+                self.random.randint(len(many), size=kept)
+                if replace
+                else self.random.permutation(len(many))
             )
             sample.append(many[drawn[:kept]])
         return np.concatenate(sample)
 
     def smote(self, counts: Sequence[int], k: int) -> NewRows:
         """So many rows for each class but the largest, in the order of `by_size`."""
-        blocks = [self._between(own, count, min(k, len(own) - 1)) for own, count in zip(self.by_size, counts)]
-        return NewRows(np.vstack(blocks), np.repeat([self.y[own[0]] for own in self.by_size[:-1]], counts))
+        blocks = [
+            self._between(own, count, min(k, len(own) - 1))
+            for own, count in zip(self.by_size, counts)
+        ]
+        return NewRows(
+            np.vstack(blocks), np.repeat([self.y[own[0]] for own in self.by_size[:-1]], counts)
+        )
 
     def _between(self, own: Array, count: int, k: int) -> Array:
         def search() -> Array:
             scaled = StandardUnits(self.rows.X, np.ones(self.X.shape[1], bool)).rows[own]
-            return nearest(scaled, scaled, k + 1).rows[:, min(k, 1) :]  # a lone row is its own neighbour
+            return nearest(scaled, scaled, k + 1).rows[
+                :, min(k, 1) :
+            ]  # a lone row is its own neighbour
 
         neighbours = self.rows.memo.once(("within class", self.y[own[0]], k), search)
         return between_neighbours(self.rows.X[own], neighbours, count, self.random)
@@ -119,7 +136,10 @@ class Ensemble(Classifier):
         "k_neighbors": [AT_LEAST_ONE],
         "k_bins": [AT_LEAST_ONE],
         "learning_rate": [Interval(Real, 0, None, closed="neither")],
-        "sampling_strategy": [Interval(Real, 0, 1, closed="right"), StrOptions({"auto", "majority", "all"})],
+        "sampling_strategy": [
+            Interval(Real, 0, 1, closed="right"),
+            StrOptions({"auto", "majority", "all"}),
+        ],
         "replacement": ["boolean"],
         "compiled": ["boolean"],
     }
@@ -146,7 +166,9 @@ class Ensemble(Classifier):
         if self.estimator is None:
             self._template()._validate_params()
         elif self.compiled:
-            raise ValueError("The compiled engine grows its own members, so it takes no `estimator`.")
+            raise ValueError(
+                "The compiled engine grows its own members, so it takes no `estimator`."
+            )
 
     @property
     def _ratio(self) -> float:
@@ -162,7 +184,9 @@ class Ensemble(Classifier):
 
     def _probabilities(self, X: Array) -> Array:
         rows = X.astype(np.float32) if self.compiled else X
-        return np.array([probability_of(member, rows, len(self.classes_)) for member in self.members_])
+        return np.array(
+            [probability_of(member, rows, len(self.classes_)) for member in self.members_]
+        )
 
     def _probability(self, X: Array) -> Array:
         return np.asarray(self._probabilities(X).mean(axis=0))

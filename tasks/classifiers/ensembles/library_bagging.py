@@ -7,7 +7,7 @@ import numpy as np
 from imblearn.ensemble import BalancedBaggingClassifier
 from imblearn.under_sampling import RandomUnderSampler
 
-from skewbench.tasks.method import Adjusted
+from skewbench.tasks.methods.method import Adjusted
 
 NO_MINORITY = "a bag drew no minority row, so its tree votes for the majority"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skewbench.tasks.classifiers.trees.ranking import BIN_BITS, BINS, Ranked, columns_of
-from skewbench.tasks.kernels import kernel
+from skewbench.tasks.compiled.kernels import kernel
 
 Array = np.ndarray
 SAMPLE_ROWS = 2**15  # of each class, to place the bins
@@ -21,7 +21,9 @@ class Binned(NamedTuple):
 
 def binned(X: Array, y: Array) -> Binned:
     classes = [np.flatnonzero(y == label) for label in np.unique(y)]
-    samples = [np.sort(columns_of(X[rows[:: -(-len(rows) // SAMPLE_ROWS)]]).columns) for rows in classes]
+    samples = [
+        np.sort(columns_of(X[rows[:: -(-len(rows) // SAMPLE_ROWS)]]).columns) for rows in classes
+    ]
     edges, counts = np.full((X.shape[1], BINS), np.inf), np.empty(X.shape[1], np.int64)
     for feature, own in enumerate(map(_edges, zip(*samples))):
         edges[feature, : len(own)], counts[feature] = own, len(own) + 1

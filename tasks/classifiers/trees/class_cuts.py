@@ -21,7 +21,7 @@ from skewbench.tasks.classifiers.trees.cuts import (
 )
 from skewbench.tasks.classifiers.trees.layout import FEW_ROWS, Nodes, Rules, Scratch
 from skewbench.tasks.classifiers.trees.ranking import Ranked
-from skewbench.tasks.kernels import kernel_part
+from skewbench.tasks.compiled.kernels import kernel_part
 
 Array = np.ndarray
 
@@ -37,7 +37,11 @@ def tally(n_rows: int, scratch: Scratch, total: float) -> bool:
             summed += weight[end]
             labels[end] = run
             end += ONE
-        scratch.run_class[run], scratch.run_end[run], scratch.tallies[0, run] = label, end, summed / total
+        scratch.run_class[run], scratch.run_end[run], scratch.tallies[0, run] = (
+            label,
+            end,
+            summed / total,
+        )
         run += ONE
     scratch.n_runs[0] = run
     return bool(run > ONE)
@@ -100,7 +104,9 @@ def _sum_by_rank(rows: Array, data: Ranked, feature: int, scratch: Scratch) -> i
     """Make one item of each rank's rows of one class, and count the items."""
     sums, width, count = scratch.cells[2], scratch.n_runs[0], 0
     for i in range(len(rows)):
-        cell = np.int64(data.ranks[rows[i], np.uint64(feature)]) * width + np.int64(scratch.lined[1, i])
+        cell = np.int64(data.ranks[rows[i], np.uint64(feature)]) * width + np.int64(
+            scratch.lined[1, i]
+        )
         sums[np.uint64(cell)] += scratch.lined[0, i]
     for rank in range(data.n_distinct[feature]):
         for label in range(width):
@@ -133,14 +139,18 @@ def _sort_by_rank(rows: Array, data: Ranked, feature: int, scratch: Scratch) -> 
 
 
 @kernel_part
-def _random_cut(rows: Array, value: Array, scratch: Scratch, least: int, total: float, best: float) -> Cut:
+def _random_cut(
+    rows: Array, value: Array, scratch: Scratch, least: int, total: float, best: float
+) -> Cut:
     threshold, weight = draw_threshold(rows, value, scratch), scratch.lined[0]
     if threshold == CONSTANT:
         return best, CONSTANT
     count, left, start = 0, 0.0, 0
     for run in range(scratch.n_runs[0]):
         end = scratch.run_end[run]
-        n_left, own, _ = left_sums(scratch.values[start:end], threshold, weight[start:end], weight[start:end])
+        n_left, own, _ = left_sums(
+            scratch.values[start:end], threshold, weight[start:end], weight[start:end]
+        )
         scratch.tallies[1, run] = own
         count, left, start = count + n_left, left + own, end
     gain = _squares(scratch.tallies, scratch.n_runs[0], left) / (left * (total - left))
@@ -161,7 +171,12 @@ def class_cut(
     total: float,
     best: float,
 ) -> Cut:
-    least, weight, labels, value = rules.min_samples_leaf, scratch.lined[0], scratch.lined[1], scratch.values
+    least, weight, labels, value = (
+        rules.min_samples_leaf,
+        scratch.lined[0],
+        scratch.lined[1],
+        scratch.values,
+    )
     cut: Cut
     if rules.random_cuts:
         cut = _random_cut(rows, data.columns[feature], scratch, least, total, best)

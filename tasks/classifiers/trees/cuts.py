@@ -10,10 +10,12 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from skewbench.tasks.classifiers.trees.layout import FEW_ROWS, Scratch
 from skewbench.tasks.classifiers.trees.prefetching import fetch_ahead, looking_ahead
 from skewbench.tasks.classifiers.trees.ranking import Ranked
-from skewbench.tasks.kernels import kernel_part, vector_part
+from skewbench.tasks.compiled.kernels import kernel_part, vector_part
 
 Array = np.ndarray
-Cut = tuple[float, float]  # the gain to beat from now on, and the threshold: NaN if it was not beaten
+Cut = tuple[
+    float, float
+]  # the gain to beat from now on, and the threshold: NaN if it was not beaten
 SAME_VALUE = np.float32(1e-7)  # scikit-learn makes no cut between closer values
 MARGIN = 1 + 1e-11  # rounding must not decide between equal cuts: the first one tried wins
 NOISE = 1e-28  # nor between cuts that gain nothing
@@ -164,7 +166,9 @@ def histogram_cut(
 
 
 @vector_part
-def left_sums(values: Array, threshold: float, weight: Array, residual: Array) -> tuple[int, float, float]:
+def left_sums(
+    values: Array, threshold: float, weight: Array, residual: Array
+) -> tuple[int, float, float]:
     count, left, summed = 0, 0.0, 0.0
     for i in range(len(values)):
         goes = values[i] <= threshold
@@ -192,7 +196,9 @@ def draw_threshold(rows: Array, value: Array, scratch: Scratch) -> float:
 
 
 @kernel_part
-def random_cut(rows: Array, value: Array, scratch: Scratch, least: int, total: float, best: float) -> Cut:
+def random_cut(
+    rows: Array, value: Array, scratch: Scratch, least: int, total: float, best: float
+) -> Cut:
     threshold, values = draw_threshold(rows, value, scratch), scratch.values[: len(rows)]
     if threshold == CONSTANT:
         return best, CONSTANT

@@ -14,7 +14,7 @@ from skewbench.tasks.classifiers.classifier import Classifier, Training
 from skewbench.tasks.classifiers.trees import layout
 from skewbench.tasks.classifiers.trees.growing import Grower
 from skewbench.tasks.classifiers.trees.ranking import BIN_ABOVE_ROWS
-from skewbench.tasks.parameters import documented
+from skewbench.tasks.methods.parameters import documented
 
 Array = np.ndarray
 Share = float | str | None
@@ -57,18 +57,28 @@ class Trees(Classifier):
         )
         wanted: Any = self.max_features
         by_name = {None: n_features, "sqrt": math.sqrt(n_features), "log2": math.log2(n_features)}
-        tried = max(1, int(by_name.get(wanted, wanted * n_features if isinstance(wanted, float) else wanted)))
+        tried = max(
+            1,
+            int(by_name.get(wanted, wanted * n_features if isinstance(wanted, float) else wanted)),
+        )
         # Keeping every feature in order pays only when most of them are tried at each node.
         presorted = 2 * tried >= n_features and not self.bootstrap and not self._random_cuts
         # On a large table, an ensemble's trees make up for the coarser cuts of bins. One tree cannot.
         if n_rows > BIN_ABOVE_ROWS and not self._random_cuts:
             presorted = not is_member and self.nests_in is None
         return layout.Rules(
-            int(self.max_depth or n_rows), max(split, 2 * leaf), leaf, tried, self._random_cuts, presorted
+            int(self.max_depth or n_rows),
+            max(split, 2 * leaf),
+            leaf,
+            tried,
+            self._random_cuts,
+            presorted,
         )
 
     def grower(self, rows: Training, *, is_member: bool = False) -> Grower:
-        rules = self._rules(len(rows.X), rows.X.shape[1], is_member)._replace(n_classes=int(rows.n_classes))
+        rules = self._rules(len(rows.X), rows.X.shape[1], is_member)._replace(
+            n_classes=int(rows.n_classes)
+        )
         return Grower(rows.X, rows.y, rows.memo, rules)
 
     def _planting(self, seed: int) -> layout.Planting:
@@ -214,7 +224,9 @@ class GradientBoostingClassifier(_Boosting):
         return self.prior_ + self.learning_rate * self.grown_.leaf_sums(X)
 
     def predict(self, X: Any) -> Array:
-        positive = self.decision_function(X) >= 0  # scikit-learn gives a tie to the second class here
+        positive = (
+            self.decision_function(X) >= 0
+        )  # scikit-learn gives a tie to the second class here
         return np.asarray(self.classes_[positive.astype(int)])
 
 
@@ -227,7 +239,11 @@ class AdaBoostClassifier(_Boosting):
     def __init__(
         self, *, n_estimators: int = 50, learning_rate: float = 1.0, random_state: Any = None
     ) -> None:
-        self.n_estimators, self.learning_rate, self.random_state = n_estimators, learning_rate, random_state
+        self.n_estimators, self.learning_rate, self.random_state = (
+            n_estimators,
+            learning_rate,
+            random_state,
+        )
 
     def _planting(self, seed: int) -> layout.Planting:
         return layout.Planting(layout.ADAPTIVE, seed, float(self.learning_rate))

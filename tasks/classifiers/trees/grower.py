@@ -12,9 +12,16 @@ from skewbench.tasks.classifiers.trees.cuts import (
     sort_few,
     uniform,
 )
-from skewbench.tasks.classifiers.trees.layout import FEATURES_AT_ONCE, FEW_ROWS, Many, Nodes, Rules, Scratch
+from skewbench.tasks.classifiers.trees.layout import (
+    FEATURES_AT_ONCE,
+    FEW_ROWS,
+    Many,
+    Nodes,
+    Rules,
+    Scratch,
+)
 from skewbench.tasks.classifiers.trees.ranking import Ranked
-from skewbench.tasks.kernels import kernel_part, vector_part
+from skewbench.tasks.compiled.kernels import kernel_part, vector_part
 
 EPSILON = float(np.finfo(np.float64).eps)
 
@@ -35,7 +42,12 @@ def grow(
     waiting, free = 1, root + 1
     while waiting:
         waiting -= 1
-        node, start, end, depth = stack[waiting, 0], stack[waiting, 1], stack[waiting, 2], stack[waiting, 3]
+        node, start, end, depth = (
+            stack[waiting, 0],
+            stack[waiting, 1],
+            stack[waiting, 2],
+            stack[waiting, 3],
+        )
         rows = scratch.rows[depth & 1][start:end]
         total = summed = 0.0
         for i in range(len(rows)):
@@ -50,7 +62,9 @@ def grow(
             mixed = tally(len(rows), scratch, total)
         else:
             weights = scratch.lined[0][: len(rows)]
-            mixed = may_split and _centre(weights, scratch.lined[1], summed / total) > EPSILON * total
+            mixed = (
+                may_split and _centre(weights, scratch.lined[1], summed / total) > EPSILON * total
+            )
         if may_split and mixed:
             feature, threshold = _best_split(data, rules, scratch, start, end, depth, total, many)
         nodes.feature[node] = feature
@@ -96,15 +110,28 @@ def _centre(weight: np.ndarray, target: np.ndarray, mean: float) -> float:
 
 @kernel_part
 def _best_split(
-    data: Ranked, rules: Rules, scratch: Scratch, start: int, end: int, depth: int, total: float, many: Many
+    data: Ranked,
+    rules: Rules,
+    scratch: Scratch,
+    start: int,
+    end: int,
+    depth: int,
+    total: float,
+    many: Many,
 ) -> tuple[int, float]:
-    rows, features, least = scratch.rows[depth & 1][start:end], scratch.features, rules.min_samples_leaf
+    rows, features, least = (
+        scratch.rows[depth & 1][start:end],
+        scratch.features,
+        rules.min_samples_leaf,
+    )
     chosen, chosen_threshold, best = -1, np.nan, -1.0
     orders = scratch.orders[depth & 1 if depth else 2]
     if rules.presorted:
         for i in range(len(rows)):
             scratch.residual[rows[i]] = scratch.lined[1, i]
-    by_histogram = many is None and not (rules.random_cuts or rules.presorted) and len(rows) > FEW_ROWS
+    by_histogram = (
+        many is None and not (rules.random_cuts or rules.presorted) and len(rows) > FEW_ROWS
+    )
     varies, first, drawn = False, 0, 0
     for turn in range(len(features)):
         # As in scikit-learn, drawing goes on while every feature drawn is constant in the node.
@@ -120,7 +147,9 @@ def _best_split(
                 fill_slots(rows, data, features[first:drawn], scratch)
         feature = features[turn]
         if many is not None:
-            best, threshold = class_cut(rows, start, orders, data, feature, rules, scratch, total, best)
+            best, threshold = class_cut(
+                rows, start, orders, data, feature, rules, scratch, total, best
+            )
         elif rules.random_cuts:
             best, threshold = random_cut(rows, data.columns[feature], scratch, least, total, best)
         elif not by_histogram:
@@ -131,9 +160,13 @@ def _best_split(
                 sort_few(rows, data, feature, scratch)
                 items, value = scratch.items[: len(rows)], scratch.values
                 weight, residual = scratch.lined[0], scratch.lined[1]
-            best, threshold = scan(items, weight, residual, value, least - 1, len(rows) - least, total, best)
+            best, threshold = scan(
+                items, weight, residual, value, least - 1, len(rows) - least, total, best
+            )
         else:
-            best, threshold = histogram_cut(rows, data, feature, turn - first, scratch, least, total, best)
+            best, threshold = histogram_cut(
+                rows, data, feature, turn - first, scratch, least, total, best
+            )
         varies |= threshold != CONSTANT
         if threshold > CONSTANT:
             chosen, chosen_threshold = feature, threshold
@@ -164,7 +197,9 @@ def _divide(
     by_rank, column, n_left = not (rules.presorted or rules.random_cuts), np.uint64(feature), 0
     for i in range(len(rows)):
         value = (
-            data.distinct[column, data.ranks[rows[i], column]] if by_rank else data.columns[column, rows[i]]
+            data.distinct[column, data.ranks[rows[i], column]]
+            if by_rank
+            else data.columns[column, rows[i]]
         )
         scratch.goes_left[rows[i]] = goes = value <= threshold
         n_left += goes
@@ -173,7 +208,10 @@ def _divide(
         orders = scratch.orders[depth & 1 if depth else 2]
         for other in range(len(orders)):
             _partition(
-                orders[other][start:end], scratch.orders[below, other][start:end], n_left, scratch.goes_left
+                orders[other][start:end],
+                scratch.orders[below, other][start:end],
+                n_left,
+                scratch.goes_left,
             )
     return start + n_left
 

@@ -8,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from skewbench.tasks.classifiers.trees import layout, ranking
-from skewbench.tasks.sharing import Memo
+from skewbench.tasks.methods.memo import Memo
 
 Array = np.ndarray
 EQUAL_CHANCES = np.empty(0)
-MOST_SPARE_NODES = 2**24  # room for the largest trees that could grow. It is touched only as they do
+MOST_SPARE_NODES = (
+    2**24
+)  # room for the largest trees that could grow. It is touched only as they do
 
 
 class Grown(NamedTuple):
@@ -34,7 +36,8 @@ class Grown(NamedTuple):
     def first(self, count: int) -> "Grown":
         starts = np.cumsum([0, *(len(nodes.roots) for nodes in self.parts)])
         parts = (
-            nodes._replace(roots=nodes.roots[: max(count - at, 0)]) for nodes, at in zip(self.parts, starts)
+            nodes._replace(roots=nodes.roots[: max(count - at, 0)])
+            for nodes, at in zip(self.parts, starts)
         )
         return Grown(tuple(parts), self.votes[:count])
 
@@ -62,7 +65,9 @@ class Grower:
         # These trees do not depend on one another, and each has its own seed, so any split gives the same.
         at_once = max(MOST_SPARE_NODES // (self.rules.n_classes * len(self.y)), 1)
         count = min(max(-(-n_trees // at_once // self.threads), 1) * self.threads, n_trees)
-        batches = [range(*ends) for ends in pairwise(np.linspace(0, n_trees, count + 1).astype(int))]
+        batches = [
+            range(*ends) for ends in pairwise(np.linspace(0, n_trees, count + 1).astype(int))
+        ]
 
         def grow_batch(trees: range) -> Grown:
             own = self.scratch if self.threads == 1 else self.new_scratch()
@@ -70,7 +75,9 @@ class Grower:
 
         with ThreadPoolExecutor(self.threads) as pool:
             grown = list((map if self.threads == 1 else pool.map)(grow_batch, batches))
-        return Grown(tuple(one.parts[0] for one in grown), np.concatenate([one.votes for one in grown]))
+        return Grown(
+            tuple(one.parts[0] for one in grown), np.concatenate([one.votes for one in grown])
+        )
 
     def _grow(
         self, plan: layout.Planting, trees: range, weight: Array | None, scratch: layout.Scratch
@@ -90,4 +97,6 @@ class Grower:
             cuts = feature >= 0
             number[cuts] = self.bins.in_values(feature[cuts], number[cuts])
         shares = room.shares[: scratch.n_shares[0]].copy()
-        return Grown((layout.Nodes(feature, left, number, room.roots[:n_trees], shares),), votes[:n_trees])
+        return Grown(
+            (layout.Nodes(feature, left, number, room.roots[:n_trees], shares),), votes[:n_trees]
+        )

@@ -52,7 +52,9 @@ class Scratch(NamedTuple):
     total: np.ndarray
     goes_left: np.ndarray
     lined: np.ndarray  # a node's weights and residuals, in the order of its rows
-    slots: np.ndarray  # their sums, by feature and rank. A complex number keeps the two side by side
+    slots: (
+        np.ndarray
+    )  # their sums, by feature and rank. A complex number keeps the two side by side
     slot_weight: np.ndarray  # its two parts
     slot_residual: np.ndarray
     slot_rows: np.ndarray
@@ -77,7 +79,9 @@ def make_nodes(n_rows: int, n_trees: int, rules: Rules) -> Nodes:
     most, width = n_trees * min(2 * n_rows, 2 ** (min(rules.max_depth, 40) + 1)), rules.n_classes
     shares = np.empty((0, 0))
     if width > 2:
-        shares = np.empty((width + n_trees * (n_rows // 2), width))  # a mixed leaf has two rows at least
+        shares = np.empty(
+            (width + n_trees * (n_rows // 2), width)
+        )  # a mixed leaf has two rows at least
         shares[:width] = np.eye(width)
     kinds = np.int32, np.uint32, np.float64
     return Nodes(*(np.empty(most, kind) for kind in kinds), np.empty(n_trees, np.uint32), shares)  # type: ignore[call-arg]

@@ -18,7 +18,7 @@ from skewbench.tasks.classifiers.trees.layout import (
     Scratch,
 )
 from skewbench.tasks.classifiers.trees.ranking import Ranked
-from skewbench.tasks.kernels import kernel, kernel_part
+from skewbench.tasks.compiled.kernels import kernel, kernel_part
 
 Array = np.ndarray
 
@@ -111,7 +111,9 @@ def _draw_rows(scratch: Scratch, cumulative: Array) -> None:
 @kernel_part
 def _set_gradients(scratch: Scratch, y: Array, plan: Planting, tree: int) -> None:
     for row in range(len(y)):
-        scratch.total[row] = scratch.total[row] + plan.rate * scratch.fitted[row] if tree else plan.start
+        scratch.total[row] = (
+            scratch.total[row] + plan.rate * scratch.fitted[row] if tree else plan.start
+        )
         probability = 1 / (1 + math.exp(-scratch.total[row]))
         scratch.target[row] = y[row] - probability
         scratch.curvature[row] = probability * (1 - probability)

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from skewbench.tasks.kernels import kernel_part
+from skewbench.tasks.compiled.kernels import kernel_part
 
 ROWS_AHEAD = 24
 CACHED_RANKS = 2**18  # a table this small stays in the processor's cache

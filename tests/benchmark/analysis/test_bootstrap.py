@@ -3,12 +3,12 @@ import pytest
 from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 
-from skewbench.analysis import weighted
 from skewbench.analysis.bootstrap import estimate, level_with_best, resample
 from skewbench.analysis.effects import level_by_t
 from skewbench.matrix.metrics import named_metric
-from skewbench.tasks.metrics import METRICS
-from skewbench.tasks.named_metric import Predictions
+from skewbench.tasks.metrics import weighted
+from skewbench.tasks.metrics.named_metric import Predictions
+from skewbench.tasks.metrics.two_classes import METRICS
 
 AUC = named_metric("auc")
 
@@ -18,7 +18,12 @@ def folds_of(label, score, units=None, folds=5):
     parts = (np.flatnonzero(units % folds == fold) for fold in range(folds))
     return [
         weighted.TestSet(
-            0, units[own], label[own], 1.0 + own % 7, score[:, own], (score[:, own] > 0.5).astype(np.int8)
+            0,
+            units[own],
+            label[own],
+            1.0 + own % 7,
+            score[:, own],
+            (score[:, own] > 0.5).astype(np.int8),
         )
         for own in parts
     ]
@@ -49,7 +54,9 @@ def simulated(seed, true_aucs, rows=200, copies=1):
     label = (np.arange(rows) < 0.2 * rows).astype(np.int8)
     noise = 0.5 * random.normal(size=rows) + 0.75**0.5 * random.normal(size=(len(true_aucs), rows))
     score = noise + np.outer(2**0.5 * norm.ppf(true_aucs), label)
-    tests = folds_of(label.repeat(copies), score.repeat(copies, axis=1), np.arange(rows).repeat(copies))
+    tests = folds_of(
+        label.repeat(copies), score.repeat(copies, axis=1), np.arange(rows).repeat(copies)
+    )
     once = (
         weighted.weighted(one, AUC, whole_dataset=False)(np.ones((len(one.label), 1), np.float32))
         for one in tests
@@ -57,7 +64,9 @@ def simulated(seed, true_aucs, rows=200, copies=1):
     return tests, np.mean(list(once), axis=0).ravel()
 
 
-@pytest.mark.parametrize("true_aucs", [np.full(60, 0.5), np.linspace(0.6, 0.75, 60)], ids=["noise", "signal"])
+@pytest.mark.parametrize(
+    "true_aucs", [np.full(60, 0.5), np.linspace(0.6, 0.75, 60)], ids=["noise", "signal"]
+)
 def test_the_corrected_score_is_unbiased_and_its_interval_covers_the_truth(true_aucs):
     naive, errors, covered, kept = [], [], [], []
     for seed in range(150):
@@ -73,14 +82,20 @@ def test_the_corrected_score_is_unbiased_and_its_interval_covers_the_truth(true_
 
 
 def test_copies_that_are_drawn_together_add_no_certainty():
-    (single, observed), (fourfold, _) = (simulated(0, [0.7, 0.6], copies=copies) for copies in (1, 4))
-    found = [estimate(observed, resample(tests, AUC, "pooled", 0), 0.05) for tests in (single, fourfold)]
+    (single, observed), (fourfold, _) = (
+        simulated(0, [0.7, 0.6], copies=copies) for copies in (1, 4)
+    )
+    found = [
+        estimate(observed, resample(tests, AUC, "pooled", 0), 0.05) for tests in (single, fourfold)
+    ]
     np.testing.assert_allclose(*found, atol=1e-6)
 
 
 def test_a_clear_winner_keeps_its_score_and_has_no_equal():
     tests, observed = simulated(0, [0.55, 0.95, 0.6])
-    assert observed[1] == pytest.approx(np.mean([roc_auc_score(one.label, one.score[1]) for one in tests]))
+    assert observed[1] == pytest.approx(
+        np.mean([roc_auc_score(one.label, one.score[1]) for one in tests])
+    )
     resampled = resample(tests, AUC, "pooled", 0)
     corrected, low, high = estimate(observed, resampled, 0.05)
     assert low < corrected == observed[1] < high

@@ -24,7 +24,9 @@ from support.tables import modules, run
 )
 @pytest.mark.parametrize("metric", ["auc", "mcc"])
 def test_it_follows_its_formula_and_agrees_with_the_other_tables(keys, ratio, metric):
-    results = run(datasets=modules(200), balancers="smote", classifiers=["naive-bayes", "knn"], **keys)
+    results = run(
+        datasets=modules(200), balancers="smote", classifiers=["naive-bayes", "knn"], **keys
+    )
     cells = results.frame()
     folds = cells.pivot(index=["repeat", "fold"], columns="classifier", values=metric)
     gaps = folds["naive-bayes"] - folds["knn"]
@@ -40,7 +42,9 @@ def test_it_follows_its_formula_and_agrees_with_the_other_tables(keys, ratio, me
         == pytest.approx(compared["difference"])
         == -results.summary(metric)["mean"].diff()[1]
     )
-    assert compared["ci_high"] - compared["ci_low"] == pytest.approx(2 * stats.t.ppf(0.975, df) * error)
+    assert compared["ci_high"] - compared["ci_low"] == pytest.approx(
+        2 * stats.t.ppf(0.975, df) * error
+    )
 
 
 @pytest.mark.parametrize("name", ["holdout", "bootstrap"])
@@ -61,7 +65,9 @@ def test_it_keeps_its_level_between_two_equally_good_learners(name):
             [[accuracy(X, *split) for X in features] for split in splits], columns=["a", "b"]
         )
         tables = run_test(
-            [Comparison(folds.mean().to_frame().T, folds=folds, test_to_train=ratio)], None, Options()
+            [Comparison(folds.mean().to_frame().T, folds=folds, test_to_train=ratio)],
+            None,
+            Options(),
         ).tables
         return bool(tables) and tables["corrected_t"]["significant"][0]
 

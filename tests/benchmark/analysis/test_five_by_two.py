@@ -14,7 +14,11 @@ KEYS = {"datasets": modules(200), "classifiers": ["decision-tree", "logistic-reg
 
 def test_it_is_the_default_test_and_follows_the_papers_formula():
     results = run(**KEYS, scheme="5x2")
-    halves = results.frame("predictions").query("classifier == 'decision-tree'").groupby(["repeat", "fold"])
+    halves = (
+        results.frame("predictions")
+        .query("classifier == 'decision-tree'")
+        .groupby(["repeat", "fold"])
+    )
     assert halves["label"].agg(["size", "sum"]).to_numpy().tolist() == [[100, 20]] * 10
     assert len({frozenset(rows["row"]) for _, rows in halves}) == 10
 
@@ -24,7 +28,9 @@ def test_it_is_the_default_test_and_follows_the_papers_formula():
     f = (p**2).sum() / (2 * sum(variances))
     found = results.stats()
     assert "combined 5 × 2 F-test" in found.sentences[0]
-    assert found["combined_f"][["f", "p"]].iloc[0].tolist() == pytest.approx([f, stats.f.sf(f, 10, 5)])
+    assert found["combined_f"][["f", "p"]].iloc[0].tolist() == pytest.approx(
+        [f, stats.f.sf(f, 10, 5)]
+    )
 
 
 def test_it_keeps_its_level_where_folds_are_independent():

@@ -24,7 +24,9 @@ def table(values):
 
 
 def close(found, expected):
-    np.testing.assert_allclose(np.asarray(found, float), np.asarray(expected, float), rtol=0, atol=1e-6)
+    np.testing.assert_allclose(
+        np.asarray(found, float), np.asarray(expected, float), rtol=0, atol=1e-6
+    )
 
 
 @pytest.mark.parametrize("name", ["classifiers", "four-sets", "ties"])
@@ -48,10 +50,14 @@ def test_every_figure_matches_r(name):
     ):
         close(found[ours].set_index("method")[column][list(r[key])], list(r[key].values()))
     found["compare"] = pd.DataFrame(
-        [results.compare(b).set_index("method").loc[a] for a, b in itertools.combinations(methods, 2)]
+        [
+            results.compare(b).set_index("method").loc[a]
+            for a, b in itertools.combinations(methods, 2)
+        ]
     )
     homes = {
-        name: ("compare", name) for name in ("better", "equal", "worse", "difference", "ci_low", "ci_high")
+        name: ("compare", name)
+        for name in ("better", "equal", "worse", "difference", "ci_low", "ci_high")
     }
     homes |= {name: ("post_hoc", name) for name in ("tukey_p", "lsd_p", "bonferroni_p")} | {
         "cliffs_delta": ("cliff", "cliffs_delta"),
@@ -71,7 +77,9 @@ def test_every_figure_matches_r(name):
 )
 def test_the_range_distribution_matches_scipy(k, df):
     q = np.array([0, 0.3, 2, 3.5, 5, 6.5, 12])
-    np.testing.assert_allclose(range_tail(q, k, df), stats.studentized_range.sf(q, k, df), atol=1e-8)
+    np.testing.assert_allclose(
+        range_tail(q, k, df), stats.studentized_range.sf(q, k, df), atol=1e-8
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -98,23 +106,30 @@ def test_the_bayesian_test_matches_a_direct_simulation():
     for w in random.dirichlet([0.5] + [1] * 12, 8000):
         mass, sums = np.outer(w, w), np.add.outer(z, z)
         wins[
-            np.argmax([mass[sums > 0.02].sum(), mass[np.abs(sums) < 0.02].sum(), mass[sums < -0.02].sum()])
+            np.argmax(
+                [mass[sums > 0.02].sum(), mass[np.abs(sums) < 0.02].sum(), mass[sums < -0.02].sum()]
+            )
         ] += 1 / 8000
     found = (
-        Results(table(scores)).stats("bayes")["bayes"][["p_a_better", "p_equivalent", "p_b_better"]].iloc[0]
+        Results(table(scores))
+        .stats("bayes")["bayes"][["p_a_better", "p_equivalent", "p_b_better"]]
+        .iloc[0]
     )
     assert 0.05 < wins.max() < 0.95
     np.testing.assert_allclose(found.to_numpy(float), wins, atol=0.025)
 
 
-@pytest.mark.parametrize(("datasets", "methods"), [(4, 3), (7, 3), (8, 2), (30, 2), (20, 6), (1, 3)])
+@pytest.mark.parametrize(
+    ("datasets", "methods"), [(4, 3), (7, 3), (8, 2), (30, 2), (20, 6), (1, 3)]
+)
 def test_the_default_test_keeps_its_level_under_a_true_null(datasets, methods):
     random, trials = np.random.default_rng(datasets), 600
 
     def rejects():
         scores = table(
             (
-                random.normal(size=(max(datasets, 10), 1)) + random.normal(size=(max(datasets, 10), methods))
+                random.normal(size=(max(datasets, 10), 1))
+                + random.normal(size=(max(datasets, 10), methods))
             ).round(1)
         )
         one = (

@@ -27,7 +27,11 @@ METHODS = (
     ],
 )
 PUBLIC = [
-    *(one for one in map(skewbench.__getattr__, skewbench.__all__) if not one.__name__.endswith("Error")),
+    *(
+        one
+        for one in map(skewbench.__getattr__, skewbench.__all__)
+        if not one.__name__.endswith("Error")
+    ),
     *(
         getattr(kind, name)
         for kind, names in zip((skewbench.Experiment, skewbench.Results), METHODS)

@@ -61,7 +61,7 @@ def spelled(request, monkeypatch):
     if request.param == "frame":
         return frame
     if request.param == "large csv":
-        monkeypatch.setattr("skewbench.storage.datasets.delimited.LARGE_BYTES", 0)
+        monkeypatch.setattr("skewbench.storage.datasets.readers.delimited.LARGE_BYTES", 0)
     ending = request.param.split()[-1]
     save = {"csv": frame.to_csv, "xlsx": frame.to_excel, "parquet": frame.to_parquet}[ending]
     save(f"new.{ending}", index=False)
@@ -80,14 +80,14 @@ def test_text_reaches_parquet_as_written(spelled):
 
 @pytest.mark.parametrize("name", ["key", "country"])
 def test_the_quick_reader_of_large_files_changes_nothing(name, monkeypatch):
-    monkeypatch.setattr("skewbench.storage.datasets.delimited.LARGE_BYTES", 0)
+    monkeypatch.setattr("skewbench.storage.datasets.readers.delimited.LARGE_BYTES", 0)
     pd.concat([pd.DataFrame(WRITTEN)[name], NEW], axis=1).to_csv("new.csv", index=False)
     predict("new.csv", "out.csv")
     assert cells(name) == WRITTEN[name]
 
 
 def test_a_large_file_with_neither_header_nor_target_keeps_its_ids(monkeypatch):
-    monkeypatch.setattr("skewbench.storage.datasets.delimited.LARGE_BYTES", 0)
+    monkeypatch.setattr("skewbench.storage.datasets.readers.delimited.LARGE_BYTES", 0)
     order = ["bug", "key", "loc", "wmc"]
     TRAIN.assign(key=range(100))[order].to_csv("train.csv", index=False, header=False)
     NEW.assign(key="007")[order[1:]].to_csv("new.csv", index=False, header=False)

@@ -16,7 +16,11 @@ from support.processes import cli
 from support.tables import modules, run
 
 NUMBERS = ["loc", "churn", "wmc", "cohesion", "age"]
-ONE = {"balancers": ["none", "threshold-moving"], "classifiers": "logistic-regression", "quiet": True}
+ONE = {
+    "balancers": ["none", "threshold-moving"],
+    "classifiers": "logistic-regression",
+    "quiet": True,
+}
 
 
 def table(rows, seed):
@@ -38,7 +42,9 @@ def by_hand(new):
 
 
 def predict(new, datasets=TRAIN, **keys):
-    return skewbench.predict(datasets=datasets, new=new, **ONE | {"pipeline": "threshold-moving"} | keys)
+    return skewbench.predict(
+        datasets=datasets, new=new, **ONE | {"pipeline": "threshold-moving"} | keys
+    )
 
 
 def saved(frame, name="new.csv", **keys):
@@ -61,27 +67,33 @@ def saved(frame, name="new.csv", **keys):
 def test_it_equals_a_pipeline_built_by_hand_however_the_file_is_saved(form):
     found = predict(form())
     assert list(map(str.lower, found.columns)) == ["row", "id", "score", "predicted"]
-    assert found.iloc[:, 1].tolist() == NEW["id"].tolist() and found["row"].tolist() == list(range(30))
+    assert found.iloc[:, 1].tolist() == NEW["id"].tolist() and found["row"].tolist() == list(
+        range(30)
+    )
     np.testing.assert_allclose(found["score"], by_hand(NEW), atol=1e-9)
     np.testing.assert_array_equal(found["predicted"], by_hand(NEW) >= 0.2)
 
 
 @pytest.mark.parametrize("rows", [1, 30])
 def test_unseen_categories_and_new_gaps_take_the_usual_values(rows, capsys):
-    found = predict(saved(NEW[:rows].assign(team="Mars", age=np.nan, wmc=-999)), missing="-999", quiet=False)
+    found = predict(
+        saved(NEW[:rows].assign(team="Mars", age=np.nan, wmc=-999)), missing="-999", quiet=False
+    )
     usual = NEW[:rows].assign(team="Core", age=TRAIN["age"].median(), wmc=TRAIN["wmc"].median())
     np.testing.assert_allclose(found["score"], by_hand(usual), atol=1e-9)
     assert 'has not seen "Mars"' in capsys.readouterr().err
 
 
 def test_codes_are_known_when_they_are_saved_as_fractions():
-    train, new = (one.assign(team=one["team"].map({"Web": 1, "Core": 2, "Ops": 10})) for one in (TRAIN, NEW))
+    train, new = (
+        one.assign(team=one["team"].map({"Web": 1, "Core": 2, "Ops": 10})) for one in (TRAIN, NEW)
+    )
     found = predict(saved(new.astype({"team": float})), train, categorical="team")
     np.testing.assert_allclose(found["score"], by_hand(NEW), atol=1e-9)
 
 
 def test_a_large_files_identifiers_stay_as_written(monkeypatch):
-    monkeypatch.setattr("skewbench.storage.datasets.delimited.LARGE_BYTES", 0)
+    monkeypatch.setattr("skewbench.storage.datasets.readers.delimited.LARGE_BYTES", 0)
     new = NEW.assign(key=[str(2**62 + number) for number in range(30)], note="=1+1", score=-4)
     predict(saved(new), out="out.csv")
     found = pd.read_csv("out.csv", dtype=str)
@@ -93,7 +105,11 @@ def test_a_large_files_identifiers_stay_as_written(monkeypatch):
 def test_with_no_header_columns_go_by_place_with_or_without_the_target(target):
     order = [*NUMBERS, "team"]
     order.insert(target - 1, "bug")
-    keys = {"datasets": saved(TRAIN[order], "train.csv", header=False), "no_header": True, "target": target}
+    keys = {
+        "datasets": saved(TRAIN[order], "train.csv", header=False),
+        "no_header": True,
+        "target": target,
+    }
     for new in (NEW[order], NEW[order].drop(columns="bug")):
         for form in (saved(new, header=False), pd.read_csv("new.csv", header=None)):
             np.testing.assert_allclose(predict(form, **keys)["score"], by_hand(NEW), atol=1e-9)
@@ -140,14 +156,21 @@ def test_the_command_runs_what_is_lacking_and_takes_the_recommended_pipeline():
         best = skewbench.Results("s").recommend(metric)["recommendation"]["pipeline"][0]
         assert f"{best} was fitted" in said
         named = skewbench.predict(datasets="train.csv", new="new.csv", pipeline=best, quiet=True)
-        pd.testing.assert_frame_equal(pd.read_csv("o.csv", dtype={"id": str}), named, check_dtype=False)
+        pd.testing.assert_frame_equal(
+            pd.read_csv("o.csv", dtype={"id": str}), named, check_dtype=False
+        )
     assert "0 to compute" in said
 
 
 @pytest.mark.parametrize(
     "keys",
     [
-        {"balancers": "smote", "selectors": "relief", "classifiers": "random-forest", "preprocess": "log1p"},
+        {
+            "balancers": "smote",
+            "selectors": "relief",
+            "classifiers": "random-forest",
+            "preprocess": "log1p",
+        },
         {"balancers": "threshold-moving", "classifiers": 'knn(calibrate="isotonic")'},
         {
             "classifiers": 'svm(calibrate="sigmoid", tune={C=[1, 2]}, tune_threshold=true)',

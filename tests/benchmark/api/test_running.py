@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 
 import skewbench
 from skewbench import Experiment, InputError
-from skewbench.tasks.seeds import seed_for
+from skewbench.tasks.methods.seeds import seed_for
 from support.tables import assert_same_store, computed, modules, stored
 
 SAMPLER = """
@@ -58,7 +58,10 @@ def test_stored_predictions_equal_a_pipeline_built_by_hand():
         }.items():
             smote = SMOTE(random_state=seed_for(7, "ours", 0, fold, "balancer", "smote"))
             pipeline = make_pipeline(
-                SimpleImputer(strategy="median", add_indicator=True), smote, SelectKBest(k=3), *ending
+                SimpleImputer(strategy="median", add_indicator=True),
+                smote,
+                SelectKBest(k=3),
+                *ending,
             ).fit(X[train], y[train])
             rows = predictions[(predictions["classifier"] == name) & (predictions["fold"] == fold)]
             assert rows[["row", "label", "predicted"]].to_numpy().T.tolist() == [
@@ -66,7 +69,9 @@ def test_stored_predictions_equal_a_pipeline_built_by_hand():
                 list(y[test]),
                 list(pipeline.predict(X[test])),
             ]
-            np.testing.assert_allclose(rows["score"], pipeline.predict_proba(X[test])[:, 1], atol=1e-12)
+            np.testing.assert_allclose(
+                rows["score"], pipeline.predict_proba(X[test])[:, 1], atol=1e-12
+            )
 
 
 @pytest.mark.parametrize("balancer", ["cir", "class-weight"])
@@ -83,7 +88,10 @@ def test_a_cells_pipeline_reproduces_it_on_a_users_frame(balancer, classifier):
         "folds": 3,
     }
     rows = computed(frame, **keys)[1].query("fold == 1")
-    train, unseen = frame.drop(index=rows["row"]), frame.loc[rows["row"]].drop(columns="bug").iloc[:, ::-1]
+    train, unseen = (
+        frame.drop(index=rows["row"]),
+        frame.loc[rows["row"]].drop(columns="bug").iloc[:, ::-1],
+    )
     pipeline = Experiment(frame, **keys).pipeline(fold=1).fit(train, train["bug"])
     np.testing.assert_allclose(pipeline.predict_proba(unseen)[:, 1], rows["score"], atol=1e-12)
     np.testing.assert_array_equal(pipeline.predict(unseen), rows["predicted"])
@@ -138,7 +146,9 @@ def test_a_changed_meaning_stops_the_run_until_replace(study, change, named, red
     assert_same_store("store", study.store.location)
     run(changed, "store", replace=True, workers=0)
     cells = skewbench.Results("store").frame()
-    pd.testing.assert_frame_equal(cells[cells["run"] != study.frame()["run"][0]], cells.query(redone))
+    pd.testing.assert_frame_equal(
+        cells[cells["run"] != study.frame()["run"][0]], cells.query(redone)
+    )
     assert len(cells) == 6 * 18 * 2 * changed.validation.folds
     assert len(stored("store", "predictions")) == cells["n_test"].sum()
 
@@ -173,7 +183,9 @@ def test_a_script_needs_no_main_guard_and_may_define_its_own_method():
         "folds=2).frame()['status'].tolist())"
     )
     for news in ("2 to compute", "0 to compute"):
-        done = subprocess.run([sys.executable, "tasks.py"], capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            [sys.executable, "tasks.py"], capture_output=True, text=True, check=True
+        )
         assert done.stdout == "once\n['ok', 'ok']\n"
         assert news in done.stderr
 

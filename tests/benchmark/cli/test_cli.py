@@ -16,12 +16,16 @@ def test_the_quickstart_runs_offline_and_prints_its_tables(monkeypatch):
     done = cli("run", "quickstart")
     assert "±" in done.stdout and "random-forest" in done.stdout
     assert "cm1-promise: 498 rows, 49 positive (defects = true), 21 features" in done.stderr
-    assert pd.read_parquet("stores/quickstart/results")["status"].value_counts().to_dict() == {"ok": 675}
+    assert pd.read_parquet("stores/quickstart/results")["status"].value_counts().to_dict() == {
+        "ok": 675
+    }
 
 
 def test_the_quickstart_gives_the_same_rows_with_no_fork(monkeypatch):
     cli("run", "quickstart", "--store", "forked", "--folds", 2)
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2] / "support/without_posix"), prepend=":")
+    monkeypatch.setenv(
+        "PYTHONPATH", str(Path(__file__).parents[2] / "support/without_posix"), prepend=":"
+    )
     cli("run", "quickstart", "--store", "fresh", "--folds", 2)
     assert_same_store("forked", "fresh")
 
@@ -29,9 +33,9 @@ def test_the_quickstart_gives_the_same_rows_with_no_fork(monkeypatch):
 def test_init_writes_an_experiment_and_never_overwrites_one():
     cli("init")
     assert (
-        json.loads(cli("run", "experiment.toml", "--dry-run", "--folds", 5, "--format", "json").stdout)[0][
-            "cells"
-        ]
+        json.loads(
+            cli("run", "experiment.toml", "--dry-run", "--folds", 5, "--format", "json").stdout
+        )[0]["cells"]
         == 90
     )
     assert "exists" in cli("init", status=2).stderr
@@ -113,10 +117,16 @@ def test_csv_and_json_keep_the_apis_numbers_in_full(study):
         io.StringIO(cli("summary", store, *options, "--format", "csv").stdout), dtype={"mean": str}
     )
     assert list(map(float, as_csv["mean"])) == study.summary(**scope)["mean"].tolist()
-    as_json = json.loads(cli("compare", store, "--baseline", "svm", *options, "--format", "json").stdout)
+    as_json = json.loads(
+        cli("compare", store, "--baseline", "svm", *options, "--format", "json").stdout
+    )
     assert [row["ci_low"] for row in as_json] == study.compare("svm", **scope)["ci_low"].tolist()
-    as_json = json.loads(cli("stats", store, "--test", "anova", *options, "--format", "json").stdout)
-    assert [row["p"] for row in as_json["anova"]] == study.stats("anova", **scope)["anova"]["p"].tolist()
+    as_json = json.loads(
+        cli("stats", store, "--test", "anova", *options, "--format", "json").stdout
+    )
+    assert [row["p"] for row in as_json["anova"]] == study.stats("anova", **scope)["anova"][
+        "p"
+    ].tolist()
 
 
 def test_help_imports_no_numeric_library():

@@ -34,7 +34,9 @@ def test_replace_stops_where_cells_would_be_lost(change, lost, named):
     for protocol in ("in-fold", "balance-first"):
         run(datasets=A | B, protocol=protocol, **KEYS)
     shutil.copytree("s", "before")
-    with pytest.raises(InputError, match=rf"(?s)lose {lost} finished cells.*{named}.*--replace.*another"):
+    with pytest.raises(
+        InputError, match=rf"(?s)lose {lost} finished cells.*{named}.*--replace.*another"
+    ):
         run(**KEYS | {"datasets": A} | change, replace=True)
     assert_same_store("s", "before")
     assert Results("s").summary().equals(Results("before").summary())
@@ -77,11 +79,17 @@ def test_recompute_redoes_one_method_whose_change_cannot_be_seen():
     ("table", "name", "methods"),
     [
         (CLASSIFIERS, "knn", {"classifiers": "knn"}),
-        (CLASSIFIERS, "knn", {"selectors": {"use": "forward-selection", "estimator": {"use": "knn"}}}),
+        (
+            CLASSIFIERS,
+            "knn",
+            {"selectors": {"use": "forward-selection", "estimator": {"use": "knn"}}},
+        ),
         (BALANCERS, "cir", {"balancers": skewbench.CIR()}),
     ],
 )
-def test_a_new_revision_of_a_built_in_method_never_mixes_with_the_old(table, name, methods, monkeypatch):
+def test_a_new_revision_of_a_built_in_method_never_mixes_with_the_old(
+    table, name, methods, monkeypatch
+):
     keys = KEYS | {"datasets": A, "classifiers": "majority"} | methods
     run(**keys)
     monkeypatch.setitem(table, name, replace(table[name], revision=table[name].revision + 1))
@@ -92,7 +100,11 @@ def test_a_new_revision_of_a_built_in_method_never_mixes_with_the_old(table, nam
 def test_a_run_shows_its_own_matrix_alone():
     first = run(datasets=A, repeats=2, **KEYS)
     expected = first.summary()
-    for keys in ({"classifiers": "naive-bayes"}, {}, {"datasets": A, "classifiers": ["knn", "majority"]}):
+    for keys in (
+        {"classifiers": "naive-bayes"},
+        {},
+        {"datasets": A, "classifiers": ["knn", "majority"]},
+    ):
         keys = KEYS | {"datasets": B} | keys
         shared, alone = run(**keys), run(**keys | {"store": f"alone{len(list(Path().iterdir()))}"})
         pd.testing.assert_frame_equal(shared.summary(), alone.summary())
@@ -100,7 +112,11 @@ def test_a_run_shows_its_own_matrix_alone():
         assert shared.status().sentences == alone.status().sentences
         for table in ("results", "predictions", "datasets"):
             count = f"select count(*) from {table}"
-            assert len(shared.frame(table)) == len(alone.frame(table)) == shared.query(count).iloc[0, 0]
+            assert (
+                len(shared.frame(table))
+                == len(alone.frame(table))
+                == shared.query(count).iloc[0, 0]
+            )
     pd.testing.assert_frame_equal(first.summary(), expected)
 
 
@@ -140,7 +156,10 @@ def test_a_store_that_grows_at_random_loses_nothing_and_equals_fresh_ones(seed):
         return sorted(chance.sample(names, chance.choice([1, len(names), len(names)])))
 
     def keys_of(state, datasets, balancers, classifiers, **more):
-        methods = {"knn": f"knn(n_neighbors={state['knn']})", "smote": f"smote(k_neighbors={state['smote']})"}
+        methods = {
+            "knn": f"knn(n_neighbors={state['knn']})",
+            "smote": f"smote(k_neighbors={state['smote']})",
+        }
         return {
             "datasets": {name: modules(40, state[name], 0.3) for name in datasets},
             "balancers": [methods.get(name, name) for name in balancers],
@@ -150,7 +169,9 @@ def test_a_store_that_grows_at_random_loses_nothing_and_equals_fresh_ones(seed):
         } | more
 
     for _ in range(14):
-        state = now | {name: now[name] + 1 for name in chance.sample(sorted(now), chance.random() < 0.5)}
+        state = now | {
+            name: now[name] + 1 for name in chance.sample(sorted(now), chance.random() < 0.5)
+        }
         names = some("a", "b", "c"), some("none", "smote"), some("knn", "naive-bayes")
         design = {
             "repeats": chance.choice([1, 2, 2]),
@@ -163,7 +184,9 @@ def test_a_store_that_grows_at_random_loses_nothing_and_equals_fresh_ones(seed):
             assert Results("s").frame().set_index(KEY)["run"].equals(cells["run"])
             continue
         now = now | {
-            name: state[name] for name in ("seed", "folds", *itertools.chain(*names)) if name in state
+            name: state[name]
+            for name in ("seed", "folds", *itertools.chain(*names))
+            if name in state
         }
         before, cells = cells, Results("s").frame().set_index(KEY)
         assert before.index.difference(cells.index).empty
@@ -172,9 +195,18 @@ def test_a_store_that_grows_at_random_loses_nothing_and_equals_fresh_ones(seed):
 
     for protocol, rows in stored("s").groupby("protocol"):
         every = keys_of(
-            made_with, "abc", ["none", "smote"], ["knn", "naive-bayes"], repeats=2, protocol=protocol
+            made_with,
+            "abc",
+            ["none", "smote"],
+            ["knn", "naive-bayes"],
+            repeats=2,
+            protocol=protocol,
         )
         for table, fresh in zip(("results", "predictions"), computed(**every)):
             ours = stored("s", table).query("protocol == @protocol").reset_index(drop=True)
-            fresh = fresh.merge(rows[KEY], on=KEY).sort_values(KEY, kind="stable", ignore_index=True)
-            pd.testing.assert_frame_equal(ours, fresh[ours.columns], check_exact=True, check_dtype=False)
+            fresh = fresh.merge(rows[KEY], on=KEY).sort_values(
+                KEY, kind="stable", ignore_index=True
+            )
+            pd.testing.assert_frame_equal(
+                ours, fresh[ours.columns], check_exact=True, check_dtype=False
+            )

@@ -51,7 +51,9 @@ def fresh(**keys):
     return "fresh"
 
 
-@pytest.mark.parametrize("asked", [{"replace": True}, {"recompute": "Mine"}, {"replace": True, "seed": 1}])
+@pytest.mark.parametrize(
+    "asked", [{"replace": True}, {"recompute": "Mine"}, {"replace": True, "seed": 1}]
+)
 def test_a_typo_leaves_the_old_cells_as_they_were(before, asked):
     write_plug_in(TYPO)
     with pytest.raises(RunError, match=r"(?s)keeps its cells.*3 cells: classifier Mine: NameError"):
@@ -90,7 +92,9 @@ def test_a_cell_that_failed_before_holds_back_no_replacement():
 
 def test_a_failure_in_adding_importances_replaces_no_result(before):
     Path("settings").write_text("1 / 0")
-    with pytest.raises(RunError, match=r"(?s)6 stored cells failed when computed again.*ZeroDivisionError"):
+    with pytest.raises(
+        RunError, match=r"(?s)6 stored cells failed when computed again.*ZeroDivisionError"
+    ):
         run(**KEYS, importance=True)
     assert_same_store("s", before)
 
@@ -104,13 +108,18 @@ def test_cells_that_are_computed_again_keep_their_importances(cause):
     else:
         write_plug_in(BETTER)
     run(**KEYS, recompute="Mine" if cause == "recompute" else (), replace=cause == "replace")
-    pd.testing.assert_frame_equal(stored("s", "importances"), stored(fresh(importance=True), "importances"))
+    pd.testing.assert_frame_equal(
+        stored("s", "importances"), stored(fresh(importance=True), "importances")
+    )
 
 
-def test_a_stop_at_any_write_never_mixes_old_and_new_and_the_same_command_finishes(before, monkeypatch):
+def test_a_stop_at_any_write_never_mixes_old_and_new_and_the_same_command_finishes(
+    before, monkeypatch
+):
     write_plug_in(BETTER)
     old, new = (
-        stored(store).query("classifier == 'Mine'").set_index(KEY)["brier"] for store in (before, fresh())
+        stored(store).query("classifier == 'Mine'").set_index(KEY)["brier"]
+        for store in (before, fresh())
     )
     assert (old != new).all()
     seen = set()
@@ -154,7 +163,18 @@ def test_the_command_that_ctrl_c_advises_keeps_the_progress(flag):
     run(**keys, store="s")
     shutil.copytree("s", "before")
     Path("settings").write_text("time.sleep(0.3)")
-    words = ["run", "--data", "?.csv", "--classifier", "mine:Mine", *flag, "--store", "s", "--workers", "0"]
+    words = [
+        "run",
+        "--data",
+        "?.csv",
+        "--classifier",
+        "mine:Mine",
+        *flag,
+        "--store",
+        "s",
+        "--workers",
+        "0",
+    ]
     with background(*COMMAND, *words) as process:
         until(lambda: has_parts("s/replacement"))
         process.send_signal(signal.SIGINT)

@@ -15,14 +15,19 @@ from support.tables import modules
 def from_file(text, **overrides):
     Path("lab").mkdir(exist_ok=True)
     modules().assign(fixed=modules(seed=1)["bug"]).to_csv("lab/ours.csv", index=False)
-    Path("lab/x.toml").write_text(text if "datasets" in text else f'datasets = ["ours.csv"]\n{text}')
+    Path("lab/x.toml").write_text(
+        text if "datasets" in text else f'datasets = ["ours.csv"]\n{text}'
+    )
     return Experiment.load("lab/x.toml", **overrides)
 
 
 @pytest.mark.parametrize(
     ("text", "pattern"),
     [
-        ('balancer = ["smote"]', r'x.toml, line 2: Unknown key "balancer". Did you mean "balancers"'),
+        (
+            'balancer = ["smote"]',
+            r'x.toml, line 2: Unknown key "balancer". Did you mean "balancers"',
+        ),
         ('balancers = [\n"none",\n"smoet"]', r'line 4: .*mean "smote"'),
         ('balancers = [{ use = "smote", k_neighbours = 3 }]', r'line 2: .*mean "k_neighbors"'),
         ('balancers = [{ use = "smote", k_neighbors = 0 }]', "k_neighbors"),
@@ -55,9 +60,7 @@ def test_mistakes_are_found_before_any_work(text, pattern):
 
 
 def test_flags_override_the_file():
-    text = (
-        'datasets = [{ path = "ours.csv", target = "bug" }]\nseed = 4\n[validation]\nfolds = 3\nrepeats = 2'
-    )
+    text = 'datasets = [{ path = "ours.csv", target = "bug" }]\nseed = 4\n[validation]\nfolds = 3\nrepeats = 2'
     experiment = from_file(text, folds=5, target="fixed", balancers=["cir"])
     assert experiment.dry_run().iloc[0].tolist() == [1, 1, 1, 3, 2, 5, 30, "in-fold"]
     assert (experiment.seed, Matrix(experiment).datasets["ours"].target) == (4, "fixed")
@@ -68,11 +71,17 @@ def test_lists_of_values_expand_into_named_variants():
         {"use": "neural-network", "hidden_layer_sizes": [8, 4]},
         {"use": "neural-network", "name": "n", "hidden_layer_sizes": [[8], [4, 2]]},
     ]
-    experiment = Experiment(modules(), selectors=["relief(k=[1, 2], n_neighbors=3)"], classifiers=networks)
+    experiment = Experiment(
+        modules(), selectors=["relief(k=[1, 2], n_neighbors=3)"], classifiers=networks
+    )
     assert [(one.name, one.params) for one in experiment.selectors] == [
         (f"relief-k={k}", {"k": k, "n_neighbors": 3}) for k in (1, 2)
     ]
-    assert [one.params["hidden_layer_sizes"] for one in experiment.classifiers] == [(8, 4), (8,), (4, 2)]
+    assert [one.params["hidden_layer_sizes"] for one in experiment.classifiers] == [
+        (8, 4),
+        (8,),
+        (4, 2),
+    ]
 
 
 def test_an_estimator_objects_meaning_is_its_parameters_at_any_depth():

@@ -17,9 +17,23 @@ from support.tables import computed, modules
 
 def table(seed):
     frame = modules(100, seed, 0.35).assign(team=np.arange(100) // 5, step=np.arange(100))
-    frame = frame.assign(part=np.arange(100) % 2, other_part=np.arange(100) // 50, id=frame["churn"] + 1)
+    frame = frame.assign(
+        part=np.arange(100) % 2, other_part=np.arange(100) // 50, id=frame["churn"] + 1
+    )
     frame.loc[::6, "churn"] = np.nan
-    features = ["loc", "churn", "wmc", "cohesion", "age", "id", "team", "step", "part", "other_part", "bug"]
+    features = [
+        "loc",
+        "churn",
+        "wmc",
+        "cohesion",
+        "age",
+        "id",
+        "team",
+        "step",
+        "part",
+        "other_part",
+        "bug",
+    ]
     frame.loc[90:, features] = frame.loc[:9, features].to_numpy()  # copies
     return frame.assign(open=(frame["wmc"] > 5).astype(int))
 
@@ -118,7 +132,9 @@ def test_a_key_changes_the_predictions_or_is_refused(scheme, key):
     section, _, name = key.rpartition(".")
     changed, is_tuned = {name: AWAY_FROM_DEFAULT[key]}, bool(section) or key == "cost_ratio"
     if is_tuned:
-        changed = WITH_TUNING | ({"tuning": WITH_TUNING["tuning"] | changed} if section else changed)
+        changed = WITH_TUNING | (
+            {"tuning": WITH_TUNING["tuning"] | changed} if section else changed
+        )
     usual = usual_outcome(scheme, is_tuned)
     try:
         found = outcome(scheme, changed)
@@ -134,7 +150,10 @@ def test_a_key_changes_the_predictions_or_is_refused(scheme, key):
     [
         ({"scheme": "kfold", "test_size": 0.2}, '`test_size` is for the schemes "holdout", "time"'),
         ({"scheme": "holdout", "folds": 10}, '`folds` is for the schemes "kfold"'),
-        ({"scheme": "kfold", "train_on": "previous"}, '`train_on` is for the scheme "cross-version"'),
+        (
+            {"scheme": "kfold", "train_on": "previous"},
+            '`train_on` is for the scheme "cross-version"',
+        ),
         ({"scheme": "time", "folds": 3, "test_size": 0.2}, "`folds` and `test_size` together"),
         ({"scheme": "5x2", "folds": 3}, "has 2 folds"),
         ({"fold_column": "part", "folds": 3}, "gives 2 folds"),
@@ -150,14 +169,18 @@ def test_a_refusal_names_the_key_and_where_it_belongs(keys, message):
 
 def test_a_test_size_in_time_order_is_the_chronological_split():
     days = np.random.default_rng(0).permutation(103)
-    results, rows = computed(modules(103).assign(day=days), time="day", test_size=0.2, classifiers="knn")
+    results, rows = computed(
+        modules(103).assign(day=days), time="day", test_size=0.2, classifiers="knn"
+    )
     train, test = train_test_split(np.argsort(days), test_size=0.2, shuffle=False)
     assert rows["row"].tolist() == test.tolist()
     assert results["n_train"].tolist() == [len(train)]
 
 
 def test_a_test_size_alone_is_a_holdout():
-    found, expected = (computed(modules(), test_size=0.25, **keys)[1] for keys in ({}, {"scheme": "holdout"}))
+    found, expected = (
+        computed(modules(), test_size=0.25, **keys)[1] for keys in ({}, {"scheme": "holdout"})
+    )
     pd.testing.assert_frame_equal(found, expected)
 
 

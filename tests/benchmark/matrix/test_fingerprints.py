@@ -78,7 +78,11 @@ def test_an_edited_helper_is_noticed(kind):
 
 
 OBJECTS = {
-    "a dataclass": {"top": "import dataclasses", "decorator": "@dataclasses.dataclass", "body": "k: int = 1"},
+    "a dataclass": {
+        "top": "import dataclasses",
+        "decorator": "@dataclasses.dataclass",
+        "body": "k: int = 1",
+    },
     "its own repr": {"body": "def __repr__(self): return 'Mine'"},
     "slots": {"body": "__slots__ = ('sign',)"},
 }
@@ -113,7 +117,8 @@ HOLDER = "class Holder:\n    def __init__(self, held): self.held = held\nmine = 
     [
         scorer("ONE", **OBJECTS["a dataclass"]) + "mine = Mine()",
         scorer("1", **OBJECTS["its own repr"]) + "mine = Mine(); mine.hidden = ONE",
-        scorer("1", body="def __init__(self, lambda_): self.lambda_ = lambda_") + "mine = Mine(ONE)",
+        scorer("1", body="def __init__(self, lambda_): self.lambda_ = lambda_")
+        + "mine = Mine(ONE)",
         scorer("ONE", body="def __init__(self): self.source = 'x'") + "mine = Mine()",
         scorer("cached()", top="import functools\n@functools.cache\ndef cached(): return ONE")
         + "mine = Mine",
@@ -126,7 +131,9 @@ HOLDER = "class Holder:\n    def __init__(self, held): self.held = held\nmine = 
     ],
 )
 def test_a_notebooks_edit_is_noticed_wherever_it_hides(source):
-    first, again, edited = (meanings_in_a_notebook(source.replace("ONE", number)) for number in "112")
+    first, again, edited = (
+        meanings_in_a_notebook(source.replace("ONE", number)) for number in "112"
+    )
     assert first == again != edited
 
 
@@ -146,7 +153,9 @@ def test_a_script_may_import_its_helper_inside_fit():
 
 def install(version, sign):
     write("site-packages/booster/__init__.py", scorer(sign))
-    write("site-packages/booster_cpu-1.dist-info/METADATA", f"Name: booster-cpu\nVersion: {version}\n")
+    write(
+        "site-packages/booster_cpu-1.dist-info/METADATA", f"Name: booster-cpu\nVersion: {version}\n"
+    )
     write("site-packages/booster_cpu-1.dist-info/top_level.txt", "booster\n")
     sys.modules.pop("booster", None)
 
@@ -158,7 +167,9 @@ def test_the_version_of_an_installed_plug_in_is_noticed_and_recorded(path, monke
     monkeypatch.setenv("PYTHONPATH", str(Path("site-packages").resolve()), prepend=":")
     write("plug.py", scorer("booster.Mine().fit(X, y).sign", inside="import booster"))
     assert_edit_is_noticed(lambda: path, lambda: install("1.0.1", "-1"))
-    versions = run(datasets=modules(signal=2), classifiers=path, folds=2, store="s").frame("runs")["versions"]
+    versions = run(datasets=modules(signal=2), classifiers=path, folds=2, store="s").frame("runs")[
+        "versions"
+    ]
     assert sorted(json.loads(text)["booster-cpu"] for text in versions) == ["1.0.0", "1.0.1"]
 
 
@@ -171,7 +182,10 @@ def test_a_store_with_no_record_of_a_plug_ins_version_says_so(monkeypatch, capsy
     del manifest["meanings"]["classifier"]["Mine"]["packages"]
     Path("s/store.json").write_text(json.dumps(manifest))
     run(**keys, quiet=False)
-    assert "which version of booster-cpu" in (said := capsys.readouterr().err) and "0 to compute" in said
+    assert (
+        "which version of booster-cpu" in (said := capsys.readouterr().err)
+        and "0 to compute" in said
+    )
 
 
 def test_two_helpers_of_one_name_are_refused():
@@ -179,7 +193,9 @@ def test_two_helpers_of_one_name_are_refused():
         write(f"{folder}/plug.py", scorer("knob.SIGN", top="import knob"))
         write(f"{folder}/knob.py", f"SIGN = {sign}")
     with pytest.raises(InputError, match=r"two files named knob\.py"):
-        Experiment(modules(), classifiers={name: f"{name}/plug.py:Mine" for name in ("one", "two")}).dry_run()
+        Experiment(
+            modules(), classifiers={name: f"{name}/plug.py:Mine" for name in ("one", "two")}
+        ).dry_run()
 
 
 class Coin(ClassifierMixin, BaseEstimator):
@@ -209,7 +225,8 @@ class Coin(ClassifierMixin, BaseEstimator):
 def test_a_users_estimator_inside_a_built_in_one_is_seeded(keys):
     selector = {"use": "forward-selection", "k": 2, **keys}
     first, again = (
-        computed(modules(), selectors=selector, classifiers="majority", folds=6)[0] for _ in range(2)
+        computed(modules(), selectors=selector, classifiers="majority", folds=6)[0]
+        for _ in range(2)
     )
     assert first["features"].map(tuple).tolist() == again["features"].map(tuple).tolist()
     assert first["features"].map(tuple).nunique() > 1

@@ -14,7 +14,9 @@ from support.tables import modules, run
 FEATURES = ["loc", "churn", "wmc", "cohesion", "age"]
 NEW = modules(30, 9)
 DAYS = np.random.default_rng(50).permutation(400)
-DATED = modules(400, positives=0.4).assign(date=pd.Timestamp("2020-01-01") + pd.to_timedelta(DAYS, "D"))
+DATED = modules(400, positives=0.4).assign(
+    date=pd.Timestamp("2020-01-01") + pd.to_timedelta(DAYS, "D")
+)
 
 
 def by_hand(*frames):
@@ -23,9 +25,9 @@ def by_hand(*frames):
 
 
 def scores(**keys):
-    return skewbench.predict(new=NEW, classifiers=GaussianNB, pipeline="GaussianNB", quiet=True, **keys)[
-        "score"
-    ]
+    return skewbench.predict(
+        new=NEW, classifiers=GaussianNB, pipeline="GaussianNB", quiet=True, **keys
+    )["score"]
 
 
 @pytest.mark.parametrize(

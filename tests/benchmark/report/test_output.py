@@ -18,7 +18,15 @@ from skewbench import Results, render
 from skewbench.report.gallery import FIGURES
 from support.tables import modules, run
 
-NAMES = ["a_b & <i>50%", "=1+1", "it's", "$x^2$ {y}", r"_u|v\w*", "[1] ~#--", "<script>alert(1)</script>"]
+NAMES = [
+    "a_b & <i>50%",
+    "=1+1",
+    "it's",
+    "$x^2$ {y}",
+    r"_u|v\w*",
+    "[1] ~#--",
+    "<script>alert(1)</script>",
+]
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +49,11 @@ def test_names_stay_text_in_csv_markdown_and_sql(odd):
     cells = [row["classifier"] for row in csv.DictReader(io.StringIO(render(table, "csv")))]
     assert cells == ["'=1+1" if name == "=1+1" else name for name in NAMES]
     assert render(odd.scores(factor="classifier"), "csv").count("'=1+1") == 2
-    html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(render(table, "markdown"))
+    html = (
+        MarkdownIt("commonmark")
+        .enable(["table", "strikethrough"])
+        .render(render(table, "markdown"))
+    )
     page = ElementTree.fromstring(f"<div>{html}</div>")
     assert [row[0].text for row in page.iterfind(".//tbody/tr")] == NAMES
     assert sorted(odd.query("select distinct dataset from predictions")["dataset"]) == sorted(NAMES)
@@ -57,7 +69,9 @@ def test_every_figure_shows_names_as_they_are(odd, kind):
     if kind == "series":
         classifiers = dict.fromkeys(NAMES, "naive-bayes")
         odd = run(datasets=modules(), classifiers=classifiers, label_noise=[0, 0.1], folds=2)
-    parts = [NAMES[:3], NAMES[3:6], NAMES[6:]] if kind == "confusion" else [None]  # it shows three methods
+    parts = (
+        [NAMES[:3], NAMES[3:6], NAMES[6:]] if kind == "confusion" else [None]
+    )  # it shows three methods
     wheres = [part and {"classifier": part, "dataset": NAMES[0]} for part in parts]
     factor = "classifier" if "factor" in FIGURES[kind].keys else None
     text = "".join(text_of(odd.figure(kind, factor=factor, where=where)) for where in wheres)
@@ -85,7 +99,8 @@ def test_bars_join_exactly_the_methods_that_the_test_leaves_together(case, alpha
     for pair in found["nemenyi"].itertuples():
         assert (
             any(
-                min(span) <= min(ranks[[pair.a, pair.b]]) and max(ranks[[pair.a, pair.b]]) <= max(span)
+                min(span) <= min(ranks[[pair.a, pair.b]])
+                and max(ranks[[pair.a, pair.b]]) <= max(span)
                 for span in spans
             )
             != pair.significant
@@ -111,7 +126,9 @@ def test_the_differences_are_those_of_compare_and_the_heat_map_is_centred(study)
 def test_the_report_leads_with_the_answer_and_exports_its_figures(study):
     page = study.report("out/report.html", figures="figures").read_text()
     assert (
-        page.index(study.answer().sentences[0]) < page.index('<img alt="differences"') < page.index("<table")
+        page.index(study.answer().sentences[0])
+        < page.index('<img alt="differences"')
+        < page.index("<table")
     )
     text = re.sub("<[^>]*>", " ", page)
     assert "G-mean" in text and not re.search(r"\b(auc|gmean|mcc|ci_low)\b", text)
@@ -131,14 +148,18 @@ def test_the_latex_compiles_and_shows_names_as_they_are(odd):
     ]
     body = "\\clearpage\n".join(render(part, "latex") for part in parts)
     Path("t.tex").write_text(
-        "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n" + body + "\\end{document}"
+        "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n"
+        + body
+        + "\\end{document}"
     )
     subprocess.run(
         ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "t.tex"],
         check=True,
         capture_output=True,
     )
-    text = subprocess.run(["pdftotext", "t.pdf", "-"], check=True, capture_output=True, text=True).stdout
+    text = subprocess.run(
+        ["pdftotext", "t.pdf", "-"], check=True, capture_output=True, text=True
+    ).stdout
     assert all(part in text for part in ("& <i>50%", "=1+1", "{y}", "<script>alert(1)</script>"))
 
 
@@ -165,6 +186,8 @@ def test_the_report_opens_offline_without_errors(odd, width):
             > 10
         )
         first = page.locator("figure").first.bounding_box()
-        assert first["x"] + first["width"] <= width and (width < 1000 or first["y"] + first["height"] <= 800)
+        assert first["x"] + first["width"] <= width and (
+            width < 1000 or first["y"] + first["height"] <= 800
+        )
         assert page.locator("i, script").count() == 0
         assert all(name in page.inner_text("body") for name in NAMES)

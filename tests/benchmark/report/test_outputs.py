@@ -22,7 +22,13 @@ def test_a_report_replaces_only_a_report(small):
     Path("page.html").write_text("<!doctype html><p>My own page")
     Path("link.html").symlink_to("ours.csv")
     Path("empty").touch()
-    for name in ("ours.csv", "s/store.json", min(Path("s/results").iterdir()), "page.html", "link.html"):
+    for name in (
+        "ours.csv",
+        "s/store.json",
+        min(Path("s/results").iterdir()),
+        "page.html",
+        "link.html",
+    ):
         before = Path(name).read_bytes()
         with pytest.raises(InputError, match=r"no report that skewbench wrote|among the files"):
             small.report(name)

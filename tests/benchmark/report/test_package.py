@@ -57,7 +57,9 @@ def all_text():
         for name in archive.namelist():
             content = archive.read(name)
             if name.endswith(".parquet"):
-                content = pd.read_parquet(io.BytesIO(content)).to_json().replace("\\/", "/").encode()
+                content = (
+                    pd.read_parquet(io.BytesIO(content)).to_json().replace("\\/", "/").encode()
+                )
             yield name.encode() + (b"" if name.endswith((".png", ".pdf")) else content)
 
 
@@ -73,7 +75,14 @@ def test_a_grown_store_is_repeated_row_for_row_from_its_package(tmp_path, monkey
         "categorical": "kind",
         "size": "loc+cohesion",
     }
-    keys = {"datasets": [data], "store": home / "s", "folds": 3, "gap": "2d", "seed": 7, "cost_ratio": 4}
+    keys = {
+        "datasets": [data],
+        "store": home / "s",
+        "folds": 3,
+        "gap": "2d",
+        "seed": 7,
+        "cost_ratio": 4,
+    }
     keys |= {"preprocess": "log1p", "tuning": {"folds": 2, "metric": "mcc"}}
     forest = RandomForestClassifier(5, max_features=None)
     run(
@@ -90,10 +99,16 @@ def test_a_grown_store_is_repeated_row_for_row_from_its_package(tmp_path, monkey
         ],
     )
     bagging = BaggingClassifier(DecisionTreeClassifier(class_weight={0: 1, 1: 3}), 3)
-    run(**keys, selectors="relief(k=2)", classifiers=[bagging, 'knn(calibrate="sigmoid")'], repeats=2)
+    run(
+        **keys,
+        selectors="relief(k=2)",
+        classifiers=[bagging, 'knn(calibrate="sigmoid")'],
+        repeats=2,
+    )
 
     assert Results(home / "s").export().notes[:2] == [
-        f"{name} is not in the package. --include adds a file." for name in ("data/ours.csv", "mine.py")
+        f"{name} is not in the package. --include adds a file."
+        for name in ("data/ours.csv", "mine.py")
     ]
     said = cli("export", home / "s", "--include", home / "ours.csv", "--include", home / "mine.py")
     assert said.stderr == "Wrote package.zip.\n"
@@ -104,16 +119,22 @@ def test_a_grown_store_is_repeated_row_for_row_from_its_package(tmp_path, monkey
     assert_same_store("repeated", home / "s")
     assert_same_store("results", home / "s")
     assert (
-        pd.read_csv("data.csv")["sha256"][0] == hashlib.sha256((home / "ours.csv").read_bytes()).hexdigest()
+        pd.read_csv("data.csv")["sha256"][0]
+        == hashlib.sha256((home / "ours.csv").read_bytes()).hexdigest()
     )
     assert "scikit-learn==" in Path("requirements.txt").read_text()
     assert all(
-        map(Path.is_file, map(Path, ["report.html", "tables/balancer-summary.tex", "figures/roc.pdf"]))
+        map(
+            Path.is_file,
+            map(Path, ["report.html", "tables/balancer-summary.tex", "figures/roc.pdf"]),
+        )
     )
 
 
 def test_collections_and_transfers_need_no_file(shared, monkeypatch):
-    releases = [f"promise:{name}" for name in ("log4j-1.0", "log4j-1.1", "log4j-1.2", "ivy-1.1", "ivy-1.4")]
+    releases = [
+        f"promise:{name}" for name in ("log4j-1.0", "log4j-1.1", "log4j-1.2", "ivy-1.1", "ivy-1.4")
+    ]
     keys = {"scheme": "cross-version", "train_on": "previous", "classifiers": "decision-tree"}
     results = run(datasets=releases, store="s", balancers=["none", "burak(n_neighbors=3)"], **keys)
     assert results.export().notes == []
@@ -172,7 +193,9 @@ def test_each_run_is_exported_with_its_own_cost_ratio(no_report, monkeypatch):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_store_that_grew_at_random_is_repeated_from_its_package(seed, no_report, monkeypatch):
     chance = random.Random(seed)
-    validation = chance.choice([{"folds": 2}, {"test_size": 0.4}, {"time": "age", "folds": 2, "window": 3}])
+    validation = chance.choice(
+        [{"folds": 2}, {"test_size": 0.4}, {"time": "age", "folds": 2, "window": 3}]
+    )
     meant = {"a": 0, "b": 0, "knn": 0, "Mine": 0, "smote": 0}
 
     def some(*names):
@@ -183,7 +206,9 @@ def test_a_store_that_grew_at_random_is_repeated_from_its_package(seed, no_repor
             Path(name).mkdir(exist_ok=True)
             frame = modules(80, ord(name) + 2 * meant[name], 0.4)
             frame.mask(frame == 9).to_csv(f"{name}/ours.csv", index=False)
-        return plug_in("code/mine.py", f"def fit(self, X, y): return super().fit(X + {meant['Mine']}, y)")
+        return plug_in(
+            "code/mine.py", f"def fit(self, X, y): return super().fit(X + {meant['Mine']}, y)"
+        )
 
     for _ in range(8):
         before = dict(meant)
@@ -223,7 +248,9 @@ def test_a_store_that_grew_at_random_is_repeated_from_its_package(seed, no_repor
     repeated(monkeypatch)
     assert_same_store("repeated", "../s")
     if Path("../s/importances").exists():
-        pd.testing.assert_frame_equal(stored("repeated", "importances"), stored("../s", "importances"))
+        pd.testing.assert_frame_equal(
+            stored("repeated", "importances"), stored("../s", "importances")
+        )
 
 
 @pytest.mark.parametrize("together", [False, True])
@@ -233,7 +260,8 @@ def test_plug_ins_from_files_of_one_name_are_both_repeated(together, no_report, 
         (
             folder,
             plug_in(
-                f"{folder}/utils.py", f"def fit(self, X, y): return super().fit(X[::{step}], y[::{step}])"
+                f"{folder}/utils.py",
+                f"def fit(self, X, y): return super().fit(X[::{step}], y[::{step}])",
             ),
         )
         for folder, step in (("a", 1), ("b", 2))
@@ -275,8 +303,12 @@ def test_a_package_holds_no_code_value_or_row_that_was_not_included():
     results = run(datasets="ours.csv", group="team", classifiers=methods, folds=2, store="s")
     assert results.frame()["error"].str.contains("987654").any()
     results.export()
-    assert [word for word in (b"987654", b"recipe") if any(word in text for text in all_text())] == []
-    assert [name for name in packed() if re.match("results/(predictions|groups|tracebacks)", name)] == []
+    assert [
+        word for word in (b"987654", b"recipe") if any(word in text for text in all_text())
+    ] == []
+    assert [
+        name for name in packed() if re.match("results/(predictions|groups|tracebacks)", name)
+    ] == []
     shutil.unpack_archive("package.zip", "elsewhere")
     theirs = Results("elsewhere/results")
     assert theirs.status()["failures"]["error"].tolist() == ["classifier telling: ValueError"]
@@ -297,7 +329,9 @@ def test_what_a_file_cannot_say_is_named_and_holds_no_row(no_report):
         pass
 
     methods = [Local(), GaussianNB(priors=np.array([0.876543, 0.123457]))]
-    notes = " ".join(run(datasets=modules(), classifiers=methods, folds=2, store="s").export().notes)
+    notes = " ".join(
+        run(datasets=modules(), classifiers=methods, folds=2, store="s").export().notes
+    )
     assert "Local has no import path" in notes
     assert "The parameter priors held a Python object" in notes
     assert not any(b"876543" in text for text in all_text())

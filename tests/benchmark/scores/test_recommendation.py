@@ -24,15 +24,24 @@ def test_the_best_pipeline_is_that_of_the_tables_with_its_luck_taken_off(study, 
     found, sign = study.recommend(metric, **scope), -1 if metric == "brier" else 1
     table, scores = found["recommendation"], study.scores(metric, factor="pipeline", **scope)
     scores.loc["overall"] = scores.mean()
-    for name in {"set0", "set1", "set2"} - set(scores.index):  # there only some pipelines have a score
+    for name in {"set0", "set1", "set2"} - set(
+        scores.index
+    ):  # there only some pipelines have a score
         assert any(f"compete on {name}" in note for note in found.notes)
         own = study.scores(metric, factor="pipeline", aggregate=aggregate, where={"dataset": name})
         scores.loc[name] = own.iloc[0]
     assert list(table.columns[:7]) == COLUMNS and set(table["dataset"]) == set(scores.index)
     for row in table.itertuples():
         own = scores.loc[row.dataset]
-        assert row.observed == pytest.approx(own[row.pipeline]) == pytest.approx(sign * (sign * own).max())
-        assert own.min() - 1e-12 <= row.corrected <= own.max() + 1e-12 and row.low < row.corrected < row.high
+        assert (
+            row.observed
+            == pytest.approx(own[row.pipeline])
+            == pytest.approx(sign * (sign * own).max())
+        )
+        assert (
+            own.min() - 1e-12 <= row.corrected <= own.max() + 1e-12
+            and row.low < row.corrected < row.high
+        )
         ties = found["ties"][found["ties"]["dataset"] == row.dataset]
         assert ties["pipeline"].iloc[0] == row.pipeline and ties["simplest"].sum() == 1
     best, simplest = table["pipeline"][0], found["ties"].query("simplest")["pipeline"].iloc[0]
@@ -46,7 +55,9 @@ def test_a_users_metric_gets_the_result_of_its_built_in_twin(monkeypatch):
     def own(y_true, y_pred):
         return np.mean(y_true == y_pred)
 
-    results = run(datasets=modules(300), classifiers=["knn", "decision-tree", "naive-bayes"], folds=3)
+    results = run(
+        datasets=modules(300), classifiers=["knn", "decision-tree", "naive-bayes"], folds=3
+    )
     table = results.recommend(["accuracy", own], aggregate="fold-mean")["recommendation"]
     assert table["pipeline"].nunique() == 1 and table["metric"].tolist() == ["accuracy", "own"]
     np.testing.assert_allclose(*table[COLUMNS[3:]].to_numpy(), atol=1e-6)
@@ -96,20 +107,24 @@ def test_the_simplest_has_the_plainest_classifier_and_then_the_fewest_additions(
         ("none", "none", {"use": "random-forest"}),
     ]
     found = [
-        complexity({"balancer": {"use": b}, "selector": {"use": s}, "classifier": c}) for b, s, c in pipelines
+        complexity({"balancer": {"use": b}, "selector": {"use": s}, "classifier": c})
+        for b, s, c in pipelines
     ]
     assert found == sorted(set(found))
 
 
 def test_balance_first_recommends_nothing():
-    results = run(datasets=modules(), balancers=["none", "smote"], protocol="balance-first", folds=2)
+    results = run(
+        datasets=modules(), balancers=["none", "smote"], protocol="balance-first", folds=2
+    )
     with pytest.raises(InputError, match="inflated"):
         results.recommend()
     assert len(results.answer().sentences) == 1 and "inflated" in results.answer().sentences[0]
 
 
 @pytest.mark.parametrize(
-    "keys", [{"scheme": "holdout"}, {"scheme": "bootstrap", "repeats": 25}, {"scheme": "cross-version"}]
+    "keys",
+    [{"scheme": "holdout"}, {"scheme": "bootstrap", "repeats": 25}, {"scheme": "cross-version"}],
 )
 def test_every_scheme_gets_an_answer(keys):
     results = run(
@@ -137,10 +152,14 @@ def test_the_answers_figures_are_those_of_the_store():
     assert f"from {gmean['none']:.3f} to {gmean['threshold-moving']:.3f}" in helped
     risks = rows.groupby("balancer")["score"].mean()
     assert "worse with rus" in probabilities
-    assert f"{risks['none']:.1%} and {risks['rus']:.1%} in that order, where 8.0% of" in probabilities
+    assert (
+        f"{risks['none']:.1%} and {risks['rus']:.1%} in that order, where 8.0% of" in probabilities
+    )
     moved = rows[rows["balancer"] == "threshold-moving"]
     mcc = matthews_corrcoef(moved["label"], moved["predicted"])
-    assert f"{mcc:.3f}" in results.answer("mcc", where={"balancer": "threshold-moving"}).sentences[0]
+    assert (
+        f"{mcc:.3f}" in results.answer("mcc", where={"balancer": "threshold-moving"}).sentences[0]
+    )
 
 
 def test_a_real_gain_is_named_and_so_is_a_missing_control():
@@ -152,7 +171,12 @@ def test_a_real_gain_is_named_and_so_is_a_missing_control():
         and "add the balancer threshold-moving" in helped
     )
     helped = (
-        run(balancers=["threshold-moving(cut=0.9)", "class-weight"], cost_ratio=10, **keys, store="s")
+        run(
+            balancers=["threshold-moving(cut=0.9)", "class-weight"],
+            cost_ratio=10,
+            **keys,
+            store="s",
+        )
         .answer()
         .sentences[1]
     )
@@ -167,8 +191,13 @@ def test_a_default_run_ends_with_the_answer(shared, name, share):
     closing = done.stderr.partition("Next:")[2]
     assert "the best pipeline by AUC is none+logistic-regression" in closing
     assert "no clear gain over moving the threshold" in closing
-    assert "worse with rus and smote" in closing and f"where {share} of the rows are positive" in closing
-    assert re.search(r"features: .* and \d+ more\n  categorical: .*\n  left out \(identifiers\)", done.stderr)
+    assert (
+        "worse with rus and smote" in closing
+        and f"where {share} of the rows are positive" in closing
+    )
+    assert re.search(
+        r"features: .* and \d+ more\n  categorical: .*\n  left out \(identifiers\)", done.stderr
+    )
 
 
 @pytest.mark.full
@@ -181,7 +210,12 @@ def test_on_promise_the_moved_cut_gains_what_resampling_does_and_keeps_the_proba
         workers=None,
     )
     means = results.summary(["gmean", "mcc", "brier"])["mean"].to_numpy().reshape(3, 4).T
-    expected = [[0.560, 0.353, 0.134], [0.664, 0.368, 0.153], [0.708, 0.347, 0.207], [0.700, 0.359, 0.134]]
+    expected = [
+        [0.560, 0.353, 0.134],
+        [0.664, 0.368, 0.153],
+        [0.708, 0.347, 0.207],
+        [0.700, 0.359, 0.134],
+    ]
     np.testing.assert_allclose(means, expected, atol=0.005)
 
 
@@ -197,7 +231,10 @@ def test_a_store_that_has_lost_its_predictions_still_gives_a_report():
 def test_a_verdict_allows_for_the_number_of_resamplers(resamplers, is_clear):
     gains = 0.01 * (2.5 + 3 * np.array([1, -1] * 5))  # t = 2.5 and p = 0.034
     scores = pd.DataFrame({"none": np.full(10, 0.2)} | dict.fromkeys(resamplers, 0.2 + gains))
-    kinds, comparison = Balancers(["none"], [], resamplers, "Resampling"), Comparison(scores, "balancer")
+    kinds, comparison = (
+        Balancers(["none"], [], resamplers, "Resampling"),
+        Comparison(scores, "balancer"),
+    )
     assert ("Resampling beat" in whether_it_helped([comparison], kinds, 0.05)) == is_clear
     assert (
         "clearly worse" in what_became_of_probabilities(comparison, kinds, scores.mean(), 0.2, 0.05)

@@ -20,12 +20,18 @@ def by_hand(per_repeat):
 
 def assert_scores(found, expected):
     pd.testing.assert_frame_equal(
-        found, expected[found.columns], check_names=False, check_index_type=False, check_column_type=False
+        found,
+        expected[found.columns],
+        check_names=False,
+        check_index_type=False,
+        check_column_type=False,
     )
 
 
 def from_predictions(study, function, column, keys=("repeat",)):
-    groups = stored(study.store.location, "predictions").groupby([*PIPELINE, *keys])[["label", column]]
+    groups = stored(study.store.location, "predictions").groupby([*PIPELINE, *keys])[
+        ["label", column]
+    ]
     return by_hand(groups.apply(lambda rows: function(rows["label"], rows[column])))
 
 
@@ -36,17 +42,23 @@ def test_each_aggregate_follows_its_convention(study):
     assert_scores(study.scores("auc"), by_hand(cells["auc"]))
     assert_scores(study.scores("f1", aggregate="fold-mean"), by_hand(cells["f1"]))
     assert_scores(
-        study.scores("auc", aggregate="pooled-scores"), from_predictions(study, sk.roc_auc_score, "score")
+        study.scores("auc", aggregate="pooled-scores"),
+        from_predictions(study, sk.roc_auc_score, "score"),
     )
     assert set(study.summary(aggregate="fold-mean")["aggregate"]) == {"fold-mean"}
 
 
 def test_a_users_metric_comes_from_stored_predictions(study):
     assert_scores(study.scores("sklearn.metrics:roc_auc_score"), study.scores("auc"))
-    assert_scores(study.scores(sk.zero_one_loss), 1 - study.scores("accuracy", aggregate="fold-mean"))
+    assert_scores(
+        study.scores(sk.zero_one_loss), 1 - study.scores("accuracy", aggregate="fold-mean")
+    )
     table = study.summary(sk.zero_one_loss)
     assert table["best"].tolist() == (table["mean"] == table["mean"].min()).tolist()
-    assert study.scores(lambda y, score, size: size.sum()).loc["set0", "none"] == modules(90)["loc"].sum() / 4
+    assert (
+        study.scores(lambda y, score, size: size.sum()).loc["set0", "none"]
+        == modules(90)["loc"].sum() / 4
+    )
 
 
 def test_summary_and_compare_follow_the_scores(study):
@@ -60,7 +72,9 @@ def test_summary_and_compare_follow_the_scores(study):
     summary = study.summary("gmean", **scope).query("balancer == 'smote'")
     np.testing.assert_allclose(summary[["mean", "sd", "n"]].T, scores.agg(["mean", "std", "size"]))
     assert len(scores) == 5
-    counts = study.compare("svm", "gmean", tolerance=0.1, **scope).query("balancer == 'smote'").iloc[0]
+    counts = (
+        study.compare("svm", "gmean", tolerance=0.1, **scope).query("balancer == 'smote'").iloc[0]
+    )
     gains = scores["naive-bayes"] - scores["svm"]
     assert counts[["better", "equal", "worse"]].tolist() == [
         (gains > 0.1).sum(),
@@ -109,7 +123,9 @@ def test_a_failed_cell_takes_its_data_set_out_for_every_method():
 
 def test_a_grown_store_compares_like_with_like_and_never_pools_protocols(study):
     shutil.copytree(study.store.location, "grown")
-    more = study.matrix.experiment.replace(balancers="ros", selectors="none", classifiers="svm", repeats=1)
+    more = study.matrix.experiment.replace(
+        balancers="ros", selectors="none", classifiers="svm", repeats=1
+    )
     run(more, "grown")
     grown = skewbench.Results("grown")
     cells = grown.frame().query("selector == 'none' and classifier == 'svm' and repeat == 0")
@@ -121,7 +137,9 @@ def test_a_grown_store_compares_like_with_like_and_never_pools_protocols(study):
     for result in (leaky.summary(), leaky.scores(), leaky.stats()):
         for format in ("table", "markdown", "latex", "html"):
             assert "balance-first" in skewbench.render(result, format)
-    assert all("balance-first" in skewbench.render(leaky.summary(), format) for format in ("csv", "json"))
+    assert all(
+        "balance-first" in skewbench.render(leaky.summary(), format) for format in ("csv", "json")
+    )
     assert b"balance-first" in leaky.figure("box").encoded("svg")
 
 

@@ -23,11 +23,16 @@ def test_the_audit_splits_the_inflation_and_shows_it_on_shuffled_labels():
         quiet=True,
     )
     inflation, shuffled = (
-        found[name].query("metric == 'auc'").set_index("balancer") for name in ("inflation", "shuffled")
+        found[name].query("metric == 'auc'").set_index("balancer")
+        for name in ("inflation", "shuffled")
     )
     assert (shuffled["in_fold"] - 0.5).abs().max() < 0.08
     assert shuffled.loc[["smote", "cir"], "balance_first"].min() > 0.85
-    assert abs(inflation.loc["none", "inflation"]) < 1e-12 < inflation.loc[["smote", "cir"], "ci_low"].min()
+    assert (
+        abs(inflation.loc["none", "inflation"])
+        < 1e-12
+        < inflation.loc[["smote", "cir"], "ci_low"].min()
+    )
     real = stored("s", "predictions").query(
         "protocol == 'balance-first' and balancer == 'smote' and not synthetic"
     )
@@ -80,13 +85,16 @@ def test_the_cir_paper_is_reproduced_and_agrees_with_plain_scikit_learn(shared):
             folds=5,
             protocol=protocol,
             balancers=[
-                {"smote": "smote(standardize=false)"}.get(one, one) for one in expected["balancer"].unique()
+                {"smote": "smote(standardize=false)"}.get(one, one)
+                for one in expected["balancer"].unique()
             ],
             quiet=True,
         )
         for metric in ("auc", "gmean", "mcc"):
             ours = (
-                results.scores(metric, by="balancer", factor="classifier", aggregate="pooled-scores")
+                results.scores(
+                    metric, by="balancer", factor="classifier", aggregate="pooled-scores"
+                )
                 .rename_axis(columns="classifier")
                 .stack()
             )

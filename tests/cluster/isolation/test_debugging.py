@@ -47,7 +47,9 @@ def test_status_shows_a_failures_traceback_until_it_is_mended(statement, shown):
 
 
 def test_a_methods_prints_and_logs_do_not_bury_the_runs():
-    method_that("print('noise'); logging.error('noise'); os.write(1, b'noise'); os.write(2, b'noise')")
+    method_that(
+        "print('noise'); logging.error('noise'); os.write(1, b'noise'); os.write(2, b'noise')"
+    )
     done = cli(*WORDS)
     assert "noise" not in done.stdout + done.stderr and "chatter" not in done.stdout
     assert done.stderr.count("What the methods print is not shown") == 1
@@ -58,6 +60,19 @@ def test_with_no_workers_a_debugger_and_a_profiler_reach_the_method():
     done = cli(*WORDS, "--workers", 0, input="p X.shape\nquit\n", status=130)
     assert "(60, 5)" in done.stdout and "logged" in done.stderr
     method_that("pass")
-    profiled = [sys.executable, "-m", "cProfile", "-o", "profile", *COMMAND[1:], *WORDS, "--workers", "0"]
+    profiled = [
+        sys.executable,
+        "-m",
+        "cProfile",
+        "-o",
+        "profile",
+        *COMMAND[1:],
+        *WORDS,
+        "--workers",
+        "0",
+    ]
     subprocess.run(profiled, check=True, capture_output=True)
-    assert any(file.endswith("mine.py") and name == "fit" for file, _, name in pstats.Stats("profile").stats)
+    assert any(
+        file.endswith("mine.py") and name == "fit"
+        for file, _, name in pstats.Stats("profile").stats
+    )

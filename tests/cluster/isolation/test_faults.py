@@ -29,11 +29,25 @@ def test_a_crash_a_kill_or_a_hang_costs_only_the_methods_own_cells(either_launch
     modules().to_csv("ours.csv", index=False)
     # A killed step is tried again. It lasts long enough to be seen, and each try must get the whole timeout.
     seconds = {"segfault": 0, "scribble": 0, "killed": 0.25, "exit": 0, "hang": 0}
-    faults = [f'{DEBUG}(name="{one}", fault="{one}", seconds={wait})' for one, wait in seconds.items()]
+    faults = [
+        f'{DEBUG}(name="{one}", fault="{one}", seconds={wait})' for one, wait in seconds.items()
+    ]
     classifiers = ['naive-bayes(name="before")', *faults, 'knn(name="after")']
     keys = {"datasets": "ours.csv", "folds": 2}
     flags = [word for one in classifiers for word in ("--classifier", one)]
-    cli("run", "--data", "ours.csv", *flags, "--folds", 2, "--timeout", 1.5, "--store", "s", status=1)
+    cli(
+        "run",
+        "--data",
+        "ours.csv",
+        *flags,
+        "--folds",
+        2,
+        "--timeout",
+        1.5,
+        "--store",
+        "s",
+        status=1,
+    )
     cells = skewbench.Results("s").frame().set_index("classifier")
     for name, status, cause in (
         ("segfault", "failed", "Segmentation"),
@@ -106,7 +120,10 @@ def test_a_full_disk_stops_the_run_and_the_same_command_finishes_it():
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    assert "cannot write the store" in cli(*arguments, "--store", "s", status=1, preexec_fn=small_disk).stderr
+    assert (
+        "cannot write the store"
+        in cli(*arguments, "--store", "s", status=1, preexec_fn=small_disk).stderr
+    )
     assert skewbench.Results("s").status()["cells"]["ok"][0] > 0
     assert_same_store(undisturbed(arguments, "s"), "reference")
 
@@ -128,7 +145,9 @@ def test_fifty_kills_at_random_moments_change_no_row():
                         victim.kill()
                         kills += 1
                 time.sleep(chance.uniform(0, 0.5))
-            if chance.random() < 0.5:  # a merge replaces the predictions first, so this lands inside one
+            if (
+                chance.random() < 0.5
+            ):  # a merge replaces the predictions first, so this lands inside one
                 before = merged()
                 while process.poll() is None and merged() == before:
                     time.sleep(0.0005)
@@ -150,5 +169,7 @@ def test_kernels_compile_once_and_never_write_to_the_installation(tmp_path):
     assert "Compiling" in cli(*arguments, "--store", "a", env=environment).stderr
     compiled = {file: file.stat().st_mtime_ns for file in Path("cache").rglob("*.nbc")}
     assert "Compiling" not in cli(*arguments, "--store", "b", env=environment).stderr
-    assert compiled and compiled == {file: file.stat().st_mtime_ns for file in Path("cache").rglob("*.nbc")}
+    assert compiled and compiled == {
+        file: file.stat().st_mtime_ns for file in Path("cache").rglob("*.nbc")
+    }
     assert not list(Path(skewbench.__file__).parent.rglob("*.nbc"))

@@ -9,8 +9,8 @@ import pytest
 
 import skewbench
 from skewbench import Experiment, InputError, Results
-from skewbench.storage.datasets import delimited
-from skewbench.storage.datasets.leaks import check_for_leaks
+from skewbench.storage.datasets.inference.leaks import check_for_leaks
+from skewbench.storage.datasets.readers import delimited
 from support.processes import cli
 from support.tables import computed, modules, read
 
@@ -39,9 +39,15 @@ def test_a_real_table_is_read_with_no_needless_question(shared, name):
     options, *expected = TABLES[name]
     found = read(shared / f"data/tables/{name}.csv", **options)
     assert [len(found.y), found.target, found.y.sum()] == expected
-    assert not {"id", "customerID", "EmployeeNumber", "rownames", "UDI", "transactionid", "commitdate"} & {
-        *found.features
-    }
+    assert not {
+        "id",
+        "customerID",
+        "EmployeeNumber",
+        "rownames",
+        "UDI",
+        "transactionid",
+        "commitdate",
+    } & {*found.features}
     assert len(found.features) == {"attrition": 33, "bugzilla": 14, "german": 20}.get(
         name, len(found.features)
     )
@@ -52,8 +58,16 @@ def test_a_real_table_is_read_with_no_needless_question(shared, name):
     ("name", "options", "pattern"),
     [
         ("HMDA", {}, r'--target.*"deny" \(12% yes\).*"hschool" \(2% no\)'),
-        ("birthwt", {"target": "low"}, r'"bwt": alone it has an AUC of 1\.000.*--ignore bwt\n.*--keep bwt$'),
-        ("ai4i2020", {"target": "Machine failure"}, "--ignore TWF --ignore HDF --ignore PWF --ignore OSF\n"),
+        (
+            "birthwt",
+            {"target": "low"},
+            r'"bwt": alone it has an AUC of 1\.000.*--ignore bwt\n.*--keep bwt$',
+        ),
+        (
+            "ai4i2020",
+            {"target": "Machine failure"},
+            "--ignore TWF --ignore HDF --ignore PWF --ignore OSF\n",
+        ),
         ("mammography", {}, "--no-header"),
         ("german", {}, "--no-header"),
     ],
@@ -67,7 +81,9 @@ def test_what_cannot_be_known_is_asked_before_any_work(shared, name, options, pa
 def test_a_suspect_can_be_kept_and_inspect_shows_it(shared):
     file = shared / "data/tables/birthwt.csv"
     assert Experiment(file, target="low", keep="bwt").dry_run()["cells"][0] == 120
-    flags = skewbench.inspect(shared / "data/tables/ai4i2020.csv", target="Machine failure")["near_perfect"]
+    flags = skewbench.inspect(shared / "data/tables/ai4i2020.csv", target="Machine failure")[
+        "near_perfect"
+    ]
     assert flags[0] == "TWF, HDF, PWF, OSF"
 
 
@@ -76,8 +92,15 @@ def test_a_suspect_can_be_kept_and_inspect_shows_it(shared):
     "leak", ["noisy label", "flag", "level", "gaps", "row number", "shuffled row number"]
 )
 def test_a_planted_leak_is_caught(shared, name, leak):
-    dataset, random = read(shared / f"data/tables/{name}.csv", **TABLES[name][0]), np.random.default_rng(0)
-    frame = dataset.frame().assign(label=dataset.y).sort_values("label", kind="stable", ignore_index=True)
+    dataset, random = (
+        read(shared / f"data/tables/{name}.csv", **TABLES[name][0]),
+        np.random.default_rng(0),
+    )
+    frame = (
+        dataset.frame()
+        .assign(label=dataset.y)
+        .sort_values("label", kind="stable", ignore_index=True)
+    )
     y, third = frame["label"], frame["label"] * (np.arange(len(frame)) % 3 == 0)
     frame["v"] = {
         "noisy label": y + random.normal(0, 0.25, len(y)),
@@ -94,7 +117,11 @@ def test_a_planted_leak_is_caught(shared, name, leak):
 
 
 def test_no_published_file_is_questioned_and_each_has_its_declared_columns(shared):
-    for row in pd.concat(map(pd.read_csv, shared.glob("data/manifest*.csv"))).query("rows > 0").itertuples():
+    for row in (
+        pd.concat(map(pd.read_csv, shared.glob("data/manifest*.csv")))
+        .query("rows > 0")
+        .itertuples()
+    ):
         # A file's size column is guessed from a few usual names only.
         sizes = {"commits": "la+ld", "aeeem-61": "ck_oo_numberOfLinesOfCode"}
         found = read(shared / "data" / row.file, size=sizes.get(Path(row.file).parent.name))
@@ -106,7 +133,9 @@ def test_no_published_file_is_questioned_and_each_has_its_declared_columns(share
         ), row.file
         check_for_leaks(found)
         if (collection := Path(row.file).parent.name) in set(skewbench.collections()["collection"]):
-            assert read(f"{collection}:{Path(row.file).stem}").fingerprint == found.fingerprint, row.file
+            assert read(f"{collection}:{Path(row.file).stem}").fingerprint == found.fingerprint, (
+                row.file
+            )
 
 
 def test_another_target_of_a_collection_leaves_its_own_label_out(shared):
@@ -152,22 +181,33 @@ def test_the_other_reported_files(shared):
     assert read(folder / "labels-differ-by-case.arff", positive="hid").y.sum() == 10
     assert len(set(read(folder / "int64-group-ids.parquet", group="account").groups)) == 20
     assert (
-        abs(computed(folder / "r-row-numbers.csv", classifiers="random-forest")[0]["auc"].mean() - 0.5) < 0.15
+        abs(
+            computed(folder / "r-row-numbers.csv", classifiers="random-forest")[0]["auc"].mean()
+            - 0.5
+        )
+        < 0.15
     )
-    cells = computed(folder / "borderline-adds-nothing.csv", balancers="borderline-smote", folds=4)[0]
+    cells = computed(folder / "borderline-adds-nothing.csv", balancers="borderline-smote", folds=4)[
+        0
+    ]
     assert cells["warnings"].str.contains("added and removed no row").all()
     wide = Results(folder / "scores-with-average-rows.csv").stats()
     assert wide["friedman"][["datasets", "chi2"]].iloc[0].tolist() == pytest.approx([14, 4])
     long = folder / "scores-long-format.csv"
     pivoted = Results(pd.read_csv(long).pivot(index="dataset", columns="method", values="auc"))
-    pd.testing.assert_frame_equal(Results(long).stats()["friedman"], pivoted.stats(metric="auc")["friedman"])
+    pd.testing.assert_frame_equal(
+        Results(long).stats()["friedman"], pivoted.stats(metric="auc")["friedman"]
+    )
 
 
 def test_a_long_table_of_scores_names_its_metrics():
     wide = pd.DataFrame({"z": [0.1, 0.3, 0.2], "a": [0.2, 0.4, 0.5]}, ["d3", "mean", "d1"])
     long = wide.stack().rename_axis(["dataset", "model"]).reset_index(name="brier").assign(auc=0.5)
     np.testing.assert_array_equal(Results(long).scores("brier"), wide)
-    assert Results(long).summary("brier").set_index("method")["best"].to_dict() == {"z": True, "a": False}
+    assert Results(long).summary("brier").set_index("method")["best"].to_dict() == {
+        "z": True,
+        "a": False,
+    }
     for table, pattern in ((long, "--metric"), (pd.concat([long, long]), "occurs twice")):
         with pytest.raises(InputError, match=pattern):
             Results(table).summary()
@@ -218,7 +258,9 @@ WAYS = {
         FRAME.assign(ticket=[f"A/{i} 21" if i % 4 else str(900 + i) for i in range(60)])
     ),
     "ids by name": lambda: saved(
-        FRAME.assign(orderno=np.arange(60)[::-1] ** 4, created=1_700_000_000 + np.arange(60) * 37 % 60)
+        FRAME.assign(
+            orderno=np.arange(60)[::-1] ** 4, created=1_700_000_000 + np.arange(60) * 37 % 60
+        )
     ),
     "another defect label": lambda: saved(FRAME.assign(heuristicBugCount=FRAME["wmc"])),
 }
@@ -252,14 +294,18 @@ def test_an_open_quote_never_swallows_rows(later, large_from, monkeypatch):
 
 @pytest.mark.parametrize("mark", [".", ".a", "#NULL!"])
 def test_a_column_that_is_mostly_a_known_mark_is_numbers(mark):
-    found = read(saved(FRAME.astype({"age": object}).assign(age=[mark] * 50 + list(FRAME["age"][50:]))))
+    found = read(
+        saved(FRAME.astype({"age": object}).assign(age=[mark] * 50 + list(FRAME["age"][50:])))
+    )
     np.testing.assert_array_equal(found.X[:, 4], np.r_[[np.nan] * 50, FRAME["age"][50:]])
 
 
 @pytest.mark.parametrize(("mark", "count"), [("-", 50), ("unknown", 50), ("n.a.", 5)])
 def test_an_unknown_mark_is_asked_about_and_can_be_named(mark, count):
     file = saved(
-        FRAME.assign(age=[mark] * count + list(FRAME["age"][count:]), churn=[-999.0, *FRAME["churn"][1:]])
+        FRAME.assign(
+            age=[mark] * count + list(FRAME["age"][count:]), churn=[-999.0, *FRAME["churn"][1:]]
+        )
     )
     with pytest.raises(InputError, match="--missing"):
         read(file)
@@ -282,7 +328,9 @@ def test_an_unknown_mark_is_asked_about_and_can_be_named(mark, count):
 def test_spellings_merge_only_where_they_are_plainly_typing(values, levels):
     found = read(saved(FRAME.assign(kind=values * 15)))
     assert found.categories["kind"] == levels
-    assert any("RED and Red and red are taken as one" in note for note in found.notes) == ("red" in levels)
+    assert any("RED and Red and red are taken as one" in note for note in found.notes) == (
+        "red" in levels
+    )
 
 
 def test_several_classes_can_be_positive_and_columns_go_by_position():
@@ -314,4 +362,6 @@ def test_arff_as_wekas_specification_has_it():
     )
     assert found.features == ("a % b", "code", "kind") and found.y.tolist() == [0, 1, 1, 0, 0]
     assert found.categories == {"code": ("007", "7"), "kind": ("?", "it's", "x, y")}
-    np.testing.assert_array_equal(found.X.T, [[1, 2, 3, 0, np.nan], [0, 1, 1, 1, 0], [1, 2, 0, 1, np.nan]])
+    np.testing.assert_array_equal(
+        found.X.T, [[1, 2, 3, 0, np.nan], [0, 1, 1, 1, 0], [1, 2, 0, 1, np.nan]]
+    )

@@ -37,14 +37,18 @@ def test_it_gives_the_same_tables(command):
 
 def test_it_opens_whole():
     results = skewbench.Results("store")
-    assert results.status().sentences[0] == "144 of 180 cells done, 36 failed, 0 timed out, 0 missing."
+    assert (
+        results.status().sentences[0] == "144 of 180 cells done, 36 failed, 0 timed out, 0 missing."
+    )
     assert len(results.frame("predictions")) == results.frame()["n_test"].sum()
     assert results.report().exists()
 
 
 def test_it_gives_the_metrics_and_the_advice_that_came_later():
     results, scope = skewbench.Results("store"), {"where": {"classifier": "logistic-regression"}}
-    ours, theirs = (results.scores(metric, **scope) for metric in ("log_loss", "sklearn.metrics:log_loss"))
+    ours, theirs = (
+        results.scores(metric, **scope) for metric in ("log_loss", "sklearn.metrics:log_loss")
+    )
     assert ours.notna().all(axis=None) and len(ours)
     pd.testing.assert_frame_equal(ours, theirs)
     found = results.recommend("expected_cost", cost_ratio=3)
@@ -65,7 +69,13 @@ def test_it_grows_and_keeps_its_rows():
 
 
 def test_it_takes_a_data_set_of_many_classes_beside_its_own():
-    scope = {"where": {"classifier": "logistic-regression", "balancer": ["none", "rus"], "selector": "none"}}
+    scope = {
+        "where": {
+            "classifier": "logistic-regression",
+            "balancer": ["none", "rus"],
+            "selector": "none",
+        }
+    }
     before = skewbench.Results("store").scores("mcc", **scope)
     keys = {"balancers": ["none", "rus"], "selectors": "none", "classifiers": "logistic-regression"}
     own = run("study.toml", "store", datasets={"three": tickets()}, **keys).scores("mcc")
@@ -83,7 +93,9 @@ def test_rows_of_an_earlier_revision_or_default_never_mix_with_new_ones():
     with pytest.raises(skewbench.InputError, match=r'classifier "knn": .* from revision 1 to 2'):
         run("study.toml", "store", repeats=2)
     keys = {"classifiers": "majority", "selectors": "none"}
-    with pytest.raises(skewbench.InputError, match='balancer "smote": standardize was unset and is true'):
+    with pytest.raises(
+        skewbench.InputError, match='balancer "smote": standardize was unset and is true'
+    ):
         run("study.toml", "store", balancers="smote", **keys)
     keys["balancers"] = "smote(standardize=false)"
     with pytest.raises(skewbench.InputError, match='balancer "smote": engine was unset'):

@@ -32,10 +32,14 @@ def test_it_gives_the_same_tables(command):
     found = {"table": found} if isinstance(found, list) else found
     for name, rows in TABLES[command].items():
         expected = pd.DataFrame(rows)
-        pd.testing.assert_frame_equal(pd.DataFrame(found[name])[expected.columns], expected, atol=1e-12)
+        pd.testing.assert_frame_equal(
+            pd.DataFrame(found[name])[expected.columns], expected, atol=1e-12
+        )
 
 
-@pytest.mark.parametrize("table", ["results", "predictions", "importances", "tracebacks", "datasets", "runs"])
+@pytest.mark.parametrize(
+    "table", ["results", "predictions", "importances", "tracebacks", "datasets", "runs"]
+)
 def test_it_opens_whole(table):
     assert len(Results("store").frame(table)) == len(pd.read_parquet(f"store/{table}")) > 0
 

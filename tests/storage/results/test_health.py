@@ -13,7 +13,15 @@ import pytest
 
 import skewbench
 from skewbench import InputError, Results
-from support.processes import COMMAND, background, cli, has_parts, slow_experiment, undisturbed, until
+from support.processes import (
+    COMMAND,
+    background,
+    cli,
+    has_parts,
+    slow_experiment,
+    undisturbed,
+    until,
+)
 from support.tables import assert_same_store, modules, run
 
 KEYS = {"classifiers": "naive-bayes", "balancers": ["none", "rus"], "folds": 5}
@@ -64,7 +72,10 @@ def test_a_users_files_survive_in_every_folder_of_a_store(ours):
     run(datasets="?.csv", store="s", **KEYS, seed=1, repeats=2, replace=True)
     assert planted.items() <= contents("s").items()
     status = Results("s").status()
-    assert status.sentences[0].startswith("40 of 40 cells done") and "left alone" in status.sentences[1]
+    assert (
+        status.sentences[0].startswith("40 of 40 cells done")
+        and "left alone" in status.sentences[1]
+    )
     assert Results("s").query("select count(*) from results").iloc[0, 0] == 40
 
 
@@ -86,7 +97,9 @@ def test_lost_predictions_are_named_and_recomputed(ours, loss):
 
 
 @pytest.mark.parametrize("table", ["results", "predictions", "datasets"])
-@pytest.mark.parametrize("pattern", ["{} (1)", "{} 2", "Copy of {}", "{} (conflicted copy)", "{} - Copy"])
+@pytest.mark.parametrize(
+    "pattern", ["{} (1)", "{} 2", "Copy of {}", "{} (conflicted copy)", "{} - Copy"]
+)
 def test_a_stray_copy_is_ignored_named_and_set_aside(ours, table, pattern):
     file = min(Path("s", table).iterdir())
     stray = shutil.copy(file, file.with_stem(pattern.format(file.stem)))
@@ -152,11 +165,15 @@ def test_a_store_shows_no_folder_and_no_host(tmp_path, monkeypatch):
         )
     text += (folder / "s/store.json").read_text() + results.report("report.html").read_text()
     assert [
-        word for word in ("secret", str(tmp_path.parent), f"-{getpass.getuser()}", "node7") if word in text
+        word
+        for word in ("secret", str(tmp_path.parent), f"-{getpass.getuser()}", "node7")
+        if word in text
     ] == []
     assert results.frame("datasets")["source"].tolist() == ["ours.csv"]
     assert "'absent.csv'" in results.status()["failures"]["error"][0]
 
     readers[0]["file"] = str(tmp_path / "ours.csv")
     with pytest.raises(InputError, match="file was"):
-        skewbench.run(datasets=folder / "ours.csv", classifiers=readers, folds=2, store=folder / "s")
+        skewbench.run(
+            datasets=folder / "ours.csv", classifiers=readers, folds=2, store=folder / "s"
+        )

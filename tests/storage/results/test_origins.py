@@ -35,7 +35,8 @@ def two_stores(request):
 
 
 @pytest.mark.parametrize(
-    "folders", [["results", "predictions"], ["results", "predictions", "runs"], ["results"], ["predictions"]]
+    "folders",
+    [["results", "predictions"], ["results", "predictions", "runs"], ["results"], ["predictions"]],
 )
 def test_files_from_another_store_are_named_set_aside_and_computed_again(two_stores, folders):
     copy_in("other", *folders)
@@ -73,4 +74,6 @@ def test_a_store_that_lost_the_rows_of_its_runs_keeps_its_results(loss):
         file.unlink() if loss == "removed" else file.write_bytes(b"broken")
     for repeats in (2, 3):
         run(**KEYS, store="s", repeats=repeats)
-    pd.testing.assert_frame_equal(Results("s").frame().query("repeat == 0").reset_index(drop=True), before)
+    pd.testing.assert_frame_equal(
+        Results("s").frame().query("repeat == 0").reset_index(drop=True), before
+    )

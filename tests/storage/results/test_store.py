@@ -48,9 +48,13 @@ def test_unmerged_parts_supersede_stored_rows_for_every_reader(study, copy):
             == len(stored(copy, table))
             == results.query(f"select count(*) from {table}").iloc[0, 0]
         )
-    assert results.frame().query("dataset == 'set1' and fold == 2")["auc"].tolist() == [0.125] * changed
     assert (
-        results.query("select avg(auc) from results where dataset = 'set1' and fold = 2").iloc[0, 0] == 0.125
+        results.frame().query("dataset == 'set1' and fold == 2")["auc"].tolist()
+        == [0.125] * changed
+    )
+    assert (
+        results.query("select avg(auc) from results where dataset = 'set1' and fold = 2").iloc[0, 0]
+        == 0.125
     )
     assert results.scores().loc["set1", "none"] < study.scores().loc["set1", "none"]
 
@@ -78,7 +82,11 @@ def test_a_merge_that_stops_at_any_step_loses_nothing(copy, step, monkeypatch):
 
         return call
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt), Writer(Store(copy)) as writer:
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(KeyboardInterrupt),
+        Writer(Store(copy)) as writer,
+    ):
         patch.setattr(os, "replace", dying(os.replace))
         patch.setattr(Files, "remove", dying(Files.remove))
         writer.merge()
@@ -171,5 +179,7 @@ def test_queries_read_the_store_and_nothing_else(study):
         with pytest.raises(InputError):
             study.query(sql)
     assert not Path("out.csv").exists()
-    joined = study.query("select count(*) from results join datasets using (dataset) join runs using (run)")
+    joined = study.query(
+        "select count(*) from results join datasets using (dataset) join runs using (run)"
+    )
     assert joined.iloc[0, 0] == 6 * 18 * 8

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from skewbench import CIR, Experiment
 from skewbench.tasks.balancers import BALANCERS
 from skewbench.tasks.balancers.kmeans_smote import KMeansSMOTE
-from skewbench.tasks.method import Adjusted
+from skewbench.tasks.methods.method import Adjusted
 from support.tables import computed, modules
 
 SAMPLERS = [name for name, method in BALANCERS.items() if method.path and not method.evolves]
@@ -27,14 +27,19 @@ def test_cir_follows_the_papers_example():
     assert np.bincount(labels).tolist() == [500, 500]
     np.testing.assert_array_equal(rows[:503], X)
     np.testing.assert_allclose(k[:, 0], k[:, 1])
-    np.testing.assert_allclose(np.quantile(k, [0, 0.25, 0.5, 0.75, 1]), [0, 0.25, 0.5, 0.75, 1], atol=0.06)
+    np.testing.assert_allclose(
+        np.quantile(k, [0, 0.25, 0.5, 0.75, 1]), [0, 0.25, 0.5, 0.75, 1], atol=0.06
+    )
 
 
 def test_kmeans_smote_is_the_librarys_unless_no_cluster_qualifies():
     frame = modules(300, signal=5)
     X, y = frame[["churn", "age"]].to_numpy(), frame["bug"].to_numpy()
     np.testing.assert_array_equal(
-        *(kind(random_state=1).fit_resample(X, y)[0] for kind in (KMeansSMOTE, over_sampling.KMeansSMOTE))
+        *(
+            kind(random_state=1).fit_resample(X, y)[0]
+            for kind in (KMeansSMOTE, over_sampling.KMeansSMOTE)
+        )
     )
     for rows in (X[::-1], np.where(y[:, None], 50.0, X)):
         with pytest.warns(Adjusted, match="plain SMOTE"):
@@ -84,7 +89,10 @@ def test_tiny_minorities_are_balanced_and_the_change_is_recorded():
 
 def test_a_ratio_expands_into_variants_and_never_removes_rows():
     results, _ = computed(
-        modules(100), balancers={"use": "smote", "ratio": [0.1, 0.5, 1]}, classifiers="majority", folds=2
+        modules(100),
+        balancers={"use": "smote", "ratio": [0.1, 0.5, 1]},
+        classifiers="majority",
+        folds=2,
     )
     assert results.groupby("balancer")["n_balanced"].max().to_dict() == {
         "smote-ratio=0.1": 50,
@@ -95,7 +103,9 @@ def test_a_ratio_expands_into_variants_and_never_removes_rows():
 
 def test_class_weight_is_scikit_learns_balanced_weighting():
     reference = {"use": LogisticRegression(class_weight="balanced"), "standardize": True}
-    ours = computed(modules(), balancers="class-weight", classifiers=["logistic-regression", "knn"], folds=3)
+    ours = computed(
+        modules(), balancers="class-weight", classifiers=["logistic-regression", "knn"], folds=3
+    )
     pd.testing.assert_series_equal(
         ours[1]["score"], computed(modules(), classifiers=reference, folds=3)[1]["score"], atol=1e-9
     )
@@ -105,7 +115,10 @@ def test_class_weight_is_scikit_learns_balanced_weighting():
 @pytest.mark.full
 def test_a_smote_variants_sampler_works_by_import_path():
     keys = {
-        "balancers": ["smote_variants:ProWSyn(proportion=0.5)", "smote_variants:polynom_fit_SMOTE_star"],
+        "balancers": [
+            "smote_variants:ProWSyn(proportion=0.5)",
+            "smote_variants:polynom_fit_SMOTE_star",
+        ],
         "classifiers": "knn",
         "folds": 2,
     }

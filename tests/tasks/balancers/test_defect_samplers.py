@@ -11,8 +11,8 @@ from skewbench import Experiment, InputError
 from skewbench.tasks.balancers.mahakil import MAHAKIL
 from skewbench.tasks.balancers.rose import ROSE
 from skewbench.tasks.balancers.smotuned import Smotuned
-from skewbench.tasks.evolution import evolve
-from skewbench.tasks.method import Adjusted
+from skewbench.tasks.methods.method import Adjusted
+from skewbench.tasks.tuning.evolution import evolve
 from support.tables import computed, modules
 
 
@@ -24,7 +24,9 @@ def test_rose_draws_from_the_distribution_of_the_r_package():
     X, y, draws = np.c_[i * 7 % 13, i * i % 17 / 2], (i % 6 == 0).astype(int), []
     for seed in range(1500):
         rows, labels = ROSE(random_state=seed).fit_resample(X, y)
-        moments = [(rows[labels == label] ** power).mean(axis=0) for label in (1, 0) for power in (1, 2)]
+        moments = [
+            (rows[labels == label] ** power).mean(axis=0) for label in (1, 0) for power in (1, 2)
+        ]
         draws.append(np.r_[labels.sum(), *moments])
     assert len(rows) == 60
     assert (np.abs(np.mean(draws, axis=0) - means) < 4 * sds / np.sqrt(1500)).all()
@@ -35,20 +37,26 @@ def test_rose_copies_categories_with_their_rows():
     frame = modules(200).assign(side=lambda own: np.where(own["bug"], "left", "right"))
     pipeline = Experiment(frame, keep="side", balancers="rose", classifiers="majority").pipeline()
     rows, labels = pipeline[:2].fit_resample(frame, frame["bug"])
-    assert ((rows["side"] == "left") == labels).all() and not rows["churn"].isin(frame["churn"]).any()
+    assert ((rows["side"] == "left") == labels).all() and not rows["churn"].isin(
+        frame["churn"]
+    ).any()
 
 
 @pytest.mark.parametrize("majority", [14, 30, 43, 100])
 def test_mahakil_breeds_as_its_paper_does(majority):
     random = np.random.default_rng(majority)
     minority = random.normal(size=(11, 3)) @ random.normal(size=(3, 3))
-    far = cdist(minority, minority.mean(axis=0)[None], "mahalanobis", VI=np.linalg.inv(np.cov(minority.T)))
+    far = cdist(
+        minority, minority.mean(axis=0)[None], "mahalanobis", VI=np.linalg.inv(np.cov(minority.T))
+    )
     ranked = minority[np.argsort(-far.ravel())]
     couples, children = [(ranked[:5], ranked[6:])], []
     while len(children) < majority - 11:
         young = [(mother + father) / 2 for mother, father in couples]
         children += [family[pair] for pair in range(5) for family in young]
-        couples = [pair for (a, b), child in zip(couples, young) for pair in ((a, child), (child, b))]
+        couples = [
+            pair for (a, b), child in zip(couples, young) for pair in ((a, child), (child, b))
+        ]
     X = np.vstack([minority, random.normal(size=(majority, 3))])
     rows, labels = MAHAKIL().fit_resample(X, np.repeat([1, 0], [11, majority]))
     np.testing.assert_allclose(rows, np.vstack([X, children[: majority - 11]]))
@@ -98,10 +106,15 @@ def test_evolution_returns_the_best_that_it_met_and_beats_its_first_draws():
 
 def test_smotuned_is_tuned_for_each_classifier_but_not_in_what_the_user_set():
     keys = {"classifiers": ["naive-bayes", "decision-tree"], "folds": 2}
-    results, _ = computed(modules(200), balancers=["smotuned", 'smotuned(m=70, name="set")'], **keys)
+    results, _ = computed(
+        modules(200), balancers=["smotuned", 'smotuned(m=70, name="set")'], **keys
+    )
     chosen = results.set_index("balancer")["tuned"].map(json.loads)
     assert set(map(tuple, chosen["smotuned"])) == {("balancer.k", "balancer.m", "balancer.r")}
-    assert set(map(tuple, chosen["set"])) == {("balancer.k", "balancer.r")} and chosen.map(str).nunique() > 4
+    assert (
+        set(map(tuple, chosen["set"])) == {("balancer.k", "balancer.r")}
+        and chosen.map(str).nunique() > 4
+    )
     made = np.array([own.get("balancer.m", 70) for own in chosen])
     np.testing.assert_array_equal(results["n_balanced"], 20 + made + np.minimum(made, 80))
     with pytest.raises(InputError, match="balance-first can tune only the classifier"):

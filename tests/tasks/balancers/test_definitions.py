@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from skewbench import Experiment, InputError
 from skewbench.tasks.balancers import BALANCERS
-from skewbench.tasks.seeds import seed_for
+from skewbench.tasks.methods.seeds import seed_for
 from support.estimators import Idle
 from support.tables import computed, modules, run
 
@@ -22,11 +22,16 @@ MINORITY, MAJORITY = np.flatnonzero(Y == 1), np.flatnonzero(Y == 0)
 
 
 def balanced(balancer):
-    return Experiment(FRAME, balancers=balancer, classifiers="majority").pipeline()[:2].fit_resample(X, Y)
+    return (
+        Experiment(FRAME, balancers=balancer, classifiers="majority")
+        .pipeline()[:2]
+        .fit_resample(X, Y)
+    )
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, method in BALANCERS.items() if method.standardize and not method.evolves]
+    "name",
+    [name for name, method in BALANCERS.items() if method.standardize and not method.evolves],
 )
 @pytest.mark.parametrize("standardize", [True, False])
 def test_a_balancer_is_its_librarys_on_scaled_or_raw_rows(name, standardize):
@@ -41,7 +46,10 @@ def test_a_balancer_is_its_librarys_on_scaled_or_raw_rows(name, standardize):
 
 
 def test_a_users_sampler_can_be_standardized_too():
-    theirs, ours = balanced("imblearn.under_sampling:TomekLinks(standardize=true)"), balanced("tomek-links")
+    theirs, ours = (
+        balanced("imblearn.under_sampling:TomekLinks(standardize=true)"),
+        balanced("tomek-links"),
+    )
     np.testing.assert_array_equal(theirs[0], ours[0])
     assert len(balanced("imblearn.under_sampling:TomekLinks")[0]) != len(ours[0])
 
@@ -91,7 +99,9 @@ def test_random_samplers_level_the_classes_with_real_rows(name, counts):
     rows, labels = balanced(name)
     assert np.bincount(labels).tolist() == counts
     assert (
-        len(set(map(tuple, rows)) & set(map(tuple, X))) == len(set(map(tuple, rows))) == min(len(rows), 200)
+        len(set(map(tuple, rows)) & set(map(tuple, X)))
+        == len(set(map(tuple, rows)))
+        == min(len(rows), 200)
     )
 
 
@@ -101,7 +111,12 @@ def test_a_balancer_that_does_nothing_says_so_in_its_cells_and_in_the_run(capsys
     ]
     idle = ["borderline-smote", "tomek-links", "enn", Idle]
     cells = run(
-        datasets=apart, keep="churn", balancers=[*idle, "smote"], classifiers="majority", folds=2, quiet=False
+        datasets=apart,
+        keep="churn",
+        balancers=[*idle, "smote"],
+        classifiers="majority",
+        folds=2,
+        quiet=False,
     ).frame()
     assert (
         cells["warnings"]
@@ -126,7 +141,9 @@ def test_a_ratio_that_cannot_apply_is_refused_before_any_work(balancer):
         Experiment(FRAME, balancers=balancer).dry_run()
 
 
-@pytest.mark.parametrize(("name", "cleaner"), [("smote-tomek", "tomek-links"), ("smote-enn", "enn")])
+@pytest.mark.parametrize(
+    ("name", "cleaner"), [("smote-tomek", "tomek-links"), ("smote-enn", "enn")]
+)
 def test_a_ratio_that_is_met_skips_the_smote_and_not_the_cleaning(name, cleaner):
     with pytest.warns(UserWarning, match="only cleaned"):
         rows = balanced(f"{name}(ratio=0.1)")[0]
@@ -137,7 +154,11 @@ def test_a_ratio_that_is_met_skips_the_smote_and_not_the_cleaning(name, cleaner)
 def test_a_sampler_may_be_nested_in_another():
     nested = 'smote-tomek(smote={use="smote", ratio=0.5, k_neighbors=3})'
     assert 190 < len(balanced(nested)[0]) < 240
-    assert computed(FRAME[:30], balancers=nested, classifiers="majority", folds=2)[0]["error"].isna().all()
+    assert (
+        computed(FRAME[:30], balancers=nested, classifiers="majority", folds=2)[0]["error"]
+        .isna()
+        .all()
+    )
     with pytest.raises(InputError, match="takes one estimator"):
         Experiment(FRAME, balancers='smote-enn(smote={use="smote", k_neighbors=[1, 2]})')
 

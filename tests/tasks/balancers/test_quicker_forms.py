@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from skewbench.tasks.balancers.balancer import Balancer
 from skewbench.tasks.balancers.smote import SMOTE
-from skewbench.tasks.encoding import codes
+from skewbench.tasks.preprocessing.encoding import codes
 
 
 def table(seed, n_classes, n_numeric, rows=300):
@@ -32,7 +32,9 @@ def table(seed, n_classes, n_numeric, rows=300):
 def test_smote_on_categories_gives_the_librarys_rows(seed, n_classes, n_numeric):
     X, y = table(seed, n_classes, n_numeric)
     keys = {"random_state": seed, "k_neighbors": 1 + seed}
-    library = over_sampling.SMOTENC(list(range(5)), **keys) if n_numeric else over_sampling.SMOTEN(**keys)
+    library = (
+        over_sampling.SMOTENC(list(range(5)), **keys) if n_numeric else over_sampling.SMOTEN(**keys)
+    )
     expected_rows, expected_labels = library.fit_resample(codes(X), y)
     rows, labels = Balancer(SMOTE(**keys), compiled=True).fit_resample(X, y)
     assert len(labels) > len(y)
@@ -53,7 +55,9 @@ def test_svm_smote_gives_each_class_the_librarys_rows_from_one_fit(monkeypatch):
     X, y = table(0, 4, 3)
     X, largest = codes(X)[:, 5:], int(np.bincount(y).max())
     expected = [
-        over_sampling.SVMSMOTE(sampling_strategy={label: largest}, random_state=0).fit_resample(X, y)[0][300:]
+        over_sampling.SVMSMOTE(sampling_strategy={label: largest}, random_state=0).fit_resample(
+            X, y
+        )[0][300:]
         for label in (1, 2, 3)
     ]
     fits, fit = [], SVC.fit

@@ -14,14 +14,16 @@ from skewbench.tasks.classifiers.weka_bayes import WekaNaiveBayes
 from support.tables import computed, modules
 
 NAMES = [
-    method.compiled.partition(":")[2] for method in CLASSIFIERS.values() if TREES in (method.compiled or "")
+    method.compiled.partition(":")[2]
+    for method in CLASSIFIERS.values()
+    if TREES in (method.compiled or "")
 ]
 
 
 def twins(name, **params):
-    return getattr(estimators, name)(**params), (getattr(tree, name, None) or getattr(ensemble, name))(
-        **params
-    )
+    return getattr(estimators, name)(**params), (
+        getattr(tree, name, None) or getattr(ensemble, name)
+    )(**params)
 
 
 def problem(seed, rows=400, features=6, levels=None):
@@ -61,7 +63,10 @@ def test_defaults_are_scikit_learns(name):
     ("name", "params"),
     [
         ("DecisionTreeClassifier", {"min_samples_leaf": 12}),
-        ("DecisionTreeClassifier", {"max_depth": 3, "min_samples_split": 0.2, "min_samples_leaf": 0.02}),
+        (
+            "DecisionTreeClassifier",
+            {"max_depth": 3, "min_samples_split": 0.2, "min_samples_leaf": 0.02},
+        ),
         ("GradientBoostingClassifier", {"min_samples_leaf": 15, "n_estimators": 40}),
         ("AdaBoostClassifier", {"learning_rate": 0.7}),
     ],
@@ -74,8 +79,12 @@ def test_without_tied_cuts_the_trees_are_scikit_learns(name, params, levels, see
 
 @pytest.mark.parametrize("seed", range(12))
 def test_histograms_and_sorted_rows_grow_the_same_tree(seed, monkeypatch):
-    X, y, unseen, _, weight = problem(seed, rows=[20, 300, 3000][seed % 3], levels=[None, 2][seed % 2])
-    model = estimators.DecisionTreeClassifier(random_state=0, min_samples_leaf=[1, 1, 3, 9][seed % 4])
+    X, y, unseen, _, weight = problem(
+        seed, rows=[20, 300, 3000][seed % 3], levels=[None, 2][seed % 2]
+    )
+    model = estimators.DecisionTreeClassifier(
+        random_state=0, min_samples_leaf=[1, 1, 3, 9][seed % 4]
+    )
     expected = model.fit(X, y, weight).predict_proba(unseen)
     rules = estimators.Trees._rules
     monkeypatch.setattr(
@@ -90,7 +99,9 @@ def test_forests_differ_from_scikit_learn_as_its_seeds_do(name, params):
     X, y, unseen, _, _ = problem(0, levels=4)
     X[:, 4:] = 0  # constant features must not use up a node's draws in a different way
     ours, theirs, again = (
-        twins(name, n_estimators=400, random_state=seed, **params)[which].fit(X, y).predict_proba(unseen)
+        twins(name, n_estimators=400, random_state=seed, **params)[which]
+        .fit(X, y)
+        .predict_proba(unseen)
         for which, seed in ((0, 0), (1, 1), (1, 2))
     )
     assert np.abs(ours - theirs).mean() < 1.2 * np.abs(again - theirs).mean()
@@ -106,9 +117,9 @@ def test_a_parameter_that_the_engine_lacks_goes_to_scikit_learn():
         "plain": "compiled",
         "entropy": "sklearn",
     }
-    assert set(computed(modules(), classifiers="decision-tree", engine="sklearn", folds=2)[0]["engine"]) == {
-        "sklearn"
-    }
+    assert set(
+        computed(modules(), classifiers="decision-tree", engine="sklearn", folds=2)[0]["engine"]
+    ) == {"sklearn"}
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)

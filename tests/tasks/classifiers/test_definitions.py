@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 from skewbench.tasks.classifiers.naive_bayes import NaiveBayes
 from skewbench.tasks.classifiers.weka_bayes import WekaNaiveBayes
-from skewbench.tasks.seeds import seed_for
+from skewbench.tasks.methods.seeds import seed_for
 from support.tables import computed, modules
 
 FRAME = modules(900, positives=0.15)[["churn", "age", "cohesion", "bug"]]
@@ -36,7 +36,9 @@ def test_a_cell_equals_plain_scikit_learn(name, path, scaled):
     peer = pkgutil.resolve_name(path)()
     peer.random_state = seed_for(0, "data", 0, 0, "classifier", name)
     train, test = frame.drop(index=rows["row"]), frame.loc[rows["row"]].drop(columns="bug")
-    model = make_pipeline(*[StandardScaler()] * scaled, peer).fit(train.drop(columns="bug"), train["bug"])
+    model = make_pipeline(*[StandardScaler()] * scaled, peer).fit(
+        train.drop(columns="bug"), train["bug"]
+    )
     scores = model.decision_function(test) if name == "svm" else model.predict_proba(test)[:, 1]
     np.testing.assert_allclose(rows["score"], scores, atol=1e-9)
     np.testing.assert_array_equal(rows["predicted"], model.predict(test))
@@ -47,11 +49,13 @@ def test_a_cell_equals_plain_scikit_learn(name, path, scaled):
 def test_naive_bayes_is_gaussian_times_categorical(seed, keys):
     random = np.random.default_rng(seed)
     coded = np.c_[random.integers(0, 3 + Y), random.random(len(Y)) < 0.05 + 0.3 * Y]
-    frame = pd.DataFrame(X).assign(team=pd.Categorical(coded[:, 0]), flag=5 + 2.0 * coded[:, 1], flat=3.0)
-    weight = random.uniform(0.5, 2, len(Y))
-    gaussian = GaussianNB(priors=keys.get("priors"), var_smoothing=keys.get("var_smoothing", 1e-9)).fit(
-        X, Y, weight
+    frame = pd.DataFrame(X).assign(
+        team=pd.Categorical(coded[:, 0]), flag=5 + 2.0 * coded[:, 1], flat=3.0
     )
+    weight = random.uniform(0.5, 2, len(Y))
+    gaussian = GaussianNB(
+        priors=keys.get("priors"), var_smoothing=keys.get("var_smoothing", 1e-9)
+    ).fit(X, Y, weight)
     counted = CategoricalNB(alpha=keys.get("alpha", 1), fit_prior=False).fit(coded, Y, weight)
     joint = gaussian.predict_proba(X) * counted.predict_proba(coded)
     ours = NaiveBayes(**keys).fit(frame, Y, weight).predict_proba(frame.assign(flat=9.0))
@@ -61,7 +65,11 @@ def test_naive_bayes_is_gaussian_times_categorical(seed, keys):
 def test_a_flag_stays_two_valued_after_oversampling_and_a_count_does_not_become_so():
     flag = np.where(Y, np.linspace(0, 1, len(Y)), np.arange(len(Y)) % 2)
     count = np.where(Y, np.arange(len(Y)) % 2, np.arange(len(Y)) % 9)
-    assert NaiveBayes().fit(np.c_[flag, count, Y * flag], Y).two_valued_.tolist() == [True, False, False]
+    assert NaiveBayes().fit(np.c_[flag, count, Y * flag], Y).two_valued_.tolist() == [
+        True,
+        False,
+        False,
+    ]
 
 
 def test_naive_bayes_does_not_flag_most_of_the_stroke_patients(shared):
@@ -78,8 +86,13 @@ def test_naive_bayes_does_not_flag_most_of_the_stroke_patients(shared):
 
 def test_wekas_naive_bayes_by_hand():
     # The precision is 1. One class has mean 1 and SD 1, and the other mean 2 and the least SD, a sixth.
-    model = WekaNaiveBayes().fit([[0], [2], [0], [2], [2.0], [1]], [0, 0, 0, 0, 1, 0], [1, 1, 1, 1, 2, 1e-12])
-    masses = [math.erf(1.5 / math.sqrt(2)) / 2 - math.erf(0.5 / math.sqrt(2)) / 2, math.erf(3 / math.sqrt(2))]
+    model = WekaNaiveBayes().fit(
+        [[0], [2], [0], [2], [2.0], [1]], [0, 0, 0, 0, 1, 0], [1, 1, 1, 1, 2, 1e-12]
+    )
+    masses = [
+        math.erf(1.5 / math.sqrt(2)) / 2 - math.erf(0.5 / math.sqrt(2)) / 2,
+        math.erf(3 / math.sqrt(2)),
+    ]
     assert model.predict_proba([[2.2]])[0, 1] == pytest.approx(
         3 * masses[1] / (5 * masses[0] + 3 * masses[1])
     )
@@ -87,7 +100,11 @@ def test_wekas_naive_bayes_by_hand():
 
 @pytest.mark.parametrize(("name", "sign"), [("largest-first", 1), ("smallest-first", -1)])
 def test_a_size_baseline_flags_half_of_the_tested_modules_whatever_was_done_in_training(name, sign):
-    frame = modules(123).sort_values("bug", ignore_index=True).assign(loc=lambda rows: rows["loc"] // 40)
+    frame = (
+        modules(123)
+        .sort_values("bug", ignore_index=True)
+        .assign(loc=lambda rows: rows["loc"] // 40)
+    )
     keys = {
         "balancers": ["none", "smote", "rus"],
         "selectors": ["none", "info-gain(k=1)"],
@@ -99,7 +116,8 @@ def test_a_size_baseline_flags_half_of_the_tested_modules_whatever_was_done_in_t
     for _, rows in predictions.groupby(["balancer", "selector", "fold"]):
         flagged = rows["predicted"] == 1
         assert (
-            flagged.sum() == len(rows) // 2 and rows["score"][flagged].min() >= rows["score"][~flagged].max()
+            flagged.sum() == len(rows) // 2
+            and rows["score"][flagged].min() >= rows["score"][~flagged].max()
         )
     tied = computed(frame.assign(loc=5), classifiers=name, folds=2)[0]
     assert tied["recall"].between(0.2, 0.8).all()

@@ -26,7 +26,9 @@ from support.tables import computed, modules
 FRAME = modules(900, positives=0.15)[["churn", "age", "cohesion", "bug"]]
 X, Y, UNSEEN = FRAME.to_numpy()[:600, :3], FRAME["bug"].to_numpy()[:600], FRAME.to_numpy()[600:, :3]
 FROM_IMBENS = Path(__file__).parent / "from-imbens"
-ON_ONE_LOOP = [name for name, method in CLASSIFIERS.items() if ".ensembles." in (method.compiled or "")]
+ON_ONE_LOOP = [
+    name for name, method in CLASSIFIERS.items() if ".ensembles." in (method.compiled or "")
+]
 
 
 @pytest.fixture
@@ -55,7 +57,9 @@ def test_boosting_is_adaboost_m2_on_its_samples(kind, compiled, minority, given)
         assert np.bincount(labels).tolist() == [((kind is RUSBoost) == Y).sum()] * 2
         assert len(set(sample)) == len(sample)
         weights = np.r_[D[sample], np.full(len(new), D[sample].mean())]
-        stump = DecisionTreeClassifier(max_depth=1).fit(np.vstack([X[sample], new]), labels, weights)
+        stump = DecisionTreeClassifier(max_depth=1).fit(
+            np.vstack([X[sample], new]), labels, weights
+        )
         h = stump.predict_proba(X)
         pseudo_loss = (D * (1 - h[rows, y] + h[rows, 1 - y])).sum() / 2
         alpha = pseudo_loss / (1 - pseudo_loss)
@@ -68,12 +72,15 @@ def test_boosting_is_adaboost_m2_on_its_samples(kind, compiled, minority, given)
         ours.decision_function(UNSEEN), np.diff(support).ravel() / np.abs(ours.votes_).sum()
     )
     if (ours.votes_ > 0).all():
-        np.testing.assert_allclose(ours.predict_proba(UNSEEN), support / support.sum(axis=1, keepdims=True))
+        np.testing.assert_allclose(
+            ours.predict_proba(UNSEEN), support / support.sum(axis=1, keepdims=True)
+        )
 
 
 def test_rusboost_takes_a_ratio_and_a_rate(given):
     plain, slow = (
-        RUSBoost(sampling_strategy=0.5, learning_rate=rate, random_state=0).fit(X, Y) for rate in (1, 0.25)
+        RUSBoost(sampling_strategy=0.5, learning_rate=rate, random_state=0).fit(X, Y)
+        for rate in (1, 0.25)
     )
     assert np.bincount(Y[given[0][0]]).tolist() == [2 * Y.sum(), Y.sum()]
     assert slow.votes_[0] == pytest.approx(plain.votes_[0] / 4)
@@ -87,7 +94,9 @@ def test_ada_cost_adjusts_the_weights_as_fan_does(compiled):
         stump = DecisionTreeClassifier(max_depth=1).fit(X, sign, D)
         margin = sign * stump.predict(X)
         votes.append(math.log(D[margin > 0].sum() / D[margin < 0].sum()) / 2)
-        D = D * np.exp(-votes[-1] * margin * np.where(margin > 0, 0.5 - 0.5 * cost, 0.5 + 0.5 * cost))
+        D = D * np.exp(
+            -votes[-1] * margin * np.where(margin > 0, 0.5 - 0.5 * cost, 0.5 + 0.5 * cost)
+        )
         D /= D.sum()
         support += votes[-1] * stump.predict(UNSEEN)
     ours = AdaCost(n_estimators=30, compiled=compiled).fit(X, Y)
@@ -109,7 +118,8 @@ def test_the_auc_is_imbalanced_ensembles_within_its_spread(name):
     X, y, unseen, labels = runpy.run_path(str(FROM_IMBENS / "record.py"))["problem"]()
     kind = pkgutil.resolve_name(CLASSIFIERS[name].path)
     scores = [
-        kind(compiled=True, random_state=seed).fit(X, y).predict_proba(unseen)[:, 1] for seed in range(10)
+        kind(compiled=True, random_state=seed).fit(X, y).predict_proba(unseen)[:, 1]
+        for seed in range(10)
     ]
     aucs = [roc_auc_score(labels, own) for own in scores]
     assert min(theirs["auc"]) < np.mean(aucs) < max(theirs["auc"])
@@ -124,32 +134,46 @@ def test_the_cascade_prunes_by_thresholds_and_votes_without_them(minority, monke
     monkeypatch.setattr(Workshop, "undersample", lambda *all: pools.append(all[-1]) or real(*all))
     ours = BalanceCascade(random_state=0).fit(X, y)
     rate = (Y.mean() / (1 - Y.mean())) ** (1 / 3)
-    np.testing.assert_allclose(list(map(len, pools)), (Y == 0).sum() * rate ** np.arange(4), atol=2.5)
+    np.testing.assert_allclose(
+        list(map(len, pools)), (Y == 0).sum() * rate ** np.arange(4), atol=2.5
+    )
     for stage, pool, kept in zip(ours.members_, pools, pools[1:]):
         hardness = stage.decision_function(X) * (2 * minority - 1)
         assert hardness[np.setdiff1d(pool, kept)].max() <= hardness[kept].min()
-    stumps = [pair for stage in ours.members_ for pair in zip(stage.estimators_, stage.estimator_weights_)]
+    stumps = [
+        pair for stage in ours.members_ for pair in zip(stage.estimators_, stage.estimator_weights_)
+    ]
     votes = sum(alpha * stump.predict(UNSEEN) for stump, alpha in stumps)
-    np.testing.assert_array_equal(ours.predict(UNSEEN), votes > sum(alpha for _, alpha in stumps) / 2)
+    np.testing.assert_array_equal(
+        ours.predict(UNSEEN), votes > sum(alpha for _, alpha in stumps) / 2
+    )
     compiled = BalanceCascade(compiled=True, random_state=0).fit(X, y)
-    np.testing.assert_allclose(compiled.predict_proba(UNSEEN), ours.predict_proba(UNSEEN), atol=1e-9)
+    np.testing.assert_allclose(
+        compiled.predict_proba(UNSEEN), ours.predict_proba(UNSEEN), atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("name", ON_ONE_LOOP)
 @pytest.mark.parametrize("engine", ["compiled", "sklearn"])
 def test_each_row_names_the_engine_that_made_it(name, engine):
-    assert set(computed(modules(), classifiers=name, engine=engine, folds=2)[0]["engine"]) == {engine}
+    assert set(computed(modules(), classifiers=name, engine=engine, folds=2)[0]["engine"]) == {
+        engine
+    }
 
 
 @pytest.mark.full
 def test_the_boosted_ensembles_hold_their_own_on_promise(shared):
-    results = skewbench.run(datasets="promise", classifiers=["balance-cascade", "rusboost"], quiet=True)
+    results = skewbench.run(
+        datasets="promise", classifiers=["balance-cascade", "rusboost"], quiet=True
+    )
     assert results.scores("gmean")["balance-cascade"].mean() >= 0.66
     assert results.scores("auc")["rusboost"].mean() >= 0.76
 
 
 def balanced(random, replace):
-    return np.concatenate([random.choice(np.flatnonzero(label == Y), Y.sum(), replace) for label in (0, 1)])
+    return np.concatenate(
+        [random.choice(np.flatnonzero(label == Y), Y.sum(), replace) for label in (0, 1)]
+    )
 
 
 def easy_ensemble(random):
@@ -185,7 +209,10 @@ def balanced_bagging(random):
 @pytest.mark.parametrize("engine", ["path", "compiled"])
 def test_a_resampling_ensemble_differs_from_its_definition_as_seeds_do(name, by_hand, engine):
     theirs = [
-        np.mean([one.predict_proba(UNSEEN)[:, 1] for one in by_hand(np.random.RandomState(seed))], axis=0)
+        np.mean(
+            [one.predict_proba(UNSEEN)[:, 1] for one in by_hand(np.random.RandomState(seed))],
+            axis=0,
+        )
         for seed in range(4)
     ]
     kind = pkgutil.resolve_name(getattr(CLASSIFIERS[name], engine))
@@ -199,7 +226,9 @@ def test_a_resampling_ensemble_differs_from_its_definition_as_seeds_do(name, by_
 
 def test_balanced_bagging_is_the_librarys_and_goes_on_where_a_bag_misses_the_minority():
     ours, theirs = (kind(random_state=0) for kind in (BalancedBagging, BalancedBaggingClassifier))
-    np.testing.assert_array_equal(*(model.fit(X, Y).predict_proba(UNSEEN) for model in (ours, theirs)))
+    np.testing.assert_array_equal(
+        *(model.fit(X, Y).predict_proba(UNSEEN) for model in (ours, theirs))
+    )
     lone = (np.arange(len(Y)) == 0).astype(int)
     with pytest.raises(ValueError, match="1 class"):
         theirs.fit(X, lone)
@@ -207,4 +236,6 @@ def test_balanced_bagging_is_the_librarys_and_goes_on_where_a_bag_misses_the_min
         assert 0 < ours.fit(X, lone).predict_proba(X[:1])[0, 1] < 1
 
     with pytest.warns(UserWarning, match="no minority row"):
-        assert 0 < bagged.BalancedBagging(random_state=0).fit(X, lone).predict_proba(X[:1])[0, 1] < 1
+        assert (
+            0 < bagged.BalancedBagging(random_state=0).fit(X, lone).predict_proba(X[:1])[0, 1] < 1
+        )

@@ -7,7 +7,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import skewbench
 from skewbench.coordinator import coordinate
 from skewbench.tasks.classifiers.trees import estimators, ranking
-from skewbench.tasks.sharing import Memo
+from skewbench.tasks.methods.memo import Memo
 from support.tables import assert_same_store, computed, modules, run
 
 LARGE = ranking.BIN_ABOVE_ROWS + 1
@@ -15,10 +15,17 @@ SMALL_ENSEMBLES = ["random-forest(n_estimators=4)", "gradient-boosting(n_estimat
 
 
 def test_each_row_says_whether_its_features_were_binned():
-    names = [*SMALL_ENSEMBLES, "rusboost(n_estimators=2)", "decision-tree", "extra-trees(n_estimators=2)"]
+    names = [
+        *SMALL_ENSEMBLES,
+        "rusboost(n_estimators=2)",
+        "decision-tree",
+        "extra-trees(n_estimators=2)",
+    ]
     for rows, binned in ((2 * LARGE + 2, 3), (2 * LARGE - 4, 0)):
         results, _ = computed(modules(rows), classifiers=names, scheme="holdout", test_size=0.5)
-        assert results["engine"].tolist() == ["compiled-binned"] * binned + ["compiled"] * (5 - binned)
+        assert results["engine"].tolist() == ["compiled-binned"] * binned + ["compiled"] * (
+            5 - binned
+        )
 
 
 def test_features_with_few_values_lose_nothing_to_bins():
@@ -27,7 +34,8 @@ def test_features_with_few_values_lose_nothing_to_bins():
     frame = modules(LARGE).drop(columns="loc").round(1)
     X, y = frame.drop(columns="bug").to_numpy(), frame["bug"].to_numpy()
     ours, theirs = (
-        kind(n_estimators=20).fit(X, y) for kind in (estimators.AdaBoostClassifier, AdaBoostClassifier)
+        kind(n_estimators=20).fit(X, y)
+        for kind in (estimators.AdaBoostClassifier, AdaBoostClassifier)
     )
     assert ours.binned_
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-9)
@@ -38,7 +46,9 @@ def test_bins_keep_a_rare_class_in_the_far_tail_apart():
     X = random.normal(size=(200_000, 2))
     y = (X[:, 0] > np.quantile(X[:, 0], 0.9995)).astype(int)  # an eighth of one plain bin
     model = estimators.RandomForestClassifier(5, random_state=0).fit(X[::2], y[::2])
-    assert model.binned_ and average_precision_score(y[1::2], model.predict_proba(X[1::2])[:, 1]) > 0.9
+    assert (
+        model.binned_ and average_precision_score(y[1::2], model.predict_proba(X[1::2])[:, 1]) > 0.9
+    )
 
 
 @pytest.mark.full
@@ -50,7 +60,8 @@ def test_a_binned_forest_scores_as_scikit_learns_seeds_do():
     ours, theirs = (
         [
             roc_auc_score(
-                y[1::2], kind(15, random_state=seed).fit(X[::2], y[::2]).predict_proba(X[1::2])[:, 1]
+                y[1::2],
+                kind(15, random_state=seed).fit(X[::2], y[::2]).predict_proba(X[1::2])[:, 1],
             )
             for seed in range(6)
         ]
@@ -65,7 +76,8 @@ def test_any_number_of_threads_grows_the_same_forest(name, rows):
     frame = modules(rows)
     X, y = frame.drop(columns="bug").to_numpy(), frame["bug"].to_numpy()
     alone, shared = (
-        getattr(estimators, name)(7, random_state=0).fit(X, y, memo=Memo(threads)) for threads in (1, 3)
+        getattr(estimators, name)(7, random_state=0).fit(X, y, memo=Memo(threads))
+        for threads in (1, 3)
     )
     np.testing.assert_array_equal(alone.predict_proba(X), shared.predict_proba(X))
 

@@ -50,7 +50,11 @@ def test_no_fit_is_asked_about_a_copy_of_its_rows(scheme, keys, monkeypatch):
     monkeypatch.setattr(GaussianNB, "predict_proba", ask)
     frames = {
         name: pd.concat(
-            [modules(50, seed).assign(loc=lambda rows: rows["age"] ** 3, wmc=lambda rows: rows["age"] ** 2)]
+            [
+                modules(50, seed).assign(
+                    loc=lambda rows: rows["age"] ** 3, wmc=lambda rows: rows["age"] ** 2
+                )
+            ]
             * 3
         )
         for seed, name in enumerate("ab")
@@ -74,7 +78,11 @@ def test_no_fit_is_asked_about_a_copy_of_its_rows(scheme, keys, monkeypatch):
 
 def test_under_balance_first_real_copies_stay_apart_too():
     tripled = pd.concat([modules(80, signal=0)] * 3)
-    keys = {"balancers": ["none", "rus"], "classifiers": "knn(n_neighbors=1)", "protocol": "balance-first"}
+    keys = {
+        "balancers": ["none", "rus"],
+        "classifiers": "knn(n_neighbors=1)",
+        "protocol": "balance-first",
+    }
     assert (
         computed(tripled, **keys)[0]["auc"].mean()
         < 0.65
@@ -86,7 +94,9 @@ def test_under_balance_first_real_copies_stay_apart_too():
 def test_a_tripled_data_set_scores_as_the_original(shared):
     ant = pd.read_csv(shared / "data/promise/ant-1.7.csv").iloc[:, 3:]
     once, thrice, leaky = (
-        computed(pd.concat([ant] * times), classifiers="random-forest", duplicates=how)[0]["auc"].mean()
+        computed(pd.concat([ant] * times), classifiers="random-forest", duplicates=how)[0][
+            "auc"
+        ].mean()
         for times, how in ((1, "apart"), (3, "apart"), (3, "keep"))
     )
     assert abs(thrice - once) < 0.03 and leaky > 0.99
@@ -96,13 +106,18 @@ def test_a_tripled_data_set_scores_as_the_original(shared):
 def test_coarse_features_make_no_copies(agreement):
     random = np.random.default_rng(0)
     flags = np.where(
-        random.random((300, 3)) < agreement, random.random((300, 1)) < 0.2, random.random((300, 3)) < 0.4
+        random.random((300, 3)) < agreement,
+        random.random((300, 1)) < 0.2,
+        random.random((300, 3)) < 0.4,
     )
     frame = pd.DataFrame(np.where(flags, "yes", "no"), columns=list("abc")).assign(
         label=random.random(300) < 0.1 + 0.4 * flags[:, 0]
     )
     pd.testing.assert_frame_equal(
-        *(computed(frame, classifiers="naive-bayes", duplicates=how)[1] for how in ("apart", "keep"))
+        *(
+            computed(frame, classifiers="naive-bayes", duplicates=how)[1]
+            for how in ("apart", "keep")
+        )
     )
     assert "that is chance" in read(frame).copies_note
 

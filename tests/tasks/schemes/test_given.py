@@ -15,20 +15,28 @@ from support.tables import assert_same_store, computed, modules, read, run, tick
 
 
 def keel_file(path):
-    rows = pd.read_csv(path, comment="@", header=None, skipinitialspace=True, float_precision="round_trip")
+    rows = pd.read_csv(
+        path, comment="@", header=None, skipinitialspace=True, float_precision="round_trip"
+    )
     return rows.iloc[:, :-1].to_numpy(), (rows.iloc[:, -1].str.strip() == "positive").to_numpy(int)
 
 
 @pytest.mark.parametrize("form", ["pattern", "folder", "one by one"])
 def test_keels_files_are_one_data_set_and_each_fold_is_its_pair(shared, form):
     folder = shared / "data/tables/glass1-folds"
-    forms = {"pattern": folder / "glass1-5-*.dat", "folder": folder, "one by one": sorted(folder.iterdir())}
+    forms = {
+        "pattern": folder / "glass1-5-*.dat",
+        "folder": folder,
+        "one by one": sorted(folder.iterdir()),
+    }
     results, predictions = computed(forms[form], classifiers=GaussianNB(), duplicates="keep")
     data = read(folder)
     assert results["dataset"].tolist() == ["glass1"] * 5 and len(data.y) == 214
     assert all(sorted(np.concatenate(split)) == list(range(214)) for split in data.splits)
     for fold, rows in predictions.groupby("fold"):
-        train, test = (keel_file(folder / f"glass1-5-{fold + 1}{side}.dat") for side in ("tra", "tst"))
+        train, test = (
+            keel_file(folder / f"glass1-5-{fold + 1}{side}.dat") for side in ("tra", "tst")
+        )
         np.testing.assert_array_equal(data.X[rows["row"]], test[0])
         np.testing.assert_array_equal(rows["label"], test[1])
         np.testing.assert_allclose(
@@ -54,7 +62,9 @@ def test_training_files_may_hold_rows_that_no_fold_tests():
 
 def test_equal_rows_in_two_folds_stay_two_rows():
     write_pairs(pd.concat([modules(89), modules(89)[:1]]))
-    assert [sorted(np.concatenate(split)) for split in read("ours-3-*").splits] == [list(range(90))] * 3
+    assert [sorted(np.concatenate(split)) for split in read("ours-3-*").splits] == [
+        list(range(90))
+    ] * 3
 
 
 def test_half_a_pair_is_refused_and_one_file_alone_is_a_data_set():
@@ -67,7 +77,9 @@ def test_half_a_pair_is_refused_and_one_file_alone_is_a_data_set():
 def test_a_column_gives_the_folds_and_is_no_feature():
     frame = modules(120).assign(part=np.resize([10, 2, 1, -1], 120))
     results, rows = computed(frame, classifiers="majority", fold_column="part")
-    assert frame["part"][rows["row"]].groupby(rows["fold"].to_numpy()).unique().map(list).tolist() == [
+    assert frame["part"][rows["row"]].groupby(rows["fold"].to_numpy()).unique().map(
+        list
+    ).tolist() == [
         [1],
         [2],
         [10],
@@ -90,7 +102,9 @@ def test_a_column_that_plainly_holds_folds_is_found_and_used_when_asked(name, va
     "save",
     [
         lambda rows: rows.to_csv("test.csv", index=False) or "test.csv",
-        lambda rows: rows.iloc[:, ::-1].to_csv("test.csv", index=False, sep=";", decimal=",") or "test.csv",
+        lambda rows: (
+            rows.iloc[:, ::-1].to_csv("test.csv", index=False, sep=";", decimal=",") or "test.csv"
+        ),
         lambda rows: rows.rename(columns=str.upper).to_parquet("test.parquet") or "test.parquet",
         lambda rows: rows.assign(remarks="fine", **{"": None}),
     ],
@@ -138,7 +152,8 @@ def test_any_splitter_gives_scikit_learns_predictions(splitter):
     rows = computed(source, scheme=splitter, classifiers=GaussianNB())[1].sort_values("row")
     keys = {"cv": splitter, "groups": read(source).groups, "method": "predict_proba"}
     np.testing.assert_allclose(
-        rows["score"], cross_val_predict(GaussianNB(), frame.iloc[:, :-1], frame["bug"], **keys)[:, 1]
+        rows["score"],
+        cross_val_predict(GaussianNB(), frame.iloc[:, :-1], frame["bug"], **keys)[:, 1],
     )
 
 
@@ -187,7 +202,8 @@ def test_unusable_folds_are_refused(datasets, keys, cause):
 
 
 @pytest.mark.parametrize(
-    "keys", [{"datasets": "ours-3-*"}, {"datasets": "ours-3-1tra.csv", "test_data": "ours-3-1tst.csv"}]
+    "keys",
+    [{"datasets": "ours-3-*"}, {"datasets": "ours-3-1tra.csv", "test_data": "ours-3-1tst.csv"}],
 )
 def test_a_package_repeats_a_study_on_given_folds(keys, monkeypatch):
     monkeypatch.setattr("skewbench.report.package.write_report", lambda *_: None)
@@ -213,7 +229,9 @@ def test_a_class_under_another_name_in_the_test_file_stops_the_run(trained, test
     features[:60].assign(label=np.resize(trained, 60)).to_csv("train.csv", index=False)
     features[60:].assign(label=np.resize(tested, 60)).to_csv("test.csv", index=False)
     experiment = Experiment("train.csv", test_data="test.csv", **keys)
-    with pytest.raises(InputError, match=r"test\.csv, line \d: .* no training row has, and no test row has"):
+    with pytest.raises(
+        InputError, match=r"test\.csv, line \d: .* no training row has, and no test row has"
+    ):
         experiment.dry_run()
     assert experiment.replace(categorical="label").dry_run()["folds"].item() == 1
 

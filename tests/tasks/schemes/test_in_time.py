@@ -18,10 +18,10 @@ import skewbench
 from skewbench import Experiment, InputError, Results
 from skewbench.matrix.matrix import Matrix
 from skewbench.storage.datasets.dataset import Role
-from skewbench.tasks.plan import Cell
+from skewbench.tasks.pipeline.computer import Computer
+from skewbench.tasks.pipeline.plan import Cell
 from skewbench.tasks.schemes.in_time import InTime
 from skewbench.tasks.schemes.scheme import Rows
-from skewbench.tasks.walking import Computer
 from support.processes import cli
 from support.tables import computed, modules, run
 
@@ -40,29 +40,46 @@ def test_without_ties_the_folds_are_those_of_scikit_learn():
     for split, (train, test) in zip(
         ours, TimeSeriesSplit(4, gap=7, max_train_size=30).split(times), strict=True
     ):
-        assert (times[split.train].tolist(), times[split.test].tolist()) == (train.tolist(), test.tolist())
+        assert (times[split.train].tolist(), times[split.test].tolist()) == (
+            train.tolist(),
+            test.tolist(),
+        )
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_equal_times_never_straddle_a_cut_and_no_block_is_empty(seed):
     random = np.random.default_rng(seed)
     times = random.permutation(np.repeat(np.arange(8.0), random.choice([1, 2, 90], 8)))
-    splits = InTime(int(random.integers(2, 8))).splits(Rows(np.arange(len(times)) % 2, {Role.TIME: times}), 0)
+    splits = InTime(int(random.integers(2, 8))).splits(
+        Rows(np.arange(len(times)) % 2, {Role.TIME: times}), 0
+    )
     for train, test in splits:
         assert sorted(train) == np.flatnonzero(times < times[test].min()).tolist() != []
         assert sorted(test) == np.flatnonzero(np.isin(times, times[test])).tolist()
-    assert sorted(np.concatenate([splits[0].train, *(one.test for one in splits)])) == list(range(len(times)))
+    assert sorted(np.concatenate([splits[0].train, *(one.test for one in splits)])) == list(
+        range(len(times))
+    )
 
 
 def test_predictions_on_real_commits_equal_a_loop_by_hand(shared):
     table = pd.read_csv(shared / "data/commits/jdt.csv")
-    _, found = computed("commits:jdt", classifiers="logistic-regression", folds=4, gap="60d", window="1y")
+    _, found = computed(
+        "commits:jdt", classifiers="logistic-regression", folds=4, gap="60d", window="1y"
+    )
     X, block = table.loc[:, "ns":], len(table) // 5
-    cuts = [*(table["date"].sort_values().iloc[len(table) - block * i] for i in (4, 3, 2, 1)), np.inf]
+    cuts = [
+        *(table["date"].sort_values().iloc[len(table) - block * i] for i in (4, 3, 2, 1)),
+        np.inf,
+    ]
     for fold, (start, end) in enumerate(itertools.pairwise(cuts)):
         age = (start - table["date"]) / DAY
-        train, test = (age > 60) & (age <= 60 + 365.25), (table["date"] >= start) & (table["date"] < end)
-        model = make_pipeline(StandardScaler(), LogisticRegression()).fit(X[train], table["bug"][train])
+        train, test = (
+            (age > 60) & (age <= 60 + 365.25),
+            (table["date"] >= start) & (table["date"] < end),
+        )
+        model = make_pipeline(StandardScaler(), LogisticRegression()).fit(
+            X[train], table["bug"][train]
+        )
         own = found[found["fold"] == fold].sort_values("row")
         assert own["row"].tolist() == np.flatnonzero(test).tolist()
         np.testing.assert_allclose(own["score"], model.predict_proba(X[test])[:, 1], atol=1e-6)
@@ -87,19 +104,42 @@ def test_no_row_of_the_gap_or_the_future_reaches_any_step_or_inner_fold(monkeypa
             return real(self, X, *more)
 
         monkeypatch.setattr(kind, method, spy)
-    tuned = {"tune": {"var_smoothing": [1e-9, 0.1]}, "tune_threshold": True, "calibrate": "isotonic"}
-    methods = {"preprocess": FunctionTransformer(), "balancers": "ros", "selectors": SelectKBest(k="all")}
+    tuned = {
+        "tune": {"var_smoothing": [1e-9, 0.1]},
+        "tune_threshold": True,
+        "calibrate": "isotonic",
+    }
+    methods = {
+        "preprocess": FunctionTransformer(),
+        "balancers": "ros",
+        "selectors": SelectKBest(k="all"),
+    }
     matrix = Matrix(
-        Experiment(frame, keep="tag", **methods, classifiers={"use": GaussianNB, **tuned}, folds=3, gap="10d")
+        Experiment(
+            frame,
+            keep="tag",
+            **methods,
+            classifiers={"use": GaussianNB, **tuned},
+            folds=3,
+            gap="10d",
+        )
     )
     computer = Computer(matrix.plan, [matrix.datasets["data"]])
     for fold, start in enumerate((100, 200, 300)):
         calls.clear()
-        (outcome,) = computer.outcomes([Cell("data", "ros", "SelectKBest", "GaussianNB", "in-fold", 0, fold)])
+        (outcome,) = computer.outcomes(
+            [Cell("data", "ros", "SelectKBest", "GaussianNB", "in-fold", 0, fold)]
+        )
         assert outcome.values["status"] == "ok"
-        assert max(days.max() for _, method, days in calls if method != "predict_proba") == start - 11
+        assert (
+            max(days.max() for _, method, days in calls if method != "predict_proba") == start - 11
+        )
         learnt = {id(model): days.max() for model, method, days in calls if method == "fit"}
-        leads = [days.min() - learnt[id(model)] for model, method, days in calls if method == "predict_proba"]
+        leads = [
+            days.min() - learnt[id(model)]
+            for model, method, days in calls
+            if method == "predict_proba"
+        ]
         assert len(leads) > 6 and set(leads) == {11}
 
 
@@ -120,10 +160,14 @@ def test_later_labels_change_no_earlier_answer():
 
 def test_time_is_the_default_and_a_named_scheme_gives_what_it_gives_without_the_date():
     commits().to_csv("c.csv", index=False)
-    said = cli("run", "--data", "c.csv", "--classifier", "knn", "--store", "s", "--workers", "0").stderr
+    said = cli(
+        "run", "--data", "c.csv", "--classifier", "knn", "--store", "s", "--workers", "0"
+    ).stderr
     assert "left out (the time): date" in said and "11 blocks in time order" in said
     assert Results("s").store.manifest().settings.scheme == "time"
-    shuffled, plain = (Matrix(Experiment(own, scheme="kfold")) for own in (commits(), modules(400, 0, 0.3)))
+    shuffled, plain = (
+        Matrix(Experiment(own, scheme="kfold")) for own in (commits(), modules(400, 0, 0.3))
+    )
     assert shuffled.meanings == plain.meanings and "lets the future train" in shuffled.notes[-1]
 
 
@@ -153,7 +197,11 @@ def test_a_group_that_is_tested_does_not_train():
         (commits(), {"gap": "5d", "scheme": "kfold"}, 'for the scheme "time"'),
         (commits(), {"gap": "60d"}, "fold 0 would train on 0 rows.*--folds 5 or a shorter --gap"),
         (modules(), {"time": "wmc", "gap": "3d"}, "takes no unit"),
-        (modules().assign(year=2020 + np.arange(120) % 4), {"time": "year"}, "4 distinct times.*--folds 3"),
+        (
+            modules().assign(year=2020 + np.arange(120) % 4),
+            {"time": "year"},
+            "4 distinct times.*--folds 3",
+        ),
         ({"a": commits(), "b": modules()}, {}, "each row of a, but not of b"),
         (commits(), {"scheme": "time", "protocol": "balance-first"}, "belongs to no group, time"),
     ],
@@ -171,7 +219,13 @@ def test_the_audit_finds_what_shuffling_time_inflates_where_the_risk_drifts(sche
         return frame.assign(age=era + frame["cohesion"] / 9, bug=frame["bug"] ^ (era % 2 == 0))
 
     frames = {f"p{i}": drifting(i) for i in range(4)}
-    keys = {"classifiers": "random-forest", "folds": 4, "keep": "age", "metric": "mcc", "scheme": scheme}
+    keys = {
+        "classifiers": "random-forest",
+        "folds": 4,
+        "keep": "age",
+        "metric": "mcc",
+        "scheme": scheme,
+    }
     found = skewbench.audit(datasets=frames, store="s", **keys, workers=0, quiet=True)
     (row,) = found["time"].to_dict("records")
     rows = Results("s/time-order" if scheme else "s").frame("predictions").groupby("dataset")
@@ -183,5 +237,7 @@ def test_the_audit_finds_what_shuffling_time_inflates_where_the_risk_drifts(sche
 
 
 def test_a_model_is_tuned_in_time_order_and_scores_rows_with_no_date():
-    results = run(datasets=commits(), store="s", classifiers="knn(tune={n_neighbors=[3, 25]})", folds=3)
+    results = run(
+        datasets=commits(), store="s", classifiers="knn(tune={n_neighbors=[3, 25]})", folds=3
+    )
     assert results.model().predict(commits().drop(columns="date")).shape == (400,)

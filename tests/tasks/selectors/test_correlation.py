@@ -25,23 +25,30 @@ def test_auto_spearman_keeps_what_rnalytica_keeps(shared, step):
 def test_vif_drops_as_a_loop_over_statsmodels_does(seed):
     random = np.random.default_rng(seed)
     X, kept = (
-        random.normal(size=(80, 4)) @ random.normal(size=(4, 12)) + random.normal(size=(80, 12)) / 2,
+        random.normal(size=(80, 4)) @ random.normal(size=(4, 12))
+        + random.normal(size=(80, 12)) / 2,
         list(range(12)),
     )
     while (
         max(
             factors := [
-                variance_inflation_factor(np.c_[X[:, kept], np.ones(80)], i) for i in range(len(kept))
+                variance_inflation_factor(np.c_[X[:, kept], np.ones(80)], i)
+                for i in range(len(kept))
             ]
         )
         >= 5
     ):
         del kept[np.argmax(factors)]
-    assert VIF().fit(X, np.arange(80) % 2).get_support(indices=True).tolist() == kept and len(kept) < 10
+    assert (
+        VIF().fit(X, np.arange(80) % 2).get_support(indices=True).tolist() == kept
+        and len(kept) < 10
+    )
 
 
 def test_sums_and_constants_go_and_categories_stay():
-    frame = modules().assign(both=lambda own: own["churn"] + own["age"], one=1, kind=["a", "b", "c"] * 40)
+    frame = modules().assign(
+        both=lambda own: own["churn"] + own["age"], one=1, kind=["a", "b", "c"] * 40
+    )
     results, _ = computed(frame, selectors="vif", classifiers="majority", folds=2)
     assert list(results["features"][0]) == ["loc", "churn", "wmc", "cohesion", "age", "kind"]
     wide = np.random.default_rng(0).normal(size=(20, 300))

@@ -51,9 +51,9 @@ def test_relief_equals_its_definition_with_ties_and_categories(rows, seed):
         gaps = np.c_[X[:, 0] != X[i, 0], np.abs(X[:, 1:] - X[i, 1:]) / 4]
         order = np.argsort(gaps.sum(axis=1), kind="stable")
         order = order[order != i]
-        expected += gaps[order[y[order] != y[i]][:10]].mean(axis=0) - gaps[order[y[order] == y[i]][:10]].mean(
-            axis=0
-        )
+        expected += gaps[order[y[order] != y[i]][:10]].mean(axis=0) - gaps[
+            order[y[order] == y[i]][:10]
+        ].mean(axis=0)
     np.testing.assert_allclose(relief(X, y.astype(int), 10, [0]), expected / rows, atol=1e-12)
 
 
@@ -69,7 +69,9 @@ def test_how_many_features_are_kept():
         filters.InfoGain(k=2, fraction=0.5).fit(X, y)
 
 
-@pytest.mark.parametrize("name", [name for name in SELECTORS if name not in ("none", "vif", "auto-spearman")])
+@pytest.mark.parametrize(
+    "name", [name for name in SELECTORS if name not in ("none", "vif", "auto-spearman")]
+)
 def test_every_supervised_selector_finds_planted_features(name):
     random = np.random.default_rng(1)
     bug = (np.arange(500) % 4 == 0).astype(int)
@@ -101,7 +103,12 @@ def test_a_category_is_kept_whole(selector, order):
         frame["bug"] ^ (np.arange(200) % 25 == 0), "b", np.where(frame["age"] > 0, "a", "c")
     )
     results, _ = computed(
-        frame, balancers="smote", selectors=selector, classifiers="logistic-regression", order=order, folds=2
+        frame,
+        balancers="smote",
+        selectors=selector,
+        classifiers="logistic-regression",
+        order=order,
+        folds=2,
     )
     assert [list(kept) for kept in results["features"]] == [["team"]] * 2
     assert results["auc"].min() > 0.85
@@ -118,6 +125,8 @@ def test_cfs_finds_the_subset_of_greatest_merit(seed):
         inside = sum(normalized_mutual_info_score(X[:, a], X[:, b]) for a in subset for b in subset)
         return sum(normalized_mutual_info_score(X[:, a], y) for a in subset) / np.sqrt(inside)
 
-    best = max((one for size in range(1, 7) for one in itertools.combinations(range(6), size)), key=merit)
+    best = max(
+        (one for size in range(1, 7) for one in itertools.combinations(range(6), size)), key=merit
+    )
     found = CFS(locally_predictive=False, categorical_features=range(6)).fit(X, y)
     assert tuple(found.get_support(indices=True)) == best

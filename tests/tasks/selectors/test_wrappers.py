@@ -17,14 +17,16 @@ from skewbench.tasks.selectors.wrappers import AntColony, ForwardSelection, Recu
 def problem(seed):
     random = np.random.default_rng(seed)
     y = (np.arange(150) % 3 == 0).astype(int)
-    return (random.normal(size=(150, 7)) + np.outer(y, random.uniform(0, 0.6, 7))) * 10.0 ** np.arange(
-        -3, 4
-    ), y
+    return (
+        random.normal(size=(150, 7)) + np.outer(y, random.uniform(0, 0.6, 7))
+    ) * 10.0 ** np.arange(-3, 4), y
 
 
 def merit(X, y, subset):
     folds = StratifiedKFold(3, shuffle=True, random_state=0)
-    return cross_val_score(GaussianNB(), scale(X)[:, list(subset)], y, cv=folds, scoring="roc_auc").mean()
+    return cross_val_score(
+        GaussianNB(), scale(X)[:, list(subset)], y, cv=folds, scoring="roc_auc"
+    ).mean()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -60,13 +62,16 @@ def test_a_constant_feature_is_never_searched():
 def test_recursive_elimination_drops_a_fiftieth_at_a_time(features):
     random = np.random.default_rng(0)
     X, y = (
-        random.normal(size=(60, 3)) @ random.normal(size=(3, features)) + random.normal(size=(60, features)),
+        random.normal(size=(60, 3)) @ random.normal(size=(3, features))
+        + random.normal(size=(60, features)),
         np.arange(60) % 2,
     )
-    by_hand = RFE(LogisticRegression(), n_features_to_select=3, step=1 if features < 100 else 2).fit(
-        scale(X), y
+    by_hand = RFE(
+        LogisticRegression(), n_features_to_select=3, step=1 if features < 100 else 2
+    ).fit(scale(X), y)
+    np.testing.assert_array_equal(
+        RecursiveElimination(3).fit(X, y).get_support(), by_hand.get_support()
     )
-    np.testing.assert_array_equal(RecursiveElimination(3).fit(X, y).get_support(), by_hand.get_support())
 
 
 def test_pheromone_evaporates_and_the_best_subset_lays_more():

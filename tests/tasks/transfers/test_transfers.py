@@ -19,7 +19,8 @@ KEYS = {"scheme": "cross-project", "classifiers": GaussianNB}
 
 def projects():
     frames = {
-        name: modules(rows, i).abs() for i, (name, rows) in enumerate({"a": 30, "b": 150, "c": 200}.items())
+        name: modules(rows, i).abs()
+        for i, (name, rows) in enumerate({"a": 30, "b": 150, "c": 200}.items())
     }
     return {name: own * [i + 1, 3 - i, 1, 1, 1, 1] for i, (name, own) in enumerate(frames.items())}
 
@@ -33,7 +34,11 @@ def burak(sources, tested):
 
 def camargo_cruz(sources, tested):
     logs, tested = list(map(np.log1p, sources)), np.log1p(tested)
-    return np.vstack([X + np.median(tested, axis=0) - np.median(X, axis=0) for X in logs]), tested, ...
+    return (
+        np.vstack([X + np.median(tested, axis=0) - np.median(X, axis=0) for X in logs]),
+        tested,
+        ...,
+    )
 
 
 BY_HAND = {
@@ -65,7 +70,9 @@ def test_watanabe_on_one_project_is_the_papers_scaling_of_the_tested_rows():
     frames = {name: projects()[name] for name in "ab"}
     tested, source = (own.to_numpy(float) for own in frames.values())
     scaled = tested[:, :-1] * source[:, :-1].mean(axis=0) / tested[:, :-1].mean(axis=0)
-    expected = GaussianNB(var_smoothing=0).fit(source[:, :-1], source[:, -1]).predict_proba(scaled)[:, 1]
+    expected = (
+        GaussianNB(var_smoothing=0).fit(source[:, :-1], source[:, -1]).predict_proba(scaled)[:, 1]
+    )
     keys = KEYS | {"classifiers": GaussianNB(var_smoothing=0)}
     np.testing.assert_allclose(
         computed(frames, balancers="watanabe", **keys)[1]["score"][:30], expected, atol=1e-9
@@ -89,12 +96,16 @@ def test_cla_flags_the_upper_half_of_the_clusters():
 
 def test_the_tested_labels_change_nothing_with_tuning_balancing_categories_and_gaps():
     frames = {
-        name: own.assign(kind=np.resize(["x", "y", None], len(own))) for name, own in projects().items()
+        name: own.assign(kind=np.resize(["x", "y", None], len(own)))
+        for name, own in projects().items()
     }
     keys = {
         "scheme": "cross-project",
         "balancers": {"use": "smote", "transfer": list(TRANSFERS)},
-        "classifiers": ["cla", {"use": "knn", "tune": {"n_neighbors": [3, 9]}, "tune_threshold": True}],
+        "classifiers": [
+            "cla",
+            {"use": "knn", "tune": {"n_neighbors": [3, 9]}, "tune_threshold": True},
+        ],
         "importance": True,
     }
     other = frames | {"a": frames["a"].assign(bug=np.arange(30) % 2)}
@@ -106,12 +117,20 @@ def test_the_tested_labels_change_nothing_with_tuning_balancing_categories_and_g
 def test_a_users_transfer_runs_and_every_table_tells_of_it():
     balancers = ["none", {"use": "none", "name": "mine", "transfer": Nearest}]
     results = run(datasets=projects(), store="s", balancers=balancers, **KEYS)
-    assert results.frame().query("dataset == 'a'").set_index("balancer")["n_balanced"].to_dict() == {
+    assert results.frame().query("dataset == 'a'").set_index("balancer")[
+        "n_balanced"
+    ].to_dict() == {
         "mine": 150,
         "none": 350,
     }
     assert (results.frame()["balance_seconds"] > 0).equals(results.frame()["balancer"] == "mine")
-    tables = [results.summary(), results.compare("none"), results.scores(), results.stats(), results.gains()]
+    tables = [
+        results.summary(),
+        results.compare("none"),
+        results.scores(),
+        results.stats(),
+        results.gains(),
+    ]
     for table in [*tables, results.recommend(), results.query("from results")]:
         assert "were seen by mine" in skewbench.render(table)
     assert "were seen by mine" in results.figure("box").caption
@@ -121,11 +140,19 @@ def test_a_users_transfer_runs_and_every_table_tells_of_it():
 def test_a_model_transfers_to_the_rows_that_it_is_asked_about():
     frames = projects()
     found = skewbench.predict(
-        datasets=frames, dataset="b", new=frames["a"], pipeline="burak", balancers="burak", **KEYS, quiet=True
+        datasets=frames,
+        dataset="b",
+        new=frames["a"],
+        pipeline="burak",
+        balancers="burak",
+        **KEYS,
+        quiet=True,
     )
     X, y = (np.vstack([frames[name] for name in "bac"])[:, part] for part in (slice(-1), -1))
     _, tested, kept = burak([X], frames["a"].to_numpy()[:, :-1])
-    np.testing.assert_allclose(found["score"], GaussianNB().fit(X[kept], y[kept]).predict_proba(tested)[:, 1])
+    np.testing.assert_allclose(
+        found["score"], GaussianNB().fit(X[kept], y[kept]).predict_proba(tested)[:, 1]
+    )
 
 
 def test_a_transfer_within_one_data_set_is_refused():

@@ -1,0 +1,1 @@
+"""Folds that came with the data."""

@@ -1,0 +1,1 @@
+"""From a raw table and the options to what each column is for."""

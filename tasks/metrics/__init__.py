@@ -1,0 +1,1 @@
+"""Each metric in all its forms."""

@@ -1,0 +1,1 @@
+"""A cell: its steps in order, its score, and its rows in the store."""

@@ -1,0 +1,1 @@
+"""The kinds of step, and running each once for all cells that share it."""

@@ -1,0 +1,1 @@
+"""What is learnt in inner folds: parameters, a calibration and a threshold."""
