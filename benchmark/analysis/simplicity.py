@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from skewbench.storage.results.manifest import Meaning
-from skewbench.tasks.balancers import THRESHOLD_MOVING, TUNED
+from skewbench.tasks.methods.options import TUNED
 
 LEARN_NOTHING = ("majority", "largest-first", "smallest-first", "cla")
 READABLE = ("logistic-regression", "naive-bayes", "naive-bayes-weka", "decision-tree")
@@ -21,7 +21,7 @@ def complexity(meanings: Mapping[str, Meaning]) -> Complexity:
     classifier = (
         0 if uses["classifier"] in LEARN_NOTHING else 1 if uses["classifier"] in READABLE else 2
     )
-    balancing = 0.5 if uses["balancer"] == THRESHOLD_MOVING else uses["balancer"] != "none"
+    balancing = 0.5 if uses["balancer"] == "threshold-moving" else uses["balancer"] != "none"
     learnt = sum(
         len(meaning.keys() & {"tune", "tune_threshold", "calibrate", "transfer"})
         + (meaning.get("cut") == TUNED)

@@ -5,17 +5,18 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from skewbench.analysis.completeness import levels, with_method
-from skewbench.tasks.balancers import THRESHOLD_MOVING
 
 
 def twins_among(
     rows: pd.DataFrame, compared: Sequence[str], scores: pd.DataFrame, uses: Mapping[str, str]
 ) -> dict[str, str]:
     """Each method that only moves the threshold of another, with that other. `uses` is by balancer."""
-    if "balancer" not in compared or THRESHOLD_MOVING not in uses.values():
+    if "balancer" not in compared or "threshold-moving" not in uses.values():
         return {}
     methods = with_method(rows.drop_duplicates(list(compared)), compared)
-    unsampled = methods[methods["balancer"].astype(str).map(uses).isin(["none", THRESHOLD_MOVING])]
+    unsampled = methods[
+        methods["balancer"].astype(str).map(uses).isin(["none", "threshold-moving"])
+    ]
     rests = levels(unsampled, compared[1:]).of_rows
     originals: dict[int, str] = {}
     twins = {}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from skewbench.analysis.significance.catalogue import TESTS
 from skewbench.analysis.tables import titled
-from skewbench.experiment.entries import AXES
+from skewbench.experiment.axes import AXES
 from skewbench.experiment.toml_file import STUDIES, studies
 from skewbench.storage.datasets.collections.catalogue import COLLECTIONS, members
 from skewbench.storage.errors import InputError, unknown
@@ -26,7 +26,7 @@ def methods(kind: str | None = None) -> pd.DataFrame:
         studies.
     """
     tables: dict[str, dict[str, Any]] = {
-        **AXES,
+        **{name: axis.methods for name, axis in AXES.items()},
         "metric": METRICS,
         "scheme": SCHEMES,
         "test": TESTS,

@@ -50,7 +50,8 @@ def predict(
     dataset : str, optional
         The one to fit on, where the experiment has several.
     metric : str or callable, optional
-        What the recommended pipeline is best in. By default AUC or, with a cost ratio, the expected cost.
+        What the recommended pipeline is best in. By default AUC or, with a cost ratio, the
+        expected cost.
     **keys
         The other parameters of `run`.
     """
@@ -69,7 +70,8 @@ def predict(
         metrics = [] if metric is None else [named_metric(metric, resolved.cost_ratio)]
         matrix = Matrix(resolved)
         dataset = matrix.one_of("dataset", dataset)
-        refuse(of_metrics(metrics), [dataset] * (dataset in matrix.multiclass))
+        if dataset in matrix.multiclass:
+            refuse(of_metrics(metrics), [dataset])
         rows = _read(new, RowReader.of(matrix.training_data(dataset)))
         n_rows = len(final_data(matrix, dataset).y)
         if pipeline is None:
@@ -112,7 +114,7 @@ def _scored(model: Any, rows: NewRows, classes: tuple[str, ...]) -> pd.DataFrame
     )
     answers = {"score": scores, "predicted": predicted}
     if len(classes) > 2:
-        answers = {f"score {name}": own for name, own in zip(classes, scores.T)}
+        answers = {f"score {name}": column for name, column in zip(classes, scores.T)}
         answers |= {
             "score": scores[numbers, predicted],
             "predicted": np.array(classes, object)[predicted],

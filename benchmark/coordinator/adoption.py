@@ -80,7 +80,7 @@ def outdated_names(
 
 
 def adopt(writer: Writer, matrices: Sequence[Matrix], dropped: frozenset[Name]) -> list[str]:
-    """Make the store that of these matrices, without the rows of some names. Returns notes for the user."""
+    """Make the store that of these matrices, without the rows of some names. Returns notes."""
     meanings, earlier = meanings_of(matrices), writer.manifest
     if dropped:
         writer.drop(lambda table: rows_with(dropped, table))
@@ -92,7 +92,8 @@ def adopt(writer: Writer, matrices: Sequence[Matrix], dropped: frozenset[Name]) 
         replace(manifest, cost_ratio=cost_ratio, to_recompute=manifest.to_recompute - dropped)
     )
     return [
-        f"The store does not tell which version of {listed(meanings[name]['packages'])} made its results for "
+        f"The store does not tell which version of {listed(meanings[name]['packages'])} "
+        "made its results for "
         f"{name}. They are taken to be of the installed one. If they are not, use --recompute."
         for name in meanings.keys() & earlier.meanings.keys() - dropped
         if earlier.meanings[name] != meanings[name]
@@ -115,7 +116,7 @@ def _difference(old: Meaning, new: Meaning) -> str:
 
 @dataclass
 class _Stake:
-    """The finished cells of outdated names. A method that has only ever failed has none: it may change."""
+    """The finished cells of outdated names. A method that has only failed has none."""
 
     names: set[Name] = field(default_factory=set)
     lost: int = 0  # those that this command would not compute again
@@ -150,18 +151,20 @@ def _values(matrix: Matrix, column: str) -> Iterable[object]:
 
 def _refusal(store: Store, outdated: dict[Name, str], stake: _Stake) -> InputError:
     lines = [f"- {name}: {change}" for name, change in outdated.items() if name in stake.names]
-    lines[MOST_LINES:] = [f"- and {len(lines) - MOST_LINES} more"] * (len(lines) > MOST_LINES)
+    if len(lines) > MOST_LINES:
+        lines[MOST_LINES:] = [f"- and {len(lines) - MOST_LINES} more"]
     elsewhere = "another store" if SETTINGS in stake.names else "another name or store"
     if stake.lost:
         lacking = [
-            f"{column} {listed(sorted(map(str, own)))}"
-            for column, own in stake.lost_in.items()
-            if own
+            f"{column} {listed(sorted(map(str, values)))}"
+            for column, values in stake.lost_in.items()
+            if values
         ]
+        which = f": those of {'; '.join(lacking)}" if lacking else ""
         both = " `skewbench audit` runs both protocols." if stake.lost_in["protocol"] else ""
         advice = (
-            f"Replacing them would lose {counted(stake.lost, 'finished cell')} that this run does not "
-            f"recompute{': those of ' + '; '.join(lacking) if lacking else ''}. Nothing was deleted.\n"
+            f"Replacing them would lose {counted(stake.lost, 'finished cell')} that this run "
+            f"does not recompute{which}. Nothing was deleted.\n"
             f"Add those to the run and give --replace, or use {elsewhere}.{both}"
         )
     else:

@@ -27,12 +27,13 @@ def compute(
     provenance = Provenance(matrix, writer)
     if changed := provenance.changed_versions:
         progress.say(
-            f"Unlike the store's last run, this one has {', '.join(changed)}. Each row names its run."
+            f"Unlike the store's last run, this one has {', '.join(changed)}. "
+            "Each row names its run."
         )
     if uncompiled(matrix.kernels()):
         progress.say("Compiling the engine. This takes some seconds, once per machine.")
     schedule = Schedule(matrix, lacking, pool.expected_threads())
-    left = Counter({name: int(own.sum()) for name, own in lacking.items()})
+    left = Counter({name: int(cells.sum()) for name, cells in lacking.items()})
     unmerged: Counter[str] = Counter()
     tasks = schedule.tasks()
     first_tasks = list(islice(tasks, pool.expected_threads()))

@@ -25,7 +25,7 @@ def coordinate(
     progress: Progress,
     may_replace: bool,
 ) -> None:
-    """Run the first matrix. The others are those that the same command runs next, on the same store."""
+    """Run the first matrix. The same command runs the others next, on the same store."""
 
     @cache
     def checked_pool() -> Pool:
@@ -33,7 +33,7 @@ def coordinate(
         (pool := open_pool()).check(packages)
         return pool
 
-    # Anything new is checked before the store is touched. A finished study needs no check and no cluster.
+    # Anything new is checked before the store is touched. A finished study needs no cluster.
     if not all(is_known(matrix.meanings, store) for matrix in matrices):
         checked_pool()
     progress.describe(matrices[0])

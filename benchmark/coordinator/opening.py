@@ -29,17 +29,20 @@ def writing(store: Store, progress: Progress) -> Iterator[Writer]:
 
 
 def _recover(writer: Writer, progress: Progress) -> None:
-    set_aside, place = writer.recover(), writer.store.location
+    set_aside, location = writer.recover(), writer.store.location
     for name in set_aside.damaged:
-        progress.say(f"{place}/{name} is damaged. It is set aside, and its cells are recomputed.")
+        progress.say(
+            f"{location}/{name} is damaged. It is set aside, and its cells are recomputed."
+        )
     for name in set_aside.copies:
         progress.say(
-            f"{place}/{name} is a stray copy, whose rows would count twice. It is now in {SET_ASIDE}/."
+            f"{location}/{name} is a stray copy, whose rows would count twice. "
+            f"It is now in {SET_ASIDE}/."
         )
 
     for name in set_aside.foreign:
         progress.say(
-            f"{place}/{name} holds rows that this store did not make. It is now in {SET_ASIDE}/."
+            f"{location}/{name} holds rows that this store did not make. It is now in {SET_ASIDE}/."
         )
     if writer.manifest.switching:
         switch(writer, writer.manifest.switching)

@@ -59,7 +59,8 @@ class Progress:
                 self.say(f"`skewbench status` lists {len(rows) - MOST_CAUSES} more {name}.")
         if "failures" in status.tables:
             self.say(
-                "`skewbench status` shows the tracebacks. With --workers 0, a debugger reaches the methods."
+                "`skewbench status` shows the tracebacks. "
+                "With --workers 0, a debugger reaches the methods."
             )
         self.say(status.sentences[0])
 
@@ -82,13 +83,15 @@ class Progress:
                 yield
             self.live = None
         self.say(
-            f"Computed {counted(self.total_cells, 'cell')} in {time.monotonic() - self.began:.1f} s."
+            f"Computed {counted(self.total_cells, 'cell')} "
+            f"in {time.monotonic() - self.began:.1f} s."
         )
 
     def advance(self, done: Done) -> None:
         if done.receipt.cannot_write:
             self.say_once(
-                f"Results from {done.receipt.host} go through this process: it cannot write the store."
+                f"Results from {done.receipt.host} go through this process: "
+                "it cannot write the store."
             )
         if done.receipt.printed:
             self.say_once("What the methods print is not shown. With --workers 0, it is.")
@@ -129,12 +132,15 @@ def _remarks(dataset: Dataset) -> list[str]:
         "the positives are the majority, so balancers add negative rows or drop positive ones"
     )
     is_reversed = not dataset.is_multiclass and dataset.y.mean() > 0.5
-    return [*dataset.notes, *filter(None, [dataset.copies_note]), *[majority] * bool(is_reversed)]
+    remarks = [*dataset.notes, *filter(None, [dataset.copies_note])]
+    return [*remarks, majority] if is_reversed else remarks
 
 
 def _guesses(dataset: Dataset) -> list[str]:
     """These lists are never cut short."""
-    lines = [f"categorical: {', '.join(dataset.categories)}"] * bool(dataset.categories)
+    lines = []
+    if dataset.categories:
+        lines.append(f"categorical: {', '.join(dataset.categories)}")
     if dataset.size_column:
         lines.append(f"module size: {dataset.size_column}")
     return lines + [

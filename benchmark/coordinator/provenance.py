@@ -54,7 +54,7 @@ class Provenance:
 
 
 def record_experiment(matrix: Matrix, writer: Writer) -> None:
-    """Also by a run with nothing to compute, which may be the first to tell how the cells were made."""
+    """Also by a run with nothing to compute, which may be the first to tell what was run."""
     record = record_of(matrix)
     if not any(last.as_table() == record.as_table() for last in records_in(writer.store, last=1)):
         writer.record_experiment(record)

@@ -70,7 +70,8 @@ def replace_cells(
     if failed := replacement.failed_successors(writer.store):
         writer.begin(replace(writer.manifest, to_recompute=writer.manifest.to_recompute - names))
         raise SuccessorsFailed(
-            f"The store keeps its cells of {subject}, for {counted(failed.total(), 'new one')} failed:\n"
+            f"The store keeps its cells of {subject}, "
+            f"for {counted(failed.total(), 'new one')} failed:\n"
             f"{by_cause(failed)}\n`skewbench status {successors.location}` shows the tracebacks. "
             "Mend the cause, or use another name or store."
         )

@@ -16,9 +16,15 @@ from skewbench.storage.results.keys import FACTORS, KEY, is_finished, positions,
 from skewbench.storage.results.manifest import SETTINGS, Name
 from skewbench.storage.results.naming import RESULTS, partition_of
 from skewbench.storage.results.store import Store
-from skewbench.tasks.balancers import TUNED
-from skewbench.tasks.methods.recipe import IN_INNER_FOLDS, Recipe
-from skewbench.tasks.pipeline.plan import BALANCE_FIRST, Fit, Plan, Task, TrainingSet
+from skewbench.tasks.methods.recipe import AnyRecipe
+from skewbench.tasks.pipeline.plan import (
+    BALANCE_FIRST,
+    Fit,
+    Plan,
+    Task,
+    TrainingSet,
+    shares_fits_with_none,
+)
 
 TASK_MILLISECONDS = 1000.0  # long enough that Dask's own cost is about a hundredth
 TASKS_PER_WORKER = 6
@@ -31,7 +37,7 @@ Lacking = dict[str, np.ndarray]
 
 
 def missing(matrix: Matrix, store: Store) -> Lacking:
-    """The cells that are absent or failed, or whose predictions or wanted importances are not there."""
+    """The cells that are absent or failed, or that lack predictions or wanted importances."""
     extent, found = matrix.extent, {}
     shape = extent.repeats, extent.folds, *(len(extent.names(factor)) for factor in FACTORS)
     for dataset in extent.dataset:
@@ -90,22 +96,25 @@ class _Costs:
     """Estimated milliseconds on the usual table. Only their ratios need be roughly right."""
 
     def __init__(self, plan: Plan) -> None:
-        def fits(recipe: Recipe) -> int:
-            candidates = math.prod(map(len, recipe.tune.values())) * bool(recipe.tune)
-            candidates += EVOLVED_CANDIDATES * bool(recipe.evolves)
-            held_out = (
-                recipe.tune_threshold or recipe.cut == TUNED or recipe.calibrate in IN_INNER_FOLDS
-            )
-            return 1 + plan.search.folds * (candidates + held_out)
+        def fits(recipe: AnyRecipe) -> int:
+            """How many a fold takes."""
+            tries = int(recipe.options.needs_held_out_scores)
+            if recipe.options.tune:
+                tries += math.prod(len(values) for values in recipe.options.tune.values())
+            if recipe.evolves:
+                tries += EVOLVED_CANDIDATES
+            return 1 + plan.search.folds * tries
 
-        axes = [axis.values() for axis in (plan.balancers, plan.selectors, plan.classifiers)]
+        axes: list[Collection[AnyRecipe]] = [
+            axis.values() for axis in (plan.balancers, plan.selectors, plan.classifiers)
+        ]
         self.balancer, self.selector, self.classifier = (
-            np.array([one.cost for one in axis]) for axis in axes
+            np.array([recipe.cost for recipe in axis]) for axis in axes
         )
         self.fits = [np.array(list(map(fits, axis)), dtype=float) for axis in axes]
 
     def of(self, lacking: np.ndarray, family: list[int]) -> float:
-        """Of flags for one family of balancers. Each step is paid for once, however many cells share it."""
+        """Of flags for one family of balancers. A step that cells share is paid for once."""
         by_balancer, by_selector, by_classifier = self.fits
         fitting = np.asarray(lacking.any(axis=2))
         selecting = np.asarray(fitting.any(axis=3))
@@ -118,12 +127,14 @@ class _Costs:
 
 
 def _families(plan: Plan) -> list[list[int]]:
-    """The balancers by position. Those that share their fits are one family, which stays in one task."""
-    keeps = [recipe.keeps_the_fit for recipe in plan.balancers.values()]
-    sharing = [position for position, kept in enumerate(keeps) if kept]
-    return sorted(
-        [[position] for position, kept in enumerate(keeps) if not kept] + [sharing] * bool(sharing)
-    )
+    """The balancers by position. Those that share fits are one family, which stays in one task."""
+    families, sharing = [], []
+    for position, balancer in enumerate(plan.balancers.values()):
+        if shares_fits_with_none(balancer):
+            sharing.append(position)
+        else:
+            families.append([position])
+    return sorted([*families, sharing] if sharing else families)
 
 
 class _Work(NamedTuple):
@@ -131,10 +142,16 @@ class _Work(NamedTuple):
     cost: float
 
     def fit_by_fit(self) -> list["_Work"]:
-        fits = dict.fromkeys(fit for one in self.training_sets for fit in one.fits)
+        fits = dict.fromkeys(
+            fit for training_set in self.training_sets for fit in training_set.fits
+        )
         return [
             _Work(
-                tuple(one._replace(fits=(fit,)) for one in self.training_sets if fit in one.fits),
+                tuple(
+                    training_set._replace(fits=(fit,))
+                    for training_set in self.training_sets
+                    if fit in training_set.fits
+                ),
                 self.cost / len(fits),
             )
             for fit in fits
@@ -142,7 +159,7 @@ class _Work(NamedTuple):
 
 
 class Schedule:
-    """Its tasks are made as they are asked for, since all those of a large matrix would fill the memory."""
+    """Its tasks are made as they are asked for, since a large matrix's would fill the memory."""
 
     def __init__(self, matrix: Matrix, lacking: Lacking, threads: int) -> None:
         self.matrix, self.lacking = matrix, lacking
@@ -152,7 +169,7 @@ class Schedule:
         self.families = _families(matrix.plan)
         self.totals = {
             name: self.scales[name]
-            * sum(self.costs[name].of(cells[:, :, own], own) for own in self.families)
+            * sum(self.costs[name].of(cells[:, :, family], family) for family in self.families)
             for name, cells in lacking.items()
         }
         self.cost = sum(self.totals.values())
@@ -161,7 +178,7 @@ class Schedule:
 
     def _scale(self, name: str) -> float:
         values = sum(
-            self.matrix.datasets[one].X.size for one in self.matrix.trainers[name] or [name]
+            self.matrix.datasets[trainer].X.size for trainer in self.matrix.trainers[name] or [name]
         )
         return float(0.2 + 0.8 * values / USUAL_VALUES)
 
@@ -169,8 +186,8 @@ class Schedule:
         # A data set's tasks stay together, so that it is shipped, merged and let go of once.
         for name in sorted(self.lacking, key=lambda name: (-self.scales[name], -self.totals[name])):
             for batch in self._batches(self._work(name)):
-                sets = tuple(own for one in batch for own in one.training_sets)
-                cost = sum(one.cost for one in batch)
+                sets = tuple(training_set for work in batch for training_set in work.training_sets)
+                cost = sum(work.cost for work in batch)
                 yield Task(
                     name, self.matrix.trainers[name], self.matrix.extent.protocol, sets, cost
                 )
@@ -184,9 +201,9 @@ class Schedule:
             cells = np.frombuffer(flags, bool).reshape(1, 1, len(members), *lacking.shape[3:])
             every = list(map(Fit._make, itertools.product(extent.selector, extent.classifier)))
             fits = {
-                extent.balancer[member]: tuple(itertools.compress(every, own.ravel()))
-                for member, own in zip(members, cells[0, 0])
-                if own.any()
+                extent.balancer[member]: tuple(itertools.compress(every, flags.ravel()))
+                for member, flags in zip(members, cells[0, 0])
+                if flags.any()
             }
             return fits, self.scales[name] * self.costs[name].of(cells, members)
 
@@ -198,18 +215,21 @@ class Schedule:
                 family, lacking[repeat, fold, self.families[family]].tobytes()
             )
             if fits:
-                yield _Work(tuple(TrainingSet(repeat, fold, *own) for own in fits.items()), cost)
+                sets = tuple(
+                    TrainingSet(repeat, fold, balancer, fits[balancer]) for balancer in fits
+                )
+                yield _Work(sets, cost)
 
     def _batches(self, work: Iterable[_Work]) -> Iterator[list[_Work]]:
         held: list[_Work] = []
         held_cost, held_cells = 0.0, 0
-        for one in work:
-            if one.cost > self.most_cost:  # balancing twice is better than leaving workers idle
-                yield from ([part] for part in one.fit_by_fit())
+        for piece in work:
+            if piece.cost > self.most_cost:  # balancing twice is better than leaving workers idle
+                yield from ([part] for part in piece.fit_by_fit())
                 continue
-            held.append(one)
-            held_cost += one.cost
-            held_cells += sum(len(own.fits) for own in one.training_sets)
+            held.append(piece)
+            held_cost += piece.cost
+            held_cells += sum(len(training_set.fits) for training_set in piece.training_sets)
             if held_cost >= self.usual_cost or held_cells >= MOST_CELLS_PER_TASK:
                 yield held
                 held, held_cost, held_cells = [], 0.0, 0

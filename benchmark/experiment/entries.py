@@ -1,30 +1,26 @@
-"""The entries of an experiment's lists, in every form that a user may write them."""
+"""An experiment's methods, in every form that a user may write them."""
 
 import itertools
-import os
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from skewbench.experiment.axes import AXES
 from skewbench.storage.errors import InputError, unknown
-from skewbench.tasks.balancers import BALANCERS, SHARE, THRESHOLD_MOVING, TUNED, Cut
-from skewbench.tasks.classifiers import CLASSIFIERS
-from skewbench.tasks.methods.method import BY_CLASS, Method
-from skewbench.tasks.methods.recipe import IN_INNER_FOLDS
-from skewbench.tasks.preprocessing import PREPROCESSORS
-from skewbench.tasks.selectors import SELECTORS
-from skewbench.tasks.transfers import TRANSFERS
+from skewbench.tasks.methods.method import BY_CLASS, BalancerMethod, Effect, Method
+from skewbench.tasks.methods.options import (
+    LEARNT_CALIBRATIONS,
+    PRIOR,
+    SHARE,
+    TUNED,
+    BalancerOptions,
+    Cut,
+    Options,
+)
 
-AXES = {
-    "balancer": BALANCERS,
-    "selector": SELECTORS,
-    "classifier": CLASSIFIERS,
-    "preprocessor": PREPROCESSORS,
-    "transfer": TRANSFERS,
-}
 # For these, a flat list is one value. Any other list expands into variants.
 LIST_VALUED = {
     "hidden_layer_sizes",
@@ -34,11 +30,11 @@ LIST_VALUED = {
     "quantile_range",
     "only",
 }
-ALIASES = {"balancer": {"ratio": "sampling_strategy"}}
-SWITCHES = {"classifier": ("standardize", "tune_threshold"), "balancer": ("standardize",)}
-AS_IS = "value"  # as the `use` of a parameter's table, for what TOML cannot say: None, or a list as one value
-RESERVED_KEYS = {"use", "name", "tune", "tune_threshold", "calibrate", "only", "transfer", "ratio"}
-CALIBRATIONS = ("none", "prior", *IN_INNER_FOLDS)
+# As the `use` of a parameter's table, for what TOML cannot say: None, or a list as one value.
+AS_IS = "value"
+CALIBRATIONS = ("none", PRIOR, *LEARNT_CALIBRATIONS)
+
+Keys = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -48,234 +44,231 @@ class Entry:
     axis: str
     name: str
     use: Any  # a built-in name, an import path, a class or an estimator
-    params: dict[str, Any] = field(default_factory=dict)
-    standardize: bool = False
-    tune: dict[str, list[Any]] = field(default_factory=dict)
-    tune_threshold: bool = False
-    calibrate: str | None = None
-    cut: Cut | None = None  # for threshold-moving, if it was given
-    transfer: "Entry | None" = None
-    only: tuple[str, ...] = ()
+    params: Keys = field(default_factory=dict)
+    options: Options = field(default_factory=Options)
+
+    def __str__(self) -> str:
+        return f'{self.axis} "{self.name}"'
 
     @property
     def method(self) -> Method | None:
-        return AXES[self.axis].get(self.use) if isinstance(self.use, str) else None
-
-    @property
-    def evolves(self) -> dict[str, tuple[float, ...]]:
-        """The parameters that its method searches by itself, less those that the user set."""
-        space = self.method.evolves if self.method else {}
-        return {
-            name: values for name, values in space.items() if name not in self.params | self.tune
-        }
+        return AXES[self.axis].methods.get(self.use) if isinstance(self.use, str) else None
 
     @property
     def is_searched(self) -> bool:
-        return bool(self.tune or self.evolves)
+        evolves = self.method and self.method.left_to_evolve(self.params)
+        return bool(self.options.tune or evolves)
+
+    @property
+    def moves_threshold(self) -> bool:
+        method = self.method
+        return isinstance(method, BalancerMethod) and method.effect is Effect.MOVES_THRESHOLD
+
+    @property
+    def option_keys(self) -> list[str]:
+        """The options that it takes. Any other key is a parameter of its estimator."""
+        refused = set() if self.moves_threshold else {"cut"}
+        # Whether a user's sampler has a `standardize` itself is known only once it is imported.
+        if self.axis == "balancer" and not (self.method and self.method.path):
+            refused.add("standardize")
+        return [key for key in AXES[self.axis].options.key_names() if key not in refused]
+
+    def with_usual_cut(self, cost_ratio: float | None) -> "Entry":
+        """Where it moves the threshold, and does not say where to."""
+        if not self.moves_threshold or "cut" in self.options.in_use():
+            return self
+        assert isinstance(self.options, BalancerOptions)
+        cut = 1 / (1 + cost_ratio) if cost_ratio else SHARE
+        return replace(self, options=replace(self.options, cut=cut))
 
 
-def method_entries(axis: str, given: Any) -> list[Entry]:
-    if isinstance(given, Mapping) and "use" not in given:
-        given = list(given.items())
-    entries = [entry for one in _as_list(given) for entry in _variants(axis, one)]
+def method_entries(axis: str, written: Any) -> list[Entry]:
+    if isinstance(written, Mapping) and "use" not in written:
+        written = list(written.items())
+    entries = [entry for item in as_list(written) for entry in _variants(axis, item)]
     for name, count in Counter(entry.name for entry in entries).items():
         if count > 1:
             raise InputError(f'{count} {axis}s are named "{name}". Give each its own `name`.', name)
     return entries
 
 
-def _as_list(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, list | tuple) else [given]
+def as_list(written: Any) -> list[Any]:
+    return list(written) if isinstance(written, list | tuple) else [written]
 
 
-def _variants(axis: str, given: Any) -> list[Entry]:
-    if isinstance(given, Entry):
-        return [given]
-    keys = _keys(axis, given)
+def _variants(axis: str, written: Any) -> list[Entry]:
+    """One entry for each combination of the values that are lists."""
+    if isinstance(written, Entry):
+        return [written]
+    keys = _keys(axis, written)
     use = keys.pop("use")
-    if axis == "balancer" and isinstance(use, str) and use in TRANSFERS:
-        return [_as_balancer(one) for one in _variants("transfer", given)]
-    if isinstance(use, str) and ":" not in use and use not in AXES[axis]:
-        raise InputError(
-            f"{unknown(axis, use, AXES[axis])} A class of your own is named as module:Class.", use
-        )
-    own_name = (
-        use.rpartition(":")[2]
-        if isinstance(use, str)
-        else getattr(use, "__name__", type(use).__name__)
-    )
-    name = str(keys.pop("name", own_name))
-    if not name.strip() or not name.isprintable():
-        raise InputError(f"The {axis} name {name!r} must be printable and not empty.")
-    varied = {key: value for key, value in keys.items() if key != "tune" and _expands(key, value)}
+    if axis == "balancer" and isinstance(use, str) and use in AXES["transfer"].methods:
+        return list(map(_as_balancer, _variants("transfer", written)))
+    if isinstance(use, str) and ":" not in use and use not in AXES[axis].methods:
+        problem = unknown(axis, use, AXES[axis].methods)
+        raise InputError(f"{problem} A class of your own is named as module:Class.", use)
+    bare = Entry(axis, str(keys.pop("name", _usual_name(use))), use)
+    if not bare.name.strip() or not bare.name.isprintable():
+        raise InputError(f"The {axis} name {bare.name!r} must be printable and not empty.")
+    varied = {key: value for key, value in keys.items() if _expands(key, value)}
     if empty := [key for key, values in varied.items() if not values]:
-        raise InputError(f'{axis} "{name}": the list for `{empty[0]}` is empty.', empty[0])
-    entries = []
-    for values in itertools.product(*varied.values()):
-        variant = dict(zip(varied, values))
-        settings = _settings(axis, name, use, own := keys | variant)
-        suffix = "".join(f"-{key}={_shown(key, value)}" for key, value in variant.items())
-        entries.append(Entry(axis, name + suffix, use, _params(axis, own), **settings))
-    return entries
+        raise InputError(f"{bare}: the list for `{empty[0]}` is empty.", empty[0])
+    variants = (dict(zip(varied, values)) for values in itertools.product(*varied.values()))
+    return [_filled(bare, keys | variant, _suffix(variant)) for variant in variants]
 
 
-def _shown(key: str, value: Any) -> Any:
-    return "+".join(map(str, _as_list(value))) if key == "only" else value
+def _keys(axis: str, written: Any) -> Keys:
+    if isinstance(written, tuple) and len(written) == 2:
+        return _keys(axis, written[1]) | {"name": written[0]}
+    if isinstance(written, Mapping):
+        if "use" not in written:
+            raise InputError(
+                f"A {axis} given as a table needs the key `use`, and this has {', '.join(written)}."
+            )
+        return dict(written)
+    if isinstance(written, str) and (call := re.fullmatch(r"([^(]+)\((.*)\)", written.strip())):
+        try:
+            return {"use": call[1].strip(), **tomllib.loads(f"all = {{{call[2]}}}")["all"]}
+        except tomllib.TOMLDecodeError:
+            advice = 'write parameters as in name(k=10, weights="distance").'
+            raise InputError(f'{axis} "{written}": {advice}', written) from None
+    if isinstance(written, int | float):
+        raise InputError(f"{written!r} is no {axis}.")
+    return {"use": "none" if written is None else written}
+
+
+def _usual_name(use: Any) -> str:
+    if isinstance(use, str):
+        return use.rpartition(":")[2]
+    return str(getattr(use, "__name__", type(use).__name__))
+
+
+def _expands(key: str, value: Any) -> bool:
+    if key == "tune" or not isinstance(value, list):
+        return False
+    return key not in LIST_VALUED or all(isinstance(item, list) for item in value)
+
+
+def _suffix(variant: Keys) -> str:
+    shown = dict(variant)
+    if "only" in shown:
+        shown["only"] = "+".join(map(str, as_list(shown["only"])))
+    return "".join(f"-{key}={value}" for key, value in shown.items())
+
+
+def _filled(bare: Entry, keys: Keys, suffix: str) -> Entry:
+    """With its keys parted into skewbench's options and the estimator's parameters."""
+    option_keys = bare.option_keys
+    if bare.method and bare.method.standardize:
+        keys = {"standardize": True} | keys
+    options = {key: READERS[key](bare, key, keys[key]) for key in option_keys if key in keys}
+    params = {
+        _parameter_name(bare.axis, key): _value(bare.axis, key, value)
+        for key, value in keys.items()
+        if key not in option_keys
+    }
+    return Entry(
+        bare.axis, bare.name + suffix, bare.use, params, AXES[bare.axis].options(**options)
+    )
 
 
 def _as_balancer(transfer: Entry) -> Entry:
     """A transfer that is named as a balancer stands before `none`."""
-    checked = _transfer(transfer.name, replace(transfer, name=transfer.use))
-    return Entry("balancer", transfer.name, "none", transfer=checked)
+    bare = Entry("balancer", transfer.name, "none")
+    return _filled(bare, {"transfer": replace(transfer, name=transfer.use)}, "")
 
 
-def _transfer(name: str, given: Any) -> Entry | None:
-    if given is None or (isinstance(given, str) and given == "none"):
-        return None
-    first, *others = _variants("transfer", given)
-    if others or first.tune:
-        raise InputError(
-            f'balancer "{name}": a transfer takes one value for each parameter.', "transfer"
-        )
-    return first
+def _parameter_name(axis: str, key: str) -> str:
+    return AXES[axis].aliases.get(key, key)
 
 
-def _keys(axis: str, given: Any) -> dict[str, Any]:
-    if isinstance(given, tuple) and len(given) == 2:
-        return _keys(axis, given[1]) | {"name": given[0]}
-    if isinstance(given, Mapping):
-        if "use" not in given:
-            raise InputError(
-                f"A {axis} given as a table needs the key `use`, and this has {', '.join(given)}."
-            )
-        return dict(given)
-    if isinstance(given, str) and (call := re.fullmatch(r"([^(]+)\((.*)\)", given.strip())):
-        try:
-            return {"use": call[1].strip(), **tomllib.loads(f"all = {{{call[2]}}}")["all"]}
-        except tomllib.TOMLDecodeError:
-            raise InputError(
-                f'{axis} "{given}": write parameters as in name(k=10, weights="distance").', given
-            ) from None
-    if isinstance(given, int | float):
-        raise InputError(f"{given!r} is no {axis}.")
-    return {"use": "none" if given is None else given}
-
-
-def _settings(axis: str, name: str, use: Any, keys: dict[str, Any]) -> dict[str, Any]:
-    """Take out the keys that are for skewbench and not for the estimator."""
-    tune = keys.pop("tune", {})
-    if not isinstance(tune, Mapping) or not all(
-        isinstance(v, list | tuple | range) and len(v) for v in tune.values()
-    ):
-        raise InputError(
-            f'{axis} "{name}": `tune` takes lists of values, as in tune = {{ max_depth = [3, 5] }}.',
-            name,
-        )
-    settings: dict[str, Any] = {
-        "tune": _params(axis, {key: list(values) for key, values in tune.items()}, lists=True)
-    }
-    method = AXES[axis].get(use) if isinstance(use, str) else None
-    defaults = {"standardize": bool(method and method.standardize), "tune_threshold": False}
-    # Whether a user's sampler has a `standardize` of its own is known only once it is imported.
-    undecided = axis == "balancer" and not (method and method.path)
-    for key in () if undecided else SWITCHES.get(axis, ()):
-        settings[key] = keys.pop(key, defaults[key])
-        if not isinstance(settings[key], bool):
-            raise InputError(
-                f'{axis} "{name}": `{key}` is true or false, not {settings[key]!r}.', key
-            )
-    if axis == "classifier":
-        settings["calibrate"] = _calibration(name, keys.pop("calibrate", None))
-        settings["only"] = tuple(map(str, _as_list(keys.pop("only", ()))))
-    if axis == "balancer":
-        settings["transfer"] = _transfer(name, keys.pop("transfer", None))
-    if isinstance(use, str) and use == THRESHOLD_MOVING:
-        if tune:
-            raise InputError(
-                f'balancer "{name}": to tune its threshold, give cut = "{TUNED}".', "tune"
-            )
-        settings["cut"] = _cut(name, keys.pop("cut", None))
-    return settings
-
-
-def _calibration(name: str, given: Any) -> str | None:
-    if given and given not in CALIBRATIONS:
-        raise InputError(
-            f'classifier "{name}": {unknown("calibration", str(given), CALIBRATIONS)}', "calibrate"
-        )
-    return given if given and given != "none" else None
-
-
-def _cut(name: str, given: Any) -> Cut | None:
-    if given in (None, SHARE, TUNED) or (isinstance(given, float) and 0 < given < 1):
-        cut: Cut | None = given
-        return cut
-    raise InputError(
-        f'balancer "{name}": `cut` is "{SHARE}", "{TUNED}" or a probability between 0 and 1, not {given!r}.',
-        "cut",
-    )
-
-
-def _expands(key: str, value: Any) -> bool:
-    return isinstance(value, list) and (
-        key not in LIST_VALUED or all(isinstance(one, list) for one in value)
-    )
-
-
-def _params(axis: str, keys: dict[str, Any], *, lists: bool = False) -> dict[str, Any]:
-    def value_of(key: str, value: Any) -> Any:
-        if isinstance(value, Mapping) and value.get("use") == AS_IS:
-            return value.get("is")
-        if isinstance(value, Mapping) and "use" in value:
-            return _nested(axis, key, value)
-        if key == "ratio" and type(value) is int:
-            return float(value)
-        if key.endswith(BY_CLASS) and isinstance(value, Mapping):  # TOML has only text for keys
-            return {
-                int(label) if str(label).isdigit() else label: weight
-                for label, weight in value.items()
-            }
-        return tuple(value) if isinstance(value, list) and key in LIST_VALUED else value
-
-    return {
-        ALIASES.get(axis, {}).get(key, key): [value_of(key, one) for one in value]
-        if lists
-        else value_of(key, value)
-        for key, value in keys.items()
-    }
+def _value(axis: str, key: str, value: Any) -> Any:
+    if isinstance(value, Mapping) and value.get("use") == AS_IS:
+        return value.get("is")
+    if isinstance(value, Mapping) and "use" in value:
+        return _nested(axis, key, value)
+    if key == "ratio" and type(value) is int:
+        return float(value)
+    if key.endswith(BY_CLASS) and isinstance(value, Mapping):  # TOML has only text for keys
+        return {int(label) if str(label).isdigit() else label: value[label] for label in value}
+    return tuple(value) if isinstance(value, list) and key in LIST_VALUED else value
 
 
 def _nested(axis: str, key: str, keys: Mapping[str, Any]) -> Entry:
     """An estimator that is another's parameter. It may be of any kind, and its owner checks it."""
     if isinstance(use := keys["use"], str) and ":" not in use:
-        axis = next((own for own, table in AXES.items() if use in table), "classifier")
+        axis = next((name for name in AXES if use in AXES[name].methods), "classifier")
     first, *others = _variants(axis, keys)
-    if others or first.tune or first.calibrate:
+    if others or first.options.tune:
         raise InputError(
-            f"`{key}` takes one estimator with one value for each parameter. For variants, give a list of "
-            f"such tables, and to tune, name a parameter as {key}__name in the outer `tune`.",
+            f"`{key}` takes one estimator with one value for each parameter. For variants, give a "
+            f"list of such tables, and to tune, name a parameter as {key}__name "
+            "in the outer `tune`.",
+            key,
+        )
+    if idle := [option for option in first.options.in_use() if option in keys]:
+        raise InputError(
+            f"`{key}` takes a bare estimator, on which `{idle[0]}` would have no effect. "
+            "Give it to the outer method.",
             key,
         )
     return first
 
 
-def source_entries(given: Any) -> list[Any]:
-    """Each data set as the keys of a `Source`."""
-    if isinstance(given, Mapping) and not given.keys() & {"path", "frame"}:
-        given = list(given.items())
-    return [_source_keys(one) for one in _as_list(given)]
+def _read_tune(entry: Entry, key: str, tune: Any) -> dict[str, list[Any]]:
+    def is_list(values: Any) -> bool:
+        return isinstance(values, list | tuple | range) and len(values) > 0
+
+    if not isinstance(tune, Mapping) or not all(map(is_list, tune.values())):
+        advice = "`tune` takes lists of values, as in tune = { max_depth = [3, 5] }."
+        raise InputError(f"{entry}: {advice}", entry.name)
+    if tune and entry.moves_threshold:
+        raise InputError(f'{entry}: to tune its threshold, give cut = "{TUNED}".', key)
+    return {
+        _parameter_name(entry.axis, name): [_value(entry.axis, name, value) for value in values]
+        for name, values in tune.items()
+    }
 
 
-def _source_keys(given: Any) -> Any:
-    if isinstance(given, tuple) and len(given) == 2 and isinstance(given[0], str):
-        return _source_keys(given[1]) | {"name": given[0]}
-    if isinstance(given, str | os.PathLike):
-        return {"path": os.fspath(given)}
-    if hasattr(given, "columns"):
-        return {"frame": given}
-    if isinstance(given, Mapping):
-        return {
-            key: os.fspath(value) if isinstance(value, os.PathLike) else value
-            for key, value in given.items()
-        }
-    return given
+def _read_switch(entry: Entry, key: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{entry}: `{key}` is true or false, not {value!r}.", key)
+    return value
+
+
+def _read_calibration(entry: Entry, key: str, name: Any) -> str | None:
+    if name and name not in CALIBRATIONS:
+        raise InputError(f"{entry}: {unknown('calibration', str(name), CALIBRATIONS)}", key)
+    return name if name and name != "none" else None
+
+
+def _read_features(entry: Entry, key: str, names: Any) -> tuple[str, ...]:
+    return tuple(map(str, as_list(names)))
+
+
+def _read_transfer(entry: Entry, key: str, written: Any) -> Entry | None:
+    if written is None or (isinstance(written, str) and written == "none"):
+        return None
+    first, *others = _variants("transfer", written)
+    if others or first.options.tune:
+        raise InputError(f"{entry}: a transfer takes one value for each parameter.", key)
+    return first
+
+
+def _read_cut(entry: Entry, key: str, cut: Cut | None) -> Cut | None:
+    if cut in (None, SHARE, TUNED) or (isinstance(cut, float) and 0 < cut < 1):
+        return cut
+    choices = f'"{SHARE}", "{TUNED}" or a probability between 0 and 1'
+    raise InputError(f"{entry}: `cut` is {choices}, not {cut!r}.", key)
+
+
+# Each checks what the user wrote for an option, and gives the option's value.
+READERS: dict[str, Callable[[Entry, str, Any], Any]] = {
+    "tune": _read_tune,
+    "standardize": _read_switch,
+    "tune_threshold": _read_switch,
+    "calibrate": _read_calibration,
+    "only": _read_features,
+    "transfer": _read_transfer,
+    "cut": _read_cut,
+}

@@ -2,18 +2,17 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from skewbench.experiment.entries import Entry, method_entries, source_entries
+from skewbench.experiment.entries import Entry, method_entries
+from skewbench.experiment.sources import source_entries
 from skewbench.experiment.toml_file import explained, find_experiment, read_toml
 from skewbench.experiment.validation import Validation, overridden_validation
 from skewbench.storage.datasets.source import Names, ReadOptions, Source
 from skewbench.storage.errors import InputError, listed
-from skewbench.tasks.balancers import BALANCERS, SHARE, THRESHOLD_MOVING
 from skewbench.tasks.metrics.two_classes import EXPECTED_COST
 from skewbench.tasks.pipeline.plan import BALANCE_FIRST
 from skewbench.tasks.schemes import SCHEMES
@@ -94,7 +93,7 @@ class Specification(ReadOptions):
                 f"{keys.get('file') or 'The experiment'} names no data: give `datasets`, or --data."
             )
         if not keys.keys() & {"balancers", "selectors", "classifiers"}:
-            keys["balancers"] = ["none", THRESHOLD_MOVING, "smote", "rus"]
+            keys["balancers"] = ["none", "threshold-moving", "smote", "rus"]
         try:
             super().__init__(**keys)
         except ValidationError as error:
@@ -158,20 +157,20 @@ class Specification(ReadOptions):
                 raise InputError(
                     "balance-first can tune only the classifier: the other steps run before any split."
                 )
-            if any(entry.calibrate for entry in self.classifiers):
+            if any(entry.options.calibrate for entry in self.classifiers):
                 raise InputError("balance-first cannot calibrate: that needs real training rows.")
-            if any(entry.only for entry in self.classifiers):
+            if any(entry.options.only for entry in self.classifiers):
                 raise InputError(
                     "balance-first balances on all features, so no classifier can take `only`."
                 )
-        if transfers := [entry.name for entry in self.balancers if entry.transfer]:
+        if transfers := [entry.name for entry in self.balancers if entry.options.transfer]:
             if self.validation.resolved.draws_test_rows:
                 raise InputError(
                     f"{transfers[0]} looks at the tested rows' features, so it needs the scheme "
                     "cross-project or cross-version.",
                     transfers[0],
                 )
-            if any(entry.tune for entry in self.preprocess):
+            if any(entry.options.tune for entry in self.preprocess):
                 raise InputError(
                     "Preprocessing comes before a transfer, and so cannot be tuned with one."
                 )
@@ -194,13 +193,7 @@ class Specification(ReadOptions):
     def entries(self, axis: str) -> list[Entry]:
         if axis != "balancer":
             return list(self.preprocess if axis == "preprocessor" else getattr(self, f"{axis}s"))
-        usual_cut = 1 / (1 + self.cost_ratio) if self.cost_ratio else SHARE
-        return [
-            replace(one, cut=one.cut or usual_cut)
-            if one.method is BALANCERS[THRESHOLD_MOVING]
-            else one
-            for one in self.balancers
-        ]
+        return [entry.with_usual_cut(self.cost_ratio) for entry in self.balancers]
 
     @property
     def threshold_metric(self) -> str | Callable[..., float]:

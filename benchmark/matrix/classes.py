@@ -1,18 +1,15 @@
 """Refusing, before any work, what does not suit a data set's number of classes."""
 
 from collections.abc import Iterable, Iterator
-from itertools import product
-from typing import Any
 
 from skewbench.experiment.entries import Entry
 from skewbench.experiment.specification import Specification
-from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.errors import InputError, listed
 from skewbench.storage.results.keys import FACTORS
-from skewbench.tasks.balancers import SHARE
-from skewbench.tasks.methods.recipe import Recipe
+from skewbench.tasks.methods.recipe import AnyRecipe
 from skewbench.tasks.metrics.named_metric import NamedMetric
 from skewbench.tasks.pipeline.plan import Plan
+from skewbench.tasks.tuning.decision import TunedCut, decision_rule
 
 ONE_CUT = "it sets one threshold between two classes"
 
@@ -39,7 +36,7 @@ def of_entries(experiment: Specification) -> Iterator[str]:
 
 
 def _reason(entry: Entry) -> str | None:
-    if entry.tune_threshold or entry.cut not in (None, SHARE):
+    if entry.options.sets_one_cut:
         return ONE_CUT
     nested = (_reason(value) for value in entry.params.values() if isinstance(value, Entry))
     return (entry.method and entry.method.two_classes_only) or next(filter(None, nested), None)
@@ -47,35 +44,20 @@ def _reason(entry: Entry) -> str | None:
 
 def of_recipes(plan: Plan) -> Iterator[str]:
     """What shows only once the classifiers are built."""
-    moving = [name for name, recipe in plan.balancers.items() if recipe.cut]
     for name, recipe in plan.classifiers.items():
-        if moving and not (recipe.gives_probabilities or recipe.calibrate):
-            yield f'{moving[0]} with "{name}": it has no probabilities to divide, unless it is calibrated'
+        for balancer in plan.balancers.values():
+            rule = decision_rule(balancer.options.cut, recipe, plan.search.threshold_metric)
+            if isinstance(rule, TunedCut):
+                lack = "it has no probabilities to divide, unless it is calibrated"
+                yield f'{balancer.name} with "{name}": {lack}'
+                break
         if _gives_its_library_a_ratio(recipe.for_many_classes):
-            yield f'classifier "{name}": its library has no `sampling_strategy` as a ratio for more'
+            lack = "its library has no `sampling_strategy` as a ratio for more"
+            yield f'classifier "{name}": {lack}'
 
 
-def check_priors(plan: Plan, datasets: Iterable[Dataset]) -> None:
-    bayes = [recipe for recipe in plan.classifiers.values() if recipe.builtin == "naive-bayes"]
-    for dataset, recipe in product(datasets, bayes):
-        if any(
-            one is not None and len(one) != dataset.n_classes
-            for one in _values_of("priors", recipe)
-        ):
-            raise InputError(
-                f'classifier "{recipe.name}": {dataset.name} has {dataset.n_classes} classes, '
-                "so `priors` needs as many numbers."
-            )
-
-
-def _values_of(parameter: str, recipe: Recipe) -> list[Any]:
-    return recipe.tune.get(parameter) or [recipe.params.get(parameter)]
-
-
-def _gives_its_library_a_ratio(recipe: Recipe) -> bool:
-    is_librarys = any(
-        kind.__module__.startswith("imblearn") for kind in getattr(recipe.factory, "__mro__", ())
-    )
-    return is_librarys and any(
-        isinstance(one, float) for one in _values_of("sampling_strategy", recipe)
-    )
+def _gives_its_library_a_ratio(recipe: AnyRecipe) -> bool:
+    bases = getattr(recipe.factory, "__mro__", ())
+    is_librarys = any(base.__module__.startswith("imblearn") for base in bases)
+    ratios = recipe.values_of("sampling_strategy")
+    return is_librarys and any(isinstance(ratio, float) for ratio in ratios)

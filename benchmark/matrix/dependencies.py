@@ -99,17 +99,19 @@ class Dependencies:
             for file in (file for root in roots for file in sorted(root.glob(f"*/{parts[0]}.py"))):
                 self._add_file(file.parent, file)
             return
-        for place in map(Path, spec.submodule_search_locations or filter(None, [spec.origin])):
-            if _is_installed(str(place)) or (place.is_file() and place.suffix != ".py"):
+        for path in map(Path, spec.submodule_search_locations or filter(None, [spec.origin])):
+            if _is_installed(str(path)) or (path.is_file() and path.suffix != ".py"):
                 self._add_package(name)
                 continue
             for depth in range(1, len(parts) + 1):
-                stem = place.absolute().parent.joinpath(*parts[:depth])
+                stem = path.absolute().parent.joinpath(*parts[:depth])
                 files = [
-                    one for one in (stem / "__init__.py", stem.with_suffix(".py")) if one.is_file()
+                    file
+                    for file in (stem / "__init__.py", stem.with_suffix(".py"))
+                    if file.is_file()
                 ]
                 if files:
-                    self._add_file(place.absolute().parent, files[0])
+                    self._add_file(path.absolute().parent, files[0])
 
 
 def _top_level(name: str, roots: list[Path]) -> ModuleSpec | None:
@@ -127,7 +129,7 @@ def _imports_in_source(content: bytes, package: str) -> tuple[str, ...]:
 
 
 def _imports(code: CodeType, package: str) -> Iterator[str]:
-    """Every module that this code may import. It is read as bytecode, which is all that a notebook keeps."""
+    """Every module that this code may import, by its bytecode: a notebook keeps nothing else."""
     steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
     for level, members, step in zip(steps, steps[1:], steps[2:]):
         if step.opname == "IMPORT_NAME":
@@ -140,7 +142,8 @@ def _imports(code: CodeType, package: str) -> Iterator[str]:
         if isinstance(constant, CodeType):
             yield from _imports(constant, package)
         elif isinstance(constant, str) and IMPORTING_CALLS & set(code.co_names):
-            yield from [constant] * all(map(str.isidentifier, constant.split(".")))
+            if all(map(str.isidentifier, constant.split("."))):
+                yield constant
 
 
 def versions_of(packages: Iterable[str]) -> dict[str, str]:

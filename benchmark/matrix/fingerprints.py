@@ -17,7 +17,8 @@ import cloudpickle
 import numpy as np
 
 from skewbench.cluster.shipping import SourceFile
-from skewbench.experiment.entries import AXES, Entry
+from skewbench.experiment.axes import AXES
+from skewbench.experiment.entries import Entry
 from skewbench.matrix.dependencies import Dependencies
 from skewbench.matrix.plugins import import_object
 from skewbench.storage.errors import InputError
@@ -47,17 +48,8 @@ class Describer:
             used = import_object(used, self.folder)
         described = self.value(used)
         meaning = described if isinstance(described, dict) else {"use": described}
-        settings = {
-            "standardize": entry.standardize,
-            "tune": self.value(entry.tune),
-            "tune_threshold": entry.tune_threshold,
-            "calibrate": entry.calibrate,
-            "cut": entry.cut,
-            "transfer": entry.transfer and self.entry(entry.transfer),
-            "only": list(entry.only),
-        }
-        meaning |= _revision(entry.method) | self._parameters(entry.params)
-        return meaning | {name: value for name, value in settings.items() if value}
+        options = {key: self.value(value) for key, value in entry.options.in_use().items()}
+        return meaning | _revision(entry.method) | self._parameters(entry.params) | options
 
     def value(self, value: Any) -> Any:
         if value is None or (isinstance(value, str | int) and not isinstance(value, Enum)):
@@ -89,15 +81,15 @@ class Describer:
             return kind | self._parameters(_state(value))
         # A library's object says what it is, but may hold a user's code.
         text = re.sub(r" at 0x\w+", "", repr(value))
-        held = [one for one in map(self.value, _code_in(value)) if "source" in one]
+        held = [code for code in map(self.value, _code_in(value)) if "source" in code]
         return {"use": text, "source": digest(held)} if held else text
 
     def _content(self, value: Any) -> Any:
         """What a container holds, or None for anything else."""
         if isinstance(value, Mapping):
-            return {str(key): self.value(one) for key, one in value.items()}
+            return {str(key): self.value(item) for key, item in value.items()}
         if isinstance(value, list | tuple | range):
-            return [self.value(one) for one in value]
+            return [self.value(item) for item in value]
         if isinstance(value, set | frozenset):
             return sorted(map(repr, self.value(list(value))))
         if isinstance(value, Enum):
@@ -148,14 +140,14 @@ class Describer:
 
     def _definition(self, code: Any) -> Any:
         if inspect.isclass(code):
-            own = {
-                name: getattr(one, "__func__", getattr(one, "fget", one))
-                for name, one in vars(code).items()
+            members = {
+                name: getattr(member, "__func__", getattr(member, "fget", member))
+                for name, member in vars(code).items()
             }
             kept = {
-                name: one
-                for name, one in own.items()
-                if inspect.isfunction(one)
+                name: member
+                for name, member in members.items()
+                if inspect.isfunction(member)
                 or not (name.startswith(("__", "_abc", "_skl")) or "request" in name)
             }
             return self.value([code.__bases__, dict(sorted(kept.items()))])
@@ -184,8 +176,8 @@ def _built_ins() -> dict[str | None, Method]:
     """skewbench's own classes, which a user may also pass as objects."""
     return {
         path: method
-        for table in AXES.values()
-        for method in table.values()
+        for axis in AXES.values()
+        for method in axis.methods.values()
         for path in (method.path, method.compiled)
         if path and path.startswith("skewbench.")
     }
@@ -200,11 +192,11 @@ def _state(value: Any) -> dict[str, Any]:
     state: Any = object.__getstate__(value) or {}
     if isinstance(state, tuple):  # it has slots
         state = (state[0] or {}) | state[1]
-    given = getattr(getattr(type(value).__init__, "__code__", None), "co_varnames", ())
+    declared = getattr(getattr(type(value).__init__, "__code__", None), "co_varnames", ())
     return {
-        name: one
-        for name, one in state.items()
-        if not name.endswith("_") or name in given or name == "__wrapped__"
+        name: attribute
+        for name, attribute in state.items()
+        if not name.endswith("_") or name in declared or name == "__wrapped__"
     }
 
 
@@ -225,12 +217,20 @@ def _code_in(value: Any) -> list[Any]:
 
 
 def _instructions(code: CodeType) -> list[Any]:
-    constants = [_instructions(one) if isinstance(one, CodeType) else one for one in code.co_consts]
+    constants = [
+        _instructions(constant) if isinstance(constant, CodeType) else constant
+        for constant in code.co_consts
+    ]
     return [code.co_code.hex(), code.co_names, constants]
 
 
 def _names(code: CodeType) -> list[str]:
     return [
         *code.co_names,
-        *(name for one in code.co_consts if isinstance(one, CodeType) for name in _names(one)),
+        *(
+            name
+            for constant in code.co_consts
+            if isinstance(constant, CodeType)
+            for name in _names(constant)
+        ),
     ]

@@ -16,6 +16,7 @@ from skewbench.experiment.toml_file import located
 from skewbench.matrix import classes
 from skewbench.matrix.meanings import Fingerprints, fingerprints
 from skewbench.matrix.metrics import named_metric
+from skewbench.matrix.suitability import check_suits
 from skewbench.storage.datasets.dataset import Dataset, Role
 from skewbench.storage.datasets.inference.leaks import check_for_leaks
 from skewbench.storage.datasets.loading import load
@@ -25,27 +26,29 @@ from skewbench.storage.errors import InputError, listed, unknown
 from skewbench.storage.results.extent import Extent
 from skewbench.storage.results.keys import AXES, FACTORS
 from skewbench.storage.results.manifest import Meanings
-from skewbench.tasks.classifiers import BY_SIZE
 from skewbench.tasks.methods.recipe import Recipe
 from skewbench.tasks.methods.seeds import seed_for
-from skewbench.tasks.pipeline.plan import BALANCE_FIRST, Cell, Plan, Search
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST, Cell, Plan
 from skewbench.tasks.schemes import SCHEMES
 from skewbench.tasks.schemes.altering import on_thinning, variants
 from skewbench.tasks.schemes.given import split_by
 from skewbench.tasks.schemes.pooling import pooled
 from skewbench.tasks.schemes.scheme import Scheme
+from skewbench.tasks.tuning.search import Search
 
 MOST_CELLS = 50_000_000
 
 
 class Matrix:
     def __init__(self, experiment: Specification) -> None:
-        self.search = _search(experiment)
+        self.search = search_of(experiment)
         metrics = [named_metric(metric, experiment.cost_ratio) for metric in experiment.metrics]
         loaded = load(experiment.sources(), experiment.folder)
         for dataset in loaded:
             check_for_leaks(dataset)
-        self.timed = [one.name for one in loaded if Role.TIME in {*one.roles, *one.doubts}]
+        self.timed = [
+            dataset.name for dataset in loaded if Role.TIME in {*dataset.roles, *dataset.doubts}
+        ]
         self.experiment = experiment = _with_default_scheme(experiment, loaded, self.timed)
         self._design(loaded)
         self.multiclass = [name for name in self.trainers if self.datasets[name].is_multiclass]
@@ -72,31 +75,43 @@ class Matrix:
     def _design(self, loaded: list[Dataset]) -> None:
         """Settle the scheme, the data sets that are tested, and those that train for each."""
         experiment, validation = self.experiment, self.experiment.validation
-        prepared = [_shuffled(one, experiment) for one in validation.resolved.prepare(loaded)]
+        prepared = [
+            _shuffled(dataset, experiment) for dataset in validation.resolved.prepare(loaded)
+        ]
         if validation.splitter:
-            prepared = [split_by(validation.splitter, one, experiment.seed) for one in prepared]
+            prepared = [
+                split_by(validation.splitter, dataset, experiment.seed) for dataset in prepared
+            ]
         self.scheme = validation.resolved.for_datasets(prepared)
         trainers, self.notes = self.scheme.design(prepared)
         self.notes += _on_unused_roles(self.scheme, loaded, self.timed)
         tested = {
-            own.name: own for one in prepared if one.name in trainers for own in variants(one)
+            variant.name: variant
+            for dataset in prepared
+            if dataset.name in trainers
+            for variant in variants(dataset)
         }
-        self.trainers = {name: trainers[one.seed_name] for name, one in tested.items()}
+        self.trainers = {name: trainers[dataset.seed_name] for name, dataset in tested.items()}
         self.notes += on_thinning(list(tested.values()))
         training = {name for others in trainers.values() for name in others}
-        order = {one.name: position for position, one in enumerate(prepared)}
-        used = [*(one for one in prepared if one.name in training), *tested.values()]
+        order = {dataset.name: position for position, dataset in enumerate(prepared)}
+        used = [*(dataset for dataset in prepared if dataset.name in training), *tested.values()]
         self.datasets = {
-            one.name: one for one in sorted(used, key=lambda one: order[one.seed_name])
+            dataset.name: dataset
+            for dataset in sorted(used, key=lambda dataset: order[dataset.seed_name])
         }
         for name, others in self.trainers.items():
-            check_indicators([self.datasets[one] for one in (name, *others)])
+            check_indicators([self.datasets[member] for member in (name, *others)])
 
     def _check_sizes(self) -> None:
         needy = [
-            one for one in (self.search.metric, self.search.threshold_metric) if one.needs_sizes
+            metric
+            for metric in (self.search.metric, self.search.threshold_metric)
+            if metric.needs_sizes
         ]
-        if needy and (lacking := [name for name, one in self.datasets.items() if one.size is None]):
+        if needy and (
+            lacking := [name for name, dataset in self.datasets.items() if dataset.size is None]
+        ):
             raise InputError(
                 f"Tuning for {needy[0].name} needs the module's size in {listed(lacking)}: --size."
             )
@@ -142,40 +157,20 @@ class Matrix:
             importance=experiment.importance,
         )
         classes.refuse(classes.of_recipes(plan), self.multiclass)
-        classes.check_priors(plan, self.datasets.values())
         return plan
 
-    def _recipe(self, entry: Entry) -> Recipe:
-        from skewbench.matrix.recipes import (
-            recipe_of,  # scikit-learn, which a finished study can skip
-        )
+    def _recipe(self, entry: Entry) -> Recipe[Any, Any]:
+        # It imports scikit-learn, which a finished study can skip.
+        from skewbench.matrix.recipes import recipe_of
 
-        if entry.method and entry.method.path == BY_SIZE:
-            tested = [self.datasets[name] for name in self.trainers]
-            if lacking := [
-                one.name
-                for one in tested
-                if not one.size_parts or set(one.size_parts) - set(one.features)
-            ]:
-                raise InputError(
-                    f"{entry.name} needs a feature that is the module's size in {listed(lacking)}: --size."
-                )
         try:
             recipe = recipe_of(entry, self.experiment.engine, self.experiment.folder)
-            return replace(recipe, only=self._features_named(entry))
+            if entry.axis == "classifier":
+                check_suits(recipe, [self.datasets[name] for name in self.trainers])
         except InputError as error:
-            raise InputError(
-                located(self.experiment.file, str(error), error.key, entry.name)
-            ) from error
-
-    def _features_named(self, entry: Entry) -> tuple[str, ...]:
-        for dataset in map(self.datasets.__getitem__, self.trainers):
-            if lacking := [name for name in entry.only if name not in dataset.features]:
-                problem = unknown("feature", lacking[0], dataset.features)
-                raise InputError(f'classifier "{entry.name}" on {dataset.name}: {problem}', "only")
-        if entry.only and entry.method and entry.method.path == BY_SIZE:
-            raise InputError(f"{entry.name} reads the size alone, so it takes no `only`.", "only")
-        return tuple(dict.fromkeys(entry.only))
+            message = located(self.experiment.file, str(error), error.key, entry.name)
+            raise InputError(message) from error
+        return recipe
 
     @cached_property
     def packed_plan(self) -> bytes:
@@ -193,10 +188,8 @@ class Matrix:
         return other
 
     def kernels(self) -> tuple[str, ...]:
-        plans = map(
-            self.plan.for_classes, {self.datasets[name].n_classes for name in self.trainers}
-        )
-        return tuple(sorted({module for plan in plans for module in plan.kernels()}))
+        class_counts = {self.datasets[name].n_classes for name in self.trainers}
+        return tuple(sorted(set[str]().union(*map(self.plan.kernels, class_counts))))
 
     def checked(self) -> Self:
         """Raise whatever would stop a run, before any work."""
@@ -214,13 +207,14 @@ class Matrix:
 
     def pipeline(self, names: tuple[str | None, ...], repeat: int, fold: int) -> Any:
         """`names` are of the data set and the three methods."""
-        from skewbench.tasks.pipeline.assembly import as_pipeline, steps_of
+        from skewbench.tasks.pipeline.assembly import Assembly
+        from skewbench.tasks.pipeline.estimator import as_pipeline
 
         chosen = {axis: self.one_of(axis, name) for axis, name in zip(AXES, names)}
         cell = Cell(**chosen, protocol=self.extent.protocol, repeat=repeat, fold=fold)
         dataset = self.training_data(cell.dataset)
-        before, after = steps_of(self.plan.for_classes(dataset.n_classes), dataset, cell)
-        pipeline = as_pipeline(before + after)
+        steps = Assembly(self.plan.for_classes(dataset.n_classes), dataset, cell).steps()
+        pipeline = as_pipeline(steps.before_split + steps.after_split, steps.classifier, steps.rule)
         readers = [name for name in pipeline.get_params() if name.endswith("impute__reader")]
         return pipeline.set_params(**dict.fromkeys(readers, RowReader.of(dataset)))
 
@@ -248,7 +242,8 @@ def _default_scheme(experiment: Specification, loaded: list[Dataset], timed: lis
         return experiment.validation.scheme_name
     if others := [dataset.name for dataset in loaded if dataset.name not in timed]:
         raise InputError(
-            f"There is a time for each row of {listed(timed)}, but not of {listed(others)}, and one run has "
+            f"There is a time for each row of {listed(timed)}, but not of {listed(others)}, "
+            "and one run has "
             "one scheme. Run them apart, or give --scheme kfold, which lets the future train."
         )
     return "time"
@@ -257,8 +252,11 @@ def _default_scheme(experiment: Specification, loaded: list[Dataset], timed: lis
 def _on_unused_roles(scheme: Scheme, loaded: list[Dataset], timed: list[str]) -> Iterator[str]:
     if Role.FOLD in scheme.own_roles:
         return
-    if folded := [one.name for one in loaded if one.splits]:
-        yield f"There are folds in {listed(folded)}, which this scheme does not use. --scheme given does."
+    if folded := [dataset.name for dataset in loaded if dataset.splits]:
+        yield (
+            f"There are folds in {listed(folded)}, which this scheme does not use. "
+            "--scheme given does."
+        )
     if timed and Role.TIME in scheme.own_roles:
         yield f"Validation: {scheme.in_words()}."
     elif timed and scheme.draws_test_rows:
@@ -276,12 +274,12 @@ def _shuffled(dataset: Dataset, experiment: Specification) -> Dataset:
     return dataset
 
 
-def _search(experiment: Specification) -> Search:
+def search_of(experiment: Specification) -> Search:
     tuning = experiment.tuning
     try:
         metric, threshold_metric = (
-            named_metric(one, experiment.cost_ratio, experiment.folder)
-            for one in (tuning.metric, experiment.threshold_metric)
+            named_metric(written, experiment.cost_ratio, experiment.folder)
+            for written in (tuning.metric, experiment.threshold_metric)
         )
         if not threshold_metric.needs_cut:
             name = threshold_metric.name

@@ -20,11 +20,12 @@ from skewbench.storage.results.manifest import (
     Settings,
     as_stored,
 )
-from skewbench.tasks.balancers import TUNED
-from skewbench.tasks.methods.recipe import IN_INNER_FOLDS
 from skewbench.tasks.metrics.named_metric import NamedMetric
-from skewbench.tasks.pipeline.plan import Search
 from skewbench.tasks.schemes.scheme import Scheme
+from skewbench.tasks.tuning.search import Search
+
+# Keys of a scheme that show in the number of folds, or in each data set's meaning.
+TOLD_ELSEWHERE = ("folds", "train_on")
 
 
 @dataclass(frozen=True)
@@ -45,23 +46,21 @@ def fingerprints(
 
     def packages_met() -> Meaning:
         """Those of the entries described since the last call."""
-        own = versions_of(describer.packages)
+        met = versions_of(describer.packages)
         describer.packages.clear()
-        versions.update(own)
-        return {"packages": own} if own else {}
+        versions.update(met)
+        return {"packages": met} if met else {}
 
     def of_entry(entry: Entry) -> Meaning:
         meaning = describer.entry(entry)
         if experiment.engine == "compiled" and entry.method and entry.method.engine_matters:
             meaning["engine"] = experiment.engine
-        if entry.is_searched or entry.tune_threshold or entry.cut == TUNED:
+        if entry.is_searched or entry.options.tunes_the_cut:
             metrics = {"metric": search.metric, "threshold_metric": search.threshold_metric}
             meaning["tuning"] = dict(experiment.tuning) | {
-                key: of_metric(one) for key, one in metrics.items()
+                key: of_metric(metric) for key, metric in metrics.items()
             }
-        elif (
-            entry.cut or entry.calibrate in IN_INNER_FOLDS
-        ):  # a cut of decision values takes them too
+        elif entry.options.may_need_held_out_scores:
             meaning["inner folds"] = search.folds
         return meaning
 
@@ -74,18 +73,20 @@ def fingerprints(
         seed=experiment.seed,
         scheme=experiment.validation.scheme_name,
         folds=scheme.n_folds,
-        test_size=scheme.settings().get("test_size"),
         order=experiment.order,
         preprocess=list(map(of_entry, experiment.preprocess)),
         shuffle_labels=experiment.shuffle_labels,
-        gap=scheme.settings().get("gap"),
-        window=scheme.settings().get("window"),
         shuffle_times=experiment.shuffle_times,
+        scheme_keys={
+            key: value
+            for key, value in scheme.settings().items()
+            if value is not None and key not in TOLD_ELSEWHERE
+        },
     )
     meanings = {SETTINGS: settings.as_meaning() | packages_met()}
     for name, others in trainers.items():
         meanings[Name("dataset", name)] = _of_dataset(
-            datasets[name], [datasets[one] for one in others], experiment.gaps
+            datasets[name], [datasets[other] for other in others], experiment.gaps
         )
     for factor in FACTORS:
         for entry in experiment.entries(factor):
@@ -103,13 +104,13 @@ def _of_dataset(tested: Dataset, trainers: list[Dataset], gaps: str) -> Meaning:
         meaning["classes"] = tested.n_classes
     if tested.variant_of:
         meaning |= {"variant of": tested.variant_of, **tested.alteration.settings()}
-    if gaps != "filled" and any(np.isnan(one.X).any() for one in (tested, *trainers)):
+    if gaps != "filled" and any(np.isnan(dataset.X).any() for dataset in (tested, *trainers)):
         meaning["gaps"] = gaps
-    if any(Role.COPY in one.roles for one in trainers or [tested]) or (
+    if any(Role.COPY in dataset.roles for dataset in trainers or [tested]) or (
         len(trainers) > 1 and tested.copies_apart
     ):
         meaning["duplicates"] = "apart"
     if trainers:
-        meaning["trained on"] = [one.name for one in trainers]
-        meaning["training content"] = digest([one.fingerprint for one in trainers])
+        meaning["trained on"] = [dataset.name for dataset in trainers]
+        meaning["training content"] = digest([dataset.fingerprint for dataset in trainers])
     return meaning

@@ -11,42 +11,43 @@ from typing import Any
 
 import numpy as np
 
-from skewbench.experiment.entries import AS_IS, LIST_VALUED, RESERVED_KEYS, Entry
+from skewbench.experiment.entries import AS_IS, LIST_VALUED, READERS, Entry
 from skewbench.matrix.dependencies import Dependencies
 from skewbench.matrix.plugins import import_object, module_in
 from skewbench.storage.results.manifest import as_stored
 from skewbench.storage.results.records import Fragment, Keys
 from skewbench.tasks.methods.method import BY_CLASS
 
+# In a table, these would not reach the estimator.
+RESERVED_KEYS = {"use", "name", "ratio", *READERS} - {"standardize", "cut"}
 NOT_RECORDED = "(a Python object, which is not recorded)"
 
 
 class MethodKeys:
-    """Writes the methods of one experiment, and gives each of the user's code files a place beside it."""
+    """Writes the methods of one experiment, and gives each of the user's files a path beside it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.placed: dict[str, str] = {}  # the hash of the file in each place
+        self.hashes: dict[str, str] = {}  # the hash of the file at each path
 
     def table_of(self, entry: Entry, fragment: Fragment) -> Keys:
         """The files that it needs, and whatever cannot be written, are added to `fragment`."""
         keys = {"use": entry.use} if entry.method else self._estimator(entry.use, fragment)
         keys["name"] = entry.name
         keys |= {key: self._parameter(key, value, fragment) for key, value in entry.params.items()}
-        if entry.standardize != bool(entry.method and entry.method.standardize):
-            keys["standardize"] = entry.standardize
-        settings = {
-            "tune": {
+        if entry.method and entry.method.standardize:
+            keys["standardize"] = False  # unless its options say otherwise
+
+        def as_written(value: Any) -> Any:
+            return self.table_of(value, fragment) if isinstance(value, Entry) else value
+
+        keys |= {key: as_written(value) for key, value in entry.options.in_use().items()}
+        if tune := entry.options.tune:
+            keys["tune"] = {
                 key: [self._parameter(key, value, fragment) for value in values]
-                for key, values in entry.tune.items()
-            },
-            "tune_threshold": entry.tune_threshold,
-            "calibrate": entry.calibrate,
-            "cut": entry.cut,
-            "transfer": entry.transfer and self.table_of(entry.transfer, fragment),
-            "only": list(entry.only),
-        }
-        return keys | {key: value for key, value in settings.items() if value}
+                for key, values in tune.items()
+            }
+        return keys
 
     def path_of(self, code: Any, fragment: Fragment) -> str:
         """The import path of a class or function, or of one that is named by a path already."""
@@ -68,20 +69,20 @@ class MethodKeys:
         """Two plug-ins may each come from a file of the same name. The second gets a folder."""
         folder, number = "", 1
         while any(
-            self.placed.get(folder + name, digest) != digest for name, digest in files.items()
+            self.hashes.get(folder + name, digest) != digest for name, digest in files.items()
         ):
             folder = f"code-{(number := number + 1)}/"
-        self.placed |= {folder + name: digest for name, digest in files.items()}
+        self.hashes |= {folder + name: digest for name, digest in files.items()}
         return folder
 
-    def _estimator(self, given: Any, fragment: Fragment) -> Keys:
-        if isinstance(given, str) or inspect.isclass(given) or inspect.isfunction(given):
-            return {"use": self.path_of(given, fragment)}
-        keys: Keys = {"use": self.path_of(type(given), fragment)}
-        for key, value in _changed_parameters(given).items():
-            if key in RESERVED_KEYS or key not in _declared(given):
+    def _estimator(self, written: Any, fragment: Fragment) -> Keys:
+        if isinstance(written, str) or inspect.isclass(written) or inspect.isfunction(written):
+            return {"use": self.path_of(written, fragment)}
+        keys: Keys = {"use": self.path_of(type(written), fragment)}
+        for key, value in _changed_parameters(written).items():
+            if key in RESERVED_KEYS or key not in _declared(written):
                 fragment.doubts.append(
-                    f"{type(given).__name__} had a `{key}`, which a file cannot give it."
+                    f"{type(written).__name__} had a `{key}`, which a file cannot give it."
                 )
                 keys[f"parameter {key}"] = NOT_RECORDED
             else:
@@ -89,8 +90,9 @@ class MethodKeys:
         return keys
 
     def _parameter(self, key: str, value: Any, fragment: Fragment) -> Any:
-        if isinstance(value, Entry):
-            return self.table_of(value, fragment)
+        if isinstance(value, Entry):  # it is built bare, with none of skewbench's options
+            keys = self.table_of(value, fragment)
+            return {name: keys[name] for name in keys if name not in value.option_keys}
         if value is None:
             return {"use": AS_IS}
         if hasattr(value, "get_params") and not inspect.isclass(value):
@@ -167,7 +169,7 @@ def _is_same(value: Any, default: Any) -> bool:
 
 
 def _public_home(code: Any, name: str) -> str | None:
-    """The shortest of the modules above it that has it, since the one that defines it may be private."""
+    """The shortest module path that has it, since the module that defines it may be private."""
     parts = str(getattr(code, "__module__", "__main__")).split(".")
     if parts[0] == "__main__":
         return None

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from skewbench.matrix.matrix import Matrix
+from skewbench.matrix.matrix import Matrix, search_of
 from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.errors import InputError, counted, listed, unknown
 from skewbench.storage.results.keys import FACTORS
-from skewbench.tasks.balancers import THRESHOLD_MOVING, TUNED
+from skewbench.tasks.methods.recipe import AnyRecipe
 from skewbench.tasks.methods.seeds import seed_for, seeded_generators
 from skewbench.tasks.schemes.altering import altered
 from skewbench.tasks.schemes.scheme import Rows
+from skewbench.tasks.tuning.decision import DecisionRule, decision_rule
 
 
 def methods_of(matrix: Matrix, pipeline: str) -> tuple[str, ...]:
@@ -46,12 +47,13 @@ def methods_of(matrix: Matrix, pipeline: str) -> tuple[str, ...]:
 
 
 def final_data(matrix: Matrix, name: str) -> Dataset:
-    """What a final model learns from: all rows, less those that the validation keeps from each fold."""
+    """What a final model learns from: all rows, less those that no fold would train on."""
     experiment, data = matrix.experiment, matrix.training_data(name)
     rows = experiment.validation.resolved.final_rows(Rows(data.y, data.roles))
     if len(np.unique(data.y[rows])) < 2:
         raise InputError(
-            f"{data.source}: a final model would train on the last {counted(len(rows), 'row')} of the past, "
+            f"{data.source}: a final model would train on the last "
+            f"{counted(len(rows), 'row')} of the past, "
             "which lack a class. Give a longer --window."
         )
     rows, labels = altered(
@@ -62,7 +64,7 @@ def final_data(matrix: Matrix, name: str) -> Dataset:
 
 def fitted_model(matrix: Matrix, dataset: str | None, pipeline: str) -> Any:
 
-    from skewbench.tasks.tuning.tuned import fit_with_roles
+    from skewbench.tasks.pipeline.estimator import fit_with_roles
 
     if matrix.experiment.shuffle_labels:
         raise InputError("The labels are shuffled, so a model of them would predict nothing.")
@@ -82,23 +84,21 @@ def fitted_model(matrix: Matrix, dataset: str | None, pipeline: str) -> Any:
 
 def check_follows_costs(matrix: Matrix, pipeline: str) -> None:
     """Refuse a cost ratio that this pipeline would ignore."""
-    balancer_name, *_ = names = methods_of(matrix, pipeline)
-    balancer, selector, classifier = (
-        getattr(matrix.plan, f"{factor}s")[name] for factor, name in zip(FACTORS, names)
-    )
-    search, steps = matrix.search, (*matrix.plan.preprocess, balancer, selector, classifier)
-    if any(step.tune or step.evolves for step in steps) and search.metric.cost_ratio:
-        return
-    if classifier.tune_threshold or (balancer.cut == TUNED and classifier.learns):
-        follows = bool(search.threshold_metric.cost_ratio)
-    else:
-        stated = next(
-            entry.cut for entry in matrix.experiment.balancers if entry.name == balancer_name
-        )
-        follows = bool(balancer.cut and not stated and classifier.learns)
-    if not follows:
+    balancer, selector, classifier = methods_of(matrix, pipeline)
+    plan, experiment = matrix.plan, matrix.experiment
+    methods = plan.balancers[balancer], plan.selectors[selector], plan.classifiers[classifier]
+    recipes: list[AnyRecipe] = [*plan.preprocess, *methods]
+    is_searched = any(recipe.options.tune or recipe.evolves for recipe in recipes)
+
+    def rule_at(cost_ratio: float) -> DecisionRule:
+        changed = experiment.replace(cost_ratio=cost_ratio)
+        (entry,) = (entry for entry in changed.entries("balancer") if entry.name == balancer)
+        cut, metric = entry.options.in_use().get("cut"), search_of(changed).threshold_metric
+        return decision_rule(cut, plan.classifiers[classifier], metric)
+
+    if rule_at(1) == rule_at(2) and not (is_searched and plan.search.metric.cost_ratio):
         raise InputError(
-            f"{pipeline} flags the same rows whatever the cost ratio. For a cut by the costs, name a "
-            f"pipeline with the balancer {THRESHOLD_MOVING}, or give the classifier "
+            f"{pipeline} flags the same rows whatever the cost ratio. For a cut by the costs, name "
+            "a pipeline with the balancer threshold-moving, or give the classifier "
             "tune_threshold=true. Otherwise leave out --cost-ratio."
         )

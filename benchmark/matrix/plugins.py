@@ -21,19 +21,19 @@ def module_in(path: str) -> str:
 
 
 def import_object(path: str, folder: Path) -> Any:
-    """`module:Name` or `some/file.py:Name`. A module is looked for in `folder` and the working one first."""
+    """`module:Name` or `some/file.py:Name`, looked for in `folder` and the working one first."""
     where, _, attribute = path.rpartition(":")
     folders = [folder, Path()]
     if where.endswith(".py"):
-        file = next((one / where for one in folders if (one / where).is_file()), None)
+        file = next((root / where for root in folders if (root / where).is_file()), None)
         if file is None:
             raise InputError(f"{path}: there is no file {folder / where}.")
         folders, where = [file.parent], module_in(path)
     top = where.partition(".")[0]
     homes = [
-        str(one.resolve())
-        for one in folders
-        if (one / f"{top}.py").is_file() or (one / top).is_dir()
+        str(root.resolve())
+        for root in folders
+        if (root / f"{top}.py").is_file() or (root / top).is_dir()
     ]
     if (
         homes
@@ -51,8 +51,9 @@ def import_object(path: str, folder: Path) -> Any:
     try:
         return pkgutil.resolve_name(f"{module.__name__}:{attribute}")
     except (AttributeError, ValueError):
+        public = [name for name in vars(module) if not name.startswith("_")]
         raise InputError(
-            f"{path}: {unknown('name', attribute, (one for one in vars(module) if one[0] != '_'))}",
+            f"{path}: {unknown('name', attribute, public)}",
             attribute,
         ) from None
 

@@ -1,4 +1,4 @@
-"""`calibrate="prior"` corrects by the class sizes that a classifier learns from, so it must know them."""
+"""`calibrate="prior"` must know the class sizes that a classifier learns from."""
 
 import sys
 from collections.abc import Iterator
@@ -25,7 +25,10 @@ def hidden_balancing(classifier: Any) -> Iterator[str]:
     parameters = classifier.get_params() if hasattr(classifier, "get_params") else vars(classifier)
     vouches = "class_weight" in vars(type(classifier))
     if _is_fitted_by_users_code(classifier) and not vouches:
-        yield "its `fit` is your own code (if it balances nothing, write class_weight = None in the class)"
+        yield (
+            "its `fit` is your own code "
+            "(if it balances nothing, write class_weight = None in the class)"
+        )
     for name, value in parameters.items():
         if hasattr(value, "fit_resample"):
             yield f"it resamples inside, with {type(value).__name__}"

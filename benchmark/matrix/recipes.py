@@ -13,60 +13,62 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from skewbench.experiment.entries import ALIASES, SWITCHES, Entry
+from skewbench.experiment.axes import AXES
+from skewbench.experiment.entries import Entry
 from skewbench.matrix.plugins import import_object
 from skewbench.matrix.priors import hidden_balancing
 from skewbench.storage.errors import InputError, unknown
 from skewbench.tasks.balancers.balancer import check_sampler
 from skewbench.tasks.methods.libraries import SEED_ALIASES, keywords_of, library_of
-from skewbench.tasks.methods.recipe import Recipe, is_instance
-
-NEEDS = {
-    "balancer": ("fit_resample",),
-    "selector": ("fit", "get_support"),
-    "classifier": ("fit", "predict"),
-    "preprocessor": ("fit", "transform"),
-    "transfer": ("fit_transfer",),
-}
+from skewbench.tasks.methods.options import PRIOR, BalancerOptions, ClassifierOptions
+from skewbench.tasks.methods.recipe import COMPILED, AnyRecipe, Recipe, is_instance
 
 
-def recipe_of(entry: Entry, engine: str, folder: Path) -> Recipe:
-    transfer = recipe_of(entry.transfer, engine, folder) if entry.transfer else None
-    recipe = replace(_resolved(entry, folder), transfer=transfer)
+def recipe_of(entry: Entry, engine: str, folder: Path) -> Recipe[Any, Any]:
+    recipe = _resolved(entry, folder)
+    if isinstance(entry.options, BalancerOptions) and entry.options.transfer:
+        transfer = recipe_of(entry.options.transfer, engine, folder)
+        recipe = replace(recipe, options=replace(recipe.options, transfer=transfer))
     if recipe.factory is not None:
-        estimator = recipe.build(0)
-        if lacking := [name for name in NEEDS[entry.axis] if not hasattr(estimator, name)]:
-            raise InputError(
-                f"{_label(entry)}: {type(estimator).__name__} is no {entry.axis}, for it has no "
-                f"`{lacking[0]}` method."
-            )
-        recipe = replace(
-            recipe,
-            imputes=entry.axis == "preprocessor" and _imputes(estimator),
-            gives_probabilities=hasattr(estimator, "predict_proba"),
-        )
-        if recipe.calibrate == "prior":
-            _check_prior(entry, recipe)
-    if entry.method and entry.method.compiled and engine == "compiled":
+        recipe = _examined(entry, recipe)
+    if recipe.method.compiled and engine == COMPILED:
         return _compiled(entry, recipe) or recipe
     return recipe
 
 
-def _check_prior(entry: Entry, recipe: Recipe) -> None:
+def _examined(entry: Entry, recipe: AnyRecipe) -> AnyRecipe:
+    """With what only a built estimator tells."""
+    estimator = recipe.build(0)
+    if lacking := [name for name in AXES[entry.axis].needs if not hasattr(estimator, name)]:
+        raise InputError(
+            f"{entry}: {type(estimator).__name__} is no {entry.axis}, for it has no "
+            f"`{lacking[0]}` method."
+        )
+    recipe = replace(
+        recipe,
+        imputes=entry.axis == "preprocessor" and _imputes(estimator),
+        gives_probabilities=hasattr(estimator, "predict_proba"),
+    )
+    if isinstance(recipe.options, ClassifierOptions) and recipe.options.calibrate == PRIOR:
+        _check_prior(entry, recipe)
+    return recipe
+
+
+def _check_prior(entry: Entry, recipe: AnyRecipe) -> None:
     if not recipe.gives_probabilities:
         raise InputError(
-            f'{_label(entry)} gives no probabilities for "prior" to correct. Calibrate by "sigmoid".'
+            f'{entry} gives no probabilities for "prior" to correct. Calibrate by "sigmoid".'
         )
     for classifier in _candidates(recipe):
         for cause in hidden_balancing(classifier):
             raise InputError(
-                f'{_label(entry)}: "prior" cannot tell what odds it learns from, for {cause}. '
+                f'{entry}: "prior" cannot tell what odds it learns from, for {cause}. '
                 'Calibrate by "sigmoid", or name the balancing as a balancer.',
                 "calibrate",
             )
 
 
-def _candidates(recipe: Recipe) -> Iterator[Any]:
+def _candidates(recipe: AnyRecipe) -> Iterator[Any]:
     """Its estimator as it is given, and with each value that tuning tries."""
     yield recipe.build(0)
     for name, values in recipe.grid(0).items():
@@ -74,47 +76,21 @@ def _candidates(recipe: Recipe) -> Iterator[Any]:
             yield recipe.build(0).set_params(**{name: value})
 
 
-def _resolved(entry: Entry, folder: Path) -> Recipe:
+def _resolved(entry: Entry, folder: Path) -> Recipe[Any, Any]:
     def resolved(value: Any) -> Any:
         return _resolved(value, folder) if isinstance(value, Entry) else value
 
     params = {name: resolved(value) for name, value in entry.params.items()}
-    recipe = Recipe(
-        entry.name,
-        entry.use,
-        params,
-        standardize=entry.standardize,
-        tune={name: list(map(resolved, values)) for name, values in entry.tune.items()},
-        tune_threshold=entry.tune_threshold,
-        calibrate=entry.calibrate,
-        cut=entry.cut,
-        evolves=entry.evolves,
-    )
+    options = entry.options.converted(resolved)
     if method := entry.method:
-        recipe = replace(
-            recipe,
-            factory=method.path and pkgutil.resolve_name(method.path),
-            params=method.defaults | params,
-            builtin=entry.use,
-            kernels=() if method.compiled else method.kernels,
-            reads_float32=method.reads_float32,
-            takes_categories=method.takes_categories,
-            cost=method.cost,
-            learns=method.learns,
-        )
-    elif isinstance(entry.use, str):
-        recipe = replace(recipe, factory=import_object(entry.use, folder))
-    if (
-        entry.axis == "balancer"
-        and recipe.factory
-        and "standardize" in params.keys() - _parameters(recipe.factory).names
-    ):
-        recipe = replace(recipe, standardize=bool(params.pop("standardize")), params=params)
-    return _checked(entry, recipe)
-
-
-def _label(entry: Entry) -> str:
-    return f'{entry.axis} "{entry.name}"'
+        factory = method.path and pkgutil.resolve_name(method.path)
+        recipe = Recipe(entry.name, method, options, factory, method.defaults | params, entry.use)
+        return _checked(entry, recipe)
+    factory = import_object(entry.use, folder) if isinstance(entry.use, str) else entry.use
+    is_for_skewbench = "standardize" in params and "standardize" not in _parameters(factory).names
+    if isinstance(options, BalancerOptions) and is_for_skewbench:
+        options = replace(options, standardize=bool(params.pop("standardize")))
+    return _checked(entry, Recipe(entry.name, AXES[entry.axis].users_row, options, factory, params))
 
 
 def _imputes(estimator: Any) -> bool:
@@ -128,50 +104,43 @@ def _imputes(estimator: Any) -> bool:
     return any(np.ndim(mark) == 0 and pd.isna(mark) for mark in marks)
 
 
-def _compiled(entry: Entry, recipe: Recipe) -> Recipe | None:
-    """The recipe on the compiled engine, unless that lacks a parameter which differs from its default."""
-    assert entry.method and entry.method.compiled
-    factory = pkgutil.resolve_name(entry.method.compiled)
-    defaults, own = recipe.factory().get_params(), factory().get_params()
+def _compiled(entry: Entry, recipe: AnyRecipe) -> AnyRecipe | None:
+    """The recipe on the compiled engine, unless that lacks a parameter which was set."""
+    assert recipe.method.compiled
+    factory = pkgutil.resolve_name(recipe.method.compiled)
+    defaults, taken = recipe.factory().get_params(), factory().get_params()
     params = {
         name: value
         for name, value in recipe.params.items()
-        if name in own or value != defaults[name]
+        if name in taken or value != defaults[name]
     }
-    if (params.keys() | recipe.tune.keys()) - own.keys():
+    if (params.keys() | recipe.options.tune.keys()) - taken.keys():
         return None
-    if "compiled" in own:  # one class serves both engines
+    if "compiled" in taken:  # one class serves both engines
         params["compiled"] = True
-    recipe = replace(
-        recipe,
-        factory=factory,
-        params=params,
-        engine="compiled",
-        kernels=entry.method.kernels,
-        cost=entry.method.compiled_cost,
-        stand_in=recipe if entry.method.compiles_two_classes_only else None,
-    )
+    stand_in = recipe if recipe.method.compiles_two_classes_only else None
+    recipe = replace(recipe, factory=factory, params=params, engine=COMPILED, stand_in=stand_in)
     try:
         return _checked(entry, recipe)
     except InputError:
         return None
 
 
-def _checked(entry: Entry, recipe: Recipe) -> Recipe:
+def _choices(entry: Entry, recipe: AnyRecipe) -> list[str]:
+    """Every key that the entry could have had."""
+    if recipe.factory is None:
+        return ["name", *(key for key in entry.option_keys if key != "tune")]
+    axis = AXES[entry.axis]
+    options = [key for key in axis.options.key_names() if key != "cut"]
+    return [*sorted(_parameters(recipe.factory).names), "name", *axis.aliases, *options]
+
+
+def _checked(entry: Entry, recipe: AnyRecipe) -> AnyRecipe:
     parameters = _parameters(recipe.factory)
-    for name in [*recipe.params, *recipe.tune]:
+    for name in [*recipe.params, *recipe.options.tune]:
         if not parameters.allow(name.partition("__")[0]):
-            own_keys = ["name", "tune", *ALIASES.get(entry.axis, {}), *SWITCHES.get(entry.axis, ())]
-            own_keys += {"classifier": ["calibrate", "only"], "balancer": ["transfer"]}.get(
-                entry.axis, []
-            )
-            stepless = [
-                "name",
-                *["cut"] * bool(entry.cut),
-                *["transfer"] * (entry.axis == "balancer"),
-            ]
-            choices = [*sorted(parameters.names), *(own_keys if recipe.factory else stepless)]
-            raise InputError(f"{_label(entry)}: {unknown('parameter', name, choices)}", name)
+            problem = unknown("parameter", name, _choices(entry, recipe))
+            raise InputError(f"{entry}: {problem}", name)
     if recipe.factory is None:
         return recipe
     seeded_already = recipe.params.keys() & SEED_ALIASES.get(
@@ -182,7 +151,7 @@ def _checked(entry: Entry, recipe: Recipe) -> Recipe:
         for estimator in _candidates(recipe):
             _validate(estimator)
     except Exception as error:
-        raise InputError(f"{_label(entry)}: {error}") from error
+        raise InputError(f"{entry}: {error}") from error
     return recipe
 
 
@@ -191,7 +160,7 @@ class _Parameters(NamedTuple):
     takes_others: bool = False
 
     def allow(self, name: str) -> bool:
-        """Where any keyword is swallowed, only one that is nearly a known name can be told to be misspelt."""
+        """Where any keyword is swallowed, only one close to a known name counts as misspelt."""
         return name in self.names or (
             self.takes_others and not get_close_matches(name, self.names, cutoff=0.85)
         )
@@ -207,9 +176,11 @@ def _parameters(factory: Any) -> _Parameters:
         return _Parameters(names | declared)
     parameters = inspect.signature(factory).parameters.values()
     names = {
-        one.name for one in parameters if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)
+        parameter.name
+        for parameter in parameters
+        if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
     }
-    if not any(one.kind == one.VAR_KEYWORD for one in parameters):
+    if not any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters):
         return _Parameters(names)
     with suppress(TypeError, AttributeError):
         names |= set(factory().get_params())

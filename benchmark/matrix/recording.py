@@ -80,18 +80,18 @@ def _loaded_name(dataset: Dataset) -> str:
 
 def _sources(matrix: Matrix) -> dict[str, Fragment]:
     sources: dict[str, Fragment] = {}
-    placed: dict[str, str | None] = {}
+    hashes: dict[str, str | None] = {}
     for name, dataset in {
         _loaded_name(dataset): dataset for dataset in matrix.datasets.values()
     }.items():
         source = _source(dataset, "data")
         # Two folders may each have had a file of one name.
         if any(
-            place in placed and (not sha or sha != placed[place])
-            for place, sha in source.files.items()
+            path in hashes and (not sha or sha != hashes[path])
+            for path, sha in source.files.items()
         ):
             source = _source(dataset, f"data/{len(sources) + 1}")
-        sources[name], placed = source, placed | source.files
+        sources[name], hashes = source, hashes | source.files
     return sources
 
 

@@ -13,43 +13,43 @@ class Inclusion:
     """A file that the experiments need is known by its content, and goes where they look for it."""
 
     def __init__(self, files: Sequence[Path], wanted: Files) -> None:
-        self.needed: dict[str, Path] = {}  # by place
+        self.needed: dict[str, Path] = {}  # by path
         self.others: list[Path] = []
         for file in {file.resolve(): file for file in files}.values():
             sha = _sha256(file)
-            places = [place for place, wanted_sha in wanted.items() if wanted_sha == sha]
-            self.needed |= dict.fromkeys(places, file)
-            if not places:
+            paths = [path for path, wanted_sha in wanted.items() if wanted_sha == sha]
+            self.needed |= dict.fromkeys(paths, file)
+            if not paths:
                 self.others.append(file)
         for file in list(self.others):
             self._match_by_name(file, wanted)
-        self.lacking = [place for place in wanted if place not in self.needed]
+        self.lacking = [path for path in wanted if path not in self.needed]
 
     def _match_by_name(self, file: Path, wanted: Files) -> None:
         """That is all there is to go by for a DataFrame, which had no file."""
-        places = [place for place in wanted if PurePosixPath(place).name == file.name]
-        open_places = [place for place in places if place not in self.needed]
-        if unhashed := [place for place in open_places if wanted[place] is None]:
+        paths = [path for path in wanted if PurePosixPath(path).name == file.name]
+        open_paths = [path for path in paths if path not in self.needed]
+        if unhashed := [path for path in open_paths if wanted[path] is None]:
             self.needed[unhashed[0]] = file
             self.others.remove(file)
-        elif open_places:
+        elif open_paths:
             raise InputError(
                 f"{file} has changed since the run, so it would not give these results."
             )
 
-    def places_of_others(self, taken: Iterable[str]) -> dict[str, Path]:
+    def paths_of_others(self, taken: Iterable[str]) -> dict[str, Path]:
         """Beside the experiments where the name is free, and otherwise in a numbered folder."""
         # Windows and macOS would unpack names that differ only in case into one file.
-        tops = {place.partition("/")[0].casefold() for place in taken}
-        places = {}
+        tops = {path.partition("/")[0].casefold() for path in taken}
+        paths = {}
         for file in self.others:
-            place = file.name
-            if place.casefold() in tops:
+            path = file.name
+            if path.casefold() in tops:
                 folder = next(name for n in count(1) if (name := f"included-{n}") not in tops)
-                place = f"{folder}/{file.name}"
-            places[place] = file
-            tops.add(place.partition("/")[0].casefold())
-        return places
+                path = f"{folder}/{file.name}"
+            paths[path] = file
+            tops.add(path.partition("/")[0].casefold())
+        return paths
 
 
 def _sha256(file: Path) -> str:

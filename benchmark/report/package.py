@@ -24,7 +24,7 @@ from skewbench.scores.repetition import RECORDED, Repetition
 from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, listed
 from skewbench.storage.results.anonymous_copy import copy_anonymously, remove_rows
-from skewbench.storage.results.origins import refuse_foreign_results
+from skewbench.storage.results.origins import refuse_foreign_rows
 from skewbench.storage.results.store import Store
 
 TABLE_FORMATS = {"csv": "csv", "tex": "latex"}
@@ -34,7 +34,7 @@ def write_package(
     store: Store, view_of: Callable[[Store, str], View], out: Path, include: Sequence[Path]
 ) -> list[str]:
     """Everything is made from an anonymous copy of the store. Returns what a reviewer will lack."""
-    refuse_foreign_results(store)
+    refuse_foreign_rows(store)
     repetition = Repetition(store)
     included = Inclusion(include, repetition.files)
     private = [
@@ -55,7 +55,7 @@ def write_package(
         raise InputError(
             f"The package has a {min(clashes)} of its own. Rename that file, and run again."
         )
-    others = included.places_of_others([*contents, *repetition.files, "repeated"])
+    others = included.paths_of_others([*contents, *repetition.files, "repeated"])
     contents |= {name: file.read_bytes() for name, file in (included.needed | others).items()}
     write_output(out, "zip", _zipped(contents))
     notes = [f"{name} is not in the package. --include adds a file." for name in included.lacking]
@@ -64,19 +64,17 @@ def write_package(
             f"The predictions for {listed(private)} are left out too: they hold its labels."
         )
     notes += [
-        f"{file} is in the package as {place}."
-        for place, file in others.items()
-        if place != file.name
+        f"{file} is in the package as {path}." for path, file in others.items() if path != file.name
     ]
     return notes + repetition.doubts
 
 
 def _write_findings(store: Store, view_of: Callable[[Store, str], View], folder: Path) -> None:
     for protocol in (protocols := store.manifest().protocols):
-        place = folder / (protocol if len(protocols) > 1 else "")
+        path = folder / (protocol if len(protocols) > 1 else "")
         view = view_of(store, protocol)
-        write_report(view, place / "report.html", None, None, None, 0.05, place / "figures")
-        _write_tables(view, place / "tables")
+        write_report(view, path / "report.html", None, None, None, 0.05, path / "figures")
+        _write_tables(view, path / "tables")
 
 
 def _texts(repetition: Repetition, store: Store) -> dict[str, str]:
@@ -120,8 +118,8 @@ def _versions(store: Store) -> dict[str, str]:
 def _requirements(store: Store) -> str:
     # skewbench is not on PyPI, where pip would find a stranger's package of that name, or none.
     others = {
-        name: own
-        for name, own in _versions(store).items()
+        name: version
+        for name, version in _versions(store).items()
         if name.lower() not in ("python", "skewbench")
     }
     return "".join(f"{name}=={version}\n" for name, version in sorted(others.items()))

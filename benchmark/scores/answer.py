@@ -13,7 +13,6 @@ from skewbench.matrix.metrics import named_metrics
 from skewbench.scores.recommendation import Recommender
 from skewbench.scores.side_by_side import LostPredictions
 from skewbench.scores.view import TRANSFERRED, View
-from skewbench.tasks.balancers import CLASS_WEIGHT, THRESHOLD_MOVING
 from skewbench.tasks.metrics.two_classes import EXPECTED_COST
 from skewbench.tasks.metrics.weighted import is_quick
 from skewbench.tasks.pipeline.plan import BALANCE_FIRST
@@ -78,10 +77,10 @@ class Advice:
 def _balancers(view: View) -> Balancers:
     uses = view.uses("balancer")
     plain, moving = (
-        [name for name in uses if uses[name] == use] for use in ("none", THRESHOLD_MOVING)
+        [name for name in uses if uses[name] == use] for use in ("none", "threshold-moving")
     )
     others = [name for name in uses if name not in plain + moving and uses[name] != TRANSFERRED]
-    weighs = [uses[name] == CLASS_WEIGHT for name in others]
+    weighs = [uses[name] == "class-weight" for name in others]
     verb = (
         "Weighting" if all(weighs) else "Resampling or weighting" if any(weighs) else "Resampling"
     )

@@ -1,4 +1,4 @@
-"""What it takes to repeat a store's cells: the experiments that it recorded, and the user's files."""
+"""What it takes to repeat a store's cells: its recorded experiments, and the user's files."""
 
 import json
 from pathlib import PureWindowsPath
@@ -15,13 +15,13 @@ from skewbench.storage.results.naming import RESULTS
 from skewbench.storage.results.records import Fragment, Keys, Record, current_records
 from skewbench.storage.results.store import Store
 
-Files = dict[str, str | None]  # by their place in a package, with their SHA-256
+Files = dict[str, str | None]  # by their path in a package, with their SHA-256
 RECORDED = "recorded.json"
 
 
 class Repetition:
     def __init__(self, store: Store) -> None:
-        self.experiments: dict[str, Keys] = {}  # by place
+        self.experiments: dict[str, Keys] = {}  # by path
         self.files: Files = {}
         self.doubts: list[str] = []
         self.sources: dict[str, Fragment] = {}  # by data set
@@ -36,8 +36,8 @@ class Repetition:
 
     def _add(self, record: Record, stem: str) -> None:
         experiment = record.whole()
-        # Its paths start from its own folder, so it moves there where an earlier one has other such files.
-        clashes = any(self.files.get(place, sha) != sha for place, sha in experiment.files.items())
+        # Its paths start from its folder, so it gets one where an earlier has other such files.
+        clashes = any(self.files.get(path, sha) != sha for path, sha in experiment.files.items())
         folder = f"{stem}/" if clashes else ""
         self.experiments[f"{folder}{stem}.toml"] = experiment.keys
         self.files |= _inside(folder, experiment.files)
@@ -64,7 +64,8 @@ class Repetition:
         if None in reading.values():
             unknown = f"how the data were read, {unknown}"
         self.doubts.append(
-            f"The store has no experiment on record for {counted(cells, 'cell')}, so no experiment file "
+            f"The store has no experiment on record for {counted(cells, 'cell')}, "
+            "so no experiment file "
             f"repeats them. {RECORDED} has their settings and parameters. Unknown are {unknown}. "
             "To record an experiment, run it again on the store."
         )
@@ -94,7 +95,7 @@ def _cells_outside(records: list[Record], store: Store) -> int:
 
 
 def _inside(folder: str, files: Files) -> Files:
-    return {folder + place: sha for place, sha in files.items()}
+    return {folder + path: sha for path, sha in files.items()}
 
 
 def _older_source(row: Keys, given: Keys | None) -> Fragment:

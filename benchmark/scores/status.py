@@ -13,7 +13,7 @@ from skewbench.storage.errors import counted, listed
 from skewbench.storage.results import health, naming
 from skewbench.storage.results.keys import KEY, among, cell_keys
 from skewbench.storage.results.lock import live_holder
-from skewbench.storage.results.origins import foreign_predictions, origins
+from skewbench.storage.results.origins import origins
 from skewbench.storage.results.replacement import successors_of
 from skewbench.storage.results.store import Store
 
@@ -48,9 +48,9 @@ class _Tally:
 
 def status(store: Store, *, examine: bool = True) -> Findings:
     """With `examine` it also looks at the files, which a run that has just ended need not."""
-    foreign = [*origins(store).foreign, *foreign_predictions(store)] if examine else []
+    foreign = origins(store, thorough=True).foreign if examine else []
     if foreign:
-        store = store.without(map(naming.partition_in, foreign))
+        store = store.without(foreign)
     manifest, tally = store.manifest(), _Tally()
     for protocol in manifest.protocols:
         for piece in store_frames.pieces(store, ["status", "error", "warnings"], protocol):
@@ -58,7 +58,7 @@ def status(store: Store, *, examine: bool = True) -> Findings:
     faults = [*_lost_predictions(store, tally), *_other_faults(store)] if examine else []
 
     faults += [
-        (name, "It holds rows that this store did not make, so its cells are missing.")
+        (name, "It holds rows that this store did not make, which do not count.")
         for name in foreign
     ]
     gaps = pd.DataFrame(_gaps(store, tally), columns=["protocol", "dataset", "cells"])
@@ -109,8 +109,11 @@ def activity(store: Store) -> str | None:
     """A sentence if the store is not at rest."""
     if holder := live_holder(store.files):
         return f"A run is writing to the store: {holder}."
-    if store.files.own("locks") or store.parts(store.manifest().run):
-        return "No run is writing to the store. The last one did not end here: run it again to finish it."
+    if store.files.our_files("locks") or store.parts(store.manifest().run):
+        return (
+            "No run is writing to the store. "
+            "The last one did not end here: run it again to finish it."
+        )
     return None
 
 
@@ -162,7 +165,7 @@ def _other_faults(store: Store) -> Iterator[tuple[str, str]]:
             name,
             "It is a stray copy. skewbench ignores it, but other tools would count its rows twice.",
         )
-    if store.files.own(naming.RESULTS) and not store.files.exists(naming.DATASETS_FILE):
+    if store.files.our_files(naming.RESULTS) and not store.files.exists(naming.DATASETS_FILE):
         yield naming.DATASETS_FILE, "It is gone, and with it the descriptions of the data sets."
 
 
@@ -175,10 +178,10 @@ def _tracebacks(store: Store) -> dict[str, str]:
     errors = {key: error for error, key in examples.items()}
     found: dict[str, str] = {}
     for piece in store.scan("tracebacks"):
-        own = piece.filter(among(piece, pa.array(errors, pa.string())))
+        rows = piece.filter(among(piece, pa.array(errors, pa.string())))
         found |= {
             errors[key]: text
-            for key, text in zip(cell_keys(own).to_pylist(), own["traceback"].to_pylist())
+            for key, text in zip(cell_keys(rows).to_pylist(), rows["traceback"].to_pylist())
         }
     return found
 

@@ -19,9 +19,8 @@ from skewbench.scores.filters import Filter, filtered
 from skewbench.storage.errors import InputError, listed, unknown
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.manifest import Name
-from skewbench.storage.results.origins import refuse_foreign_results
+from skewbench.storage.results.origins import refuse_foreign_rows
 from skewbench.storage.results.store import Store
-from skewbench.tasks.balancers import THRESHOLD_MOVING
 from skewbench.tasks.metrics.named_metric import NamedMetric
 from skewbench.tasks.pipeline.plan import BALANCE_FIRST
 from skewbench.tasks.schemes import SCHEMES
@@ -45,7 +44,7 @@ class View:
         if aggregate not in AGGREGATES:
             raise InputError(unknown("aggregate", aggregate, AGGREGATES))
         self.store, self.manifest = store, store.manifest()
-        refuse_foreign_results(store)
+        refuse_foreign_rows(store)
         self.aggregate = aggregate
         self.where, self.exclude, self.cost_ratio = where, exclude, cost_ratio
         self.metrics = {metric.name: metric for metric in metrics}
@@ -237,7 +236,7 @@ class View:
         )
         if twins:
             moving = listed(
-                name for name, use in self.uses("balancer").items() if use == THRESHOLD_MOVING
+                name for name, use in self.uses("balancer").items() if use == "threshold-moving"
             )
             notes.append(
                 f"In a metric that needs no threshold, {moving} equals none, so the two are not tested."

@@ -17,14 +17,14 @@ from skewbench.storage.results import naming
 from skewbench.storage.results.files import parquet_bytes
 from skewbench.storage.results.keys import NAMES
 from skewbench.storage.results.manifest import as_stored
+from skewbench.storage.results.stamps import rewrite
 from skewbench.storage.results.store import Store
-from skewbench.storage.results.writer import rewrite
 
 _KIND_OF_ERROR = re.compile(r".*?: \w+(?=:( |$))")  # the step, and the exception's name
 
 
 def copy_anonymously(store: Store, folder: Path, *, with_warnings: bool) -> Store:
-    """A warning may quote code or rows too, so its words are kept only where those are handed on."""
+    """A warning may quote code or rows too, so its words stay only where those are handed on."""
     copy = Store(folder)
     manifest = replace(store.manifest(), to_recompute=frozenset(), switching=frozenset())
     copy.files.create()
@@ -52,8 +52,8 @@ def copy_anonymously(store: Store, folder: Path, *, with_warnings: bool) -> Stor
     for partition in _partitions(copy):
         for table in [table for table in naming.cell_tables() if table != "tracebacks"]:
             pieces = (_plain(piece, rewording) for piece in store.scan(table, partition=partition))
-            rewrite(copy.files, naming.stored_name(table, partition), pieces)
-    for name in store.files.own(naming.EXPERIMENTS):
+            rewrite(copy.files, naming.stored_name(table, partition), pieces, manifest.meanings)
+    for name in store.files.our_files(naming.EXPERIMENTS):
         copy.files.write(name, store.files.read(name))
     for run in runs:
         run |= {"hosts": [labels[host] for host in run["hosts"]]}

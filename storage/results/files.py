@@ -32,7 +32,8 @@ class DamagedFile(InputError):
     def __init__(self, path: str, cause: object) -> None:
         super().__init__(
             f"{path} is damaged ({str(cause).strip()}).\n"
-            "Run the experiment again on this store: it sets the file aside and recomputes its cells."
+            "Run the experiment again on this store: "
+            "it sets the file aside and recomputes its cells."
         )
 
 
@@ -56,7 +57,7 @@ def coalesced(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
 
 
 def patiently(change: Callable[..., object], *paths: str) -> None:
-    """Rename or remove a file. Windows refuses while a reader or a virus scanner holds it, so wait."""
+    """Rename or remove a file. Windows refuses while a reader or a scanner holds it, so wait."""
     for pause in PAUSES:
         try:
             change(*paths)
@@ -123,7 +124,7 @@ class Files:
             f"{folder}/{name}".lstrip("/") for name in found if name and not name.startswith(".")
         ]
 
-    def own(self, folder: str) -> list[str]:
+    def our_files(self, folder: str) -> list[str]:
         return list(filter(is_own, self.listing(folder)))
 
     def create(self) -> None:
@@ -179,6 +180,10 @@ class Files:
         with self._parquet(name) as file:
             return int(file.metadata.num_rows)
 
+    def footer(self, name: str) -> dict[bytes, bytes]:
+        with self._parquet(name) as file:
+            return dict(file.metadata.metadata or {})
+
     def schema(self, name: str) -> pa.Schema:
         with self._parquet(name) as file:
             return file.schema_arrow
@@ -186,7 +191,7 @@ class Files:
     def tables(
         self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()
     ) -> Iterator[pa.Table]:
-        """A Parquet file in pieces. `coded` columns come as dictionaries, and absent ones are skipped."""
+        """A Parquet file in pieces, without absent columns. `coded` ones come as dictionaries."""
         with self._parquet(name, coded) as file:
             held = file.schema_arrow.names
             present = columns and [column for column in columns if column in held]
@@ -197,14 +202,14 @@ class Files:
     def _parquet(self, name: str, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
         with self.opened(name) as opened:
             try:
-                # Reading ahead takes a thread, which can abort Python's exit if it still holds the file.
+                # Reading ahead takes a thread, which can abort Python's exit if it holds the file.
                 yield pq.ParquetFile(
                     opened, pre_buffer=False, page_checksum_verification=True, read_dictionary=coded
                 )
             except Rejected:
                 raise
             except (pa.ArrowException, OSError, KeyError, UnicodeDecodeError) as error:
-                # Arrow reports bad bytes as an OSError with no number. One with a number is the disk's.
+                # Arrow reports bad bytes as an OSError with no number. The disk's has a number.
                 if getattr(error, "errno", None) or isinstance(
                     error, MemoryError | FileNotFoundError
                 ):

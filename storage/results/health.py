@@ -1,4 +1,4 @@
-"""Faults of a store whose files can all be read: rows that are gone, and files that do not belong."""
+"""Faults of a store whose files can all be read: lost rows, and files that do not belong."""
 
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ def strays(store: Store) -> Strays:
 
 
 def lacking_predictions(store: Store, partition: str) -> pa.Array:
-    """The keys of the cells that have a result, but not one prediction for each of its test rows."""
+    """The keys of the cells that have a result, but not a prediction for each test row."""
     whole = store.within(None)
     tested = sum(
         pc.sum(piece["n_test"]).as_py() or 0 for piece in whole.scan(RESULTS, ["n_test"], partition)

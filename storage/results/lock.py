@@ -1,6 +1,6 @@
 """One coordinator per store, with no lock that outlives its holder.
 
-A coordinator files a claim, then looks for others. This needs no atomic operation from the back end,
+A coordinator files a claim, then looks for others. This needs no atomic operation of the back end,
 so it works on object stores and network disks alike.
 """
 
@@ -40,11 +40,11 @@ class Claim:
         machine = socket.gethostname() + (
             os.readlink(namespace) if os.path.exists(namespace) else ""
         )
-        place = os.path.realpath(files.root) if files.local else files.url
+        path = os.path.realpath(files.root) if files.local else files.url
         process = psutil.Process()
         return cls(
             label(machine, host_secret()),
-            label(place, host_secret()),
+            label(path, host_secret()),
             process.pid,
             process.create_time(),
         )
@@ -88,7 +88,7 @@ class Claim:
 
 def live_holder(files: Files) -> str | None:
     """Who is running an experiment on this store, if anyone is."""
-    for name in files.own("locks"):
+    for name in files.our_files("locks"):
         with suppress(FileNotFoundError):
             claim, ours = Claim.parse(files.read(name)), Claim.ours(files)
             if claim.holds(ours):
@@ -106,7 +106,7 @@ class Lock:
         self._write(self.files)
         self.heart.start()
         try:
-            for name in self.files.own("locks"):
+            for name in self.files.our_files("locks"):
                 if name != self.name:
                     self._outlast(name)
         except BaseException:
@@ -152,14 +152,15 @@ class Lock:
             if other.machine != self.claim.machine:
                 alive = self._beats(name, first, PATIENCE_SECONDS)
             else:
-                # A live process may hold the original of a copied store, or this store by another path.
+                # A live process may hold the original of a copied store, or this by another path.
                 alive = other.holds(self.claim) or (
                     other.process_status() is not None
                     and self._beats(name, first, BEATS_TO_WAIT_NEARBY * HEARTBEAT_SECONDS)
                 )
             if alive:
                 raise InputError(
-                    f"{self.files.url}: {other.holder(self.claim)} is running an experiment on this store. "
+                    f"{self.files.url}: {other.holder(self.claim)} is running an experiment "
+                    "on this store. "
                     "Wait for it, stop it, or use another store."
                 )
             self.files.remove(name)

@@ -36,31 +36,39 @@ class Settings:
     seed: int
     scheme: str
     folds: int
-    test_size: float | None
     order: str
     preprocess: list[Meaning]
     shuffle_labels: bool
-    gap: str | None = None
-    window: str | None = None
-    shuffle_times: bool = False
+    shuffle_times: bool
+    scheme_keys: dict[str, Any]  # those that are set, such as `gap`
+
+    @classmethod
+    def of(cls, meaning: Meaning) -> Self:
+        keys: Meaning = {"shuffle_times": False} | meaning
+        general = {key.name: keys.pop(key.name) for key in fields(cls) if key.name in keys}
+        keys.pop("packages", None)
+        return cls(**general, scheme_keys={key: keys[key] for key in keys if keys[key] is not None})
 
     def as_meaning(self) -> Meaning:
-        """Without the optional keys that are unset, so that a new one changes no stored meaning."""
-        unset = {one.name for one in fields(self) if getattr(self, one.name) == one.default}
-        return {key: value for key, value in asdict(self).items() if key not in unset}
+        """With the keys that format 1 began with, and later ones only where they are set."""
+        meaning: Meaning = {"test_size": None} | asdict(self)
+        meaning |= meaning.pop("scheme_keys")
+        if not self.shuffle_times:
+            del meaning["shuffle_times"]
+        return meaning
 
 
 def as_stored(value: Any) -> Any:
     """A meaning as it comes back from the store: plain JSON that shows no folder."""
     if isinstance(value, Mapping):
-        return {veiled(str(key)): as_stored(one) for key, one in value.items()}
+        return {veiled(str(key)): as_stored(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [as_stored(one) for one in value]
+        return [as_stored(item) for item in value]
     return veiled(value) if isinstance(value, str) else value
 
 
 def _without_library_engine(meaning: Meaning) -> Meaning:
-    """A method's own library needs no mention, so its meaning stays when it gains a compiled form."""
+    """A method's library needs no mention, so its meaning stays when it gains a compiled form."""
     return {key: value for key, value in meaning.items() if (key, value) != ("engine", "sklearn")}
 
 
@@ -122,7 +130,8 @@ class Manifest:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{origin} is damaged, or is not skewbench's: {error!r}") from error
         raise InputError(
-            f"{origin}: the store has format {keys['format']}, and this skewbench reads format {FORMAT}. "
+            f"{origin}: the store has format {keys['format']}, "
+            f"and this skewbench reads format {FORMAT}. "
             "Upgrade skewbench."
         )
 
@@ -141,17 +150,14 @@ class Manifest:
 
     @property
     def settings(self) -> Settings:
-        meaning = self.meanings[SETTINGS]
-        return Settings(
-            **{one.name: meaning[one.name] for one in fields(Settings) if one.name in meaning}
-        )
+        return Settings.of(self.meanings[SETTINGS])
 
     @property
     def protocols(self) -> list[str]:
         return list(dict.fromkeys(extent.protocol for extent in self.matrices))
 
     def names(self, axis: str) -> list[str]:
-        return [one.name for one in self.meanings if one.axis == axis]
+        return [known.name for known in self.meanings if known.axis == axis]
 
     def is_multiclass(self, dataset: str) -> bool:
         return "classes" in self.meanings.get(Name("dataset", dataset), {})
@@ -163,7 +169,7 @@ class Manifest:
     def grown(self, run: str, meanings: Meanings, extents: Iterable[Extent]) -> Self:
         matrices: Sequence[Extent] = self.matrices
         for extent in extents:
-            matrices = [*(one for one in matrices if not extent.covers(one)), extent]
+            matrices = [*(earlier for earlier in matrices if not extent.covers(earlier)), extent]
         return replace(
             self,
             run=run,
@@ -173,7 +179,7 @@ class Manifest:
         )
 
     def without(self, names: Collection[Name]) -> Self:
-        """Once the rows of these names are gone. With other settings, no row and no name is left."""
+        """Once the rows of these names are gone. With other settings, no name is left."""
         return replace(self, meanings={}, matrices=()) if SETTINGS in names else self
 
     def within(self, extent: Extent) -> Self:

@@ -1,4 +1,4 @@
-"""The names of a store's own files. A file with any other name is never read, changed or deleted."""
+"""The names of a store's own files. No file with another name is read, changed or deleted."""
 
 import hashlib
 import re

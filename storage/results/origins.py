@@ -1,4 +1,4 @@
-"""Whether a store made the rows that it holds. Files of another store have the same names as its own."""
+"""Whether a store made the rows that it holds. Another store's files have the same names."""
 
 import json
 from collections.abc import Iterator
@@ -11,65 +11,88 @@ import pyarrow.compute as pc
 from skewbench.storage.errors import InputError, listed
 from skewbench.storage.results import naming
 from skewbench.storage.results.keys import AXES, KEY, cell_keys
-from skewbench.storage.results.manifest import SETTINGS, Name, changed_keys, meanings_in
+from skewbench.storage.results.manifest import SETTINGS, Meanings, Name, changed_keys, meanings_in
+from skewbench.storage.results.stamps import names_in, stamp_of
 from skewbench.storage.results.store import Store
 
 
 class Origins(NamedTuple):
     makers: frozenset[str]  # the runs behind the store's own results
-    foreign: list[str]  # the files of results with other rows
+    foreign: list[str]  # the files with other rows
 
 
-def origins(store: Store) -> Origins:
-    """A row is the store's if its run was, and its names meant then what they mean now."""
-    recorded = [*store.files.own("runs"), *store.files.listing(naming.SET_ASIDE)]
-    manifest = store.within(None).manifest()
-    known_runs = manifest.makers | set(filter(None, map(naming.run_behind, recorded)))
-    outdated: dict[str, set[Name]] = {}  # by run
-    for row in store.small_table("runs").to_pylist():
-        nested = json.loads(row["experiment"])
-        outdated[row["run"]] = {
-            name
-            for name, meaning in meanings_in(
-                {axis: nested[axis] for axis in (SETTINGS.axis, *AXES)}
-            ).items()
-            if name not in manifest.meanings or changed_keys(meaning, manifest.meanings[name])
-        }
+def origins(store: Store, *, thorough: bool = False) -> Origins:
+    """A file is the store's if its names meant then what they mean now.
 
-    def is_own(run: str, names: set[Name]) -> bool:
-        # A store that has no run on record at all cannot tell, and keeps its rows.
-        return (run in known_runs or not known_runs) and names.isdisjoint(outdated.get(run, ()))
-
-    makers, foreign = set[str](), []
+    Results must also be of a run that the store knows. Older files of the other tables do not say
+    what their names meant. With `thorough`, their predictions are then held against the scores.
+    """
+    runs, makers, foreign = _Runs(store), set[str](), []
     for file in store.stored(naming.RESULTS):
-        made = list(_names_by_run(store, file))
-        if all(is_own(run, names) for run, names in made):
-            makers.update(run for run, _ in made)
-        else:
+        names_by_run = list(_names_by_run(store, file))
+        stamp = stamp_of(store.files, file) or {}
+        if runs.changed_in(stamp) or not all(runs.made(*made) for made in names_by_run):
             foreign.append(file)
+        else:
+            makers.update(run for run, _ in names_by_run)
+    doubtful = set(map(naming.partition_in, foreign))
+    for table in naming.DETAILS:
+        for file in store.stored(table):
+            if (meanings := stamp_of(store.files, file)) is not None:
+                is_foreign = bool(runs.changed_in(meanings))
+            elif naming.partition_in(file) in doubtful:
+                is_foreign = True
+            else:
+                is_foreign = (
+                    thorough and table == "predictions" and not _gives_its_scores(store, file)
+                )
+            if is_foreign:
+                foreign.append(file)
     return Origins(frozenset(makers), foreign)
 
 
-def refuse_foreign_results(store: Store) -> None:
+def refuse_foreign_rows(store: Store) -> None:
     if foreign := origins(store).foreign:
         raise InputError(
-            f"{store.location} holds results that it did not make, in {listed(foreign, 3)}.\n"
+            f"{store.location} holds rows that it did not make, in {listed(foreign, 3)}.\n"
             "Run the experiment again on this store: it sets them aside and computes its own."
         )
+
+
+class _Runs:
+    """The runs that a store knows."""
+
+    def __init__(self, store: Store) -> None:
+        self.manifest = store.within(None).manifest()
+        files = [*store.files.our_files("runs"), *store.files.listing(naming.SET_ASIDE)]
+        self.known = self.manifest.makers | set(filter(None, map(naming.run_behind, files)))
+        self.outdated: dict[str, set[Name]] = {}  # by run
+        for file in store.files.our_files("runs"):
+            for piece in store.files.tables(file, ["run", "experiment"]):
+                nested = json.loads(piece["experiment"][0].as_py())
+                meanings = meanings_in({axis: nested[axis] for axis in (SETTINGS.axis, *AXES)})
+                self.outdated[piece["run"][0].as_py()] = self.changed_in(meanings)
+
+    def changed_in(self, meanings: Meanings) -> set[Name]:
+        now = self.manifest.meanings
+        return {
+            name for name in meanings if name not in now or changed_keys(meanings[name], now[name])
+        }
+
+    def made(self, run: str, names: set[Name]) -> bool:
+        # A store that has no run on record at all cannot tell, and keeps its rows.
+        is_known = run in self.known or not self.known
+        return is_known and names.isdisjoint(self.outdated.get(run, ()))
 
 
 def _names_by_run(store: Store, file: str) -> Iterator[tuple[str, set[Name]]]:
     columns = ["run", *AXES]
     for piece in store.files.tables(file, columns, coded=columns):
-        for run in piece["run"].unique().to_pylist():
-            rows = piece.filter(pc.equal(piece["run"], run))
-            names = {Name(axis, name) for axis in AXES for name in rows[axis].unique().to_pylist()}
-            yield run, names | {SETTINGS}
-
-
-def foreign_predictions(store: Store) -> list[str]:
-    """The files whose predictions do not give the stored scores. They name no run, so only that tells."""
-    return [file for file in store.stored("predictions") if not _gives_its_scores(store, file)]
+        for run in (runs := piece["run"].unique().to_pylist()):
+            yield (
+                run,
+                names_in(piece.filter(pc.equal(piece["run"], run)) if len(runs) > 1 else piece),
+            )
 
 
 def _gives_its_scores(store: Store, file: str) -> bool:

@@ -1,4 +1,4 @@
-"""What a run was asked, as the keys of an experiment file that shows no folder and holds no code."""
+"""What a run was asked, as the keys of an experiment file, with no folder and no code."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ class Fragment:
     keys: Keys = field(default_factory=dict)
     files: dict[str, str | None] = field(
         default_factory=dict
-    )  # the user's, by place, with their SHA-256
+    )  # the user's, by path, with their SHA-256
     doubts: list[str] = field(default_factory=list)  # what such a file cannot say
 
 
@@ -110,12 +110,12 @@ class Record:
 
 def records_in(store: Store, *, last: int = 0) -> Iterator[Record]:
     """From the oldest on: all, or the `last` few."""
-    for name in store.files.own(EXPERIMENTS)[-last:]:
+    for name in store.files.our_files(EXPERIMENTS)[-last:]:
         yield Record.parse(store.read(name)["record"][0].as_py())
 
 
 def current_records(store: Store) -> list[Record]:
-    """The experiments that together give the store's cells, with none that another makes needless."""
+    """The experiments that together give the store's cells, less any that another covers."""
     manifest, kept = store.manifest(), list[Record]()
     for record in filter(None, (record.still_in(manifest) for record in records_in(store))):
         kept = [earlier for earlier in kept if not record.covers(earlier)]

@@ -1,7 +1,7 @@
-"""Replacing stored cells. Their successors are computed apart, and moved in only once all are there.
+"""Replacing stored cells. Their successors are computed apart, and moved in once all are there.
 
-A store thus shows the old cells or the new ones, and never both. While they are moved it lacks some,
-and after a crash the next run moves the rest.
+A store thus shows the old cells or the new ones, and never both. While they are moved it lacks
+some, and after a crash the next run moves the rest.
 """
 
 import os
@@ -38,7 +38,7 @@ def parts_with(names: Collection[Name], extent: Extent) -> list[Extent]:
 
 
 def prepare(successors: Writer, meanings: Meanings, extents: Sequence[Extent]) -> None:
-    """Keep, of what an earlier attempt computed, the cells that are wanted now and mean the same."""
+    """Of what an earlier attempt computed, keep the cells that are wanted and mean the same."""
     earlier = successors.manifest
     changed = [name for name, meaning in earlier.meanings.items() if meanings.get(name) != meaning]
 
@@ -67,7 +67,7 @@ def failed_successors(store: Store) -> Counter[str]:
 
 
 def switch(writer: Writer, names: Collection[Name]) -> None:
-    """Put the successors in the place of all cells with these names. It can be repeated after a crash."""
+    """Let the successors replace all cells with these names. It can be repeated after a crash."""
     names, successors = frozenset(names), successors_of(writer.store)
     writer.begin(replace(writer.manifest, switching=names))
     if successors.exists():
@@ -91,7 +91,7 @@ def _describe_successors(writer: Writer, theirs: Manifest, names: Collection[Nam
     described = successors.small_table("datasets").to_pylist()
     described = [row for row in described if Name("dataset", row["dataset"]) in theirs.meanings]
     groups = [naming.groups_name(row["dataset"]) for row in described]
-    for name in [*successors.files.own("runs"), *groups]:
+    for name in [*successors.files.our_files("runs"), *groups]:
         if successors.files.exists(name):
             writer.files.write(name, successors.files.read(name))
         else:
@@ -105,7 +105,10 @@ def discard_successors(writer: Writer) -> None:
     files = successors_of(writer.store).files
     # The results go first and the manifest last, so that what a crash leaves is still a store.
     folders = ["incoming", naming.RESULTS, *naming.data_folders(), "locks", "scratch"]
-    for name in [*(name for folder in folders for name in files.own(folder)), naming.MANIFEST]:
+    for name in [
+        *(name for folder in folders for name in files.our_files(folder)),
+        naming.MANIFEST,
+    ]:
         files.remove(name)
     for folder in [*folders, ""] if files.local else ():
         with suppress(OSError):  # it holds a file of the user's

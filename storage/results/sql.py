@@ -92,7 +92,7 @@ class _ThroughFiles(FSSpecHandler):
 
 
 def _inside(connection: duckdb.DuckDBPyConnection, extent: Extent | None) -> str:
-    """The condition for a row to lie in the extent. Names go in as tables, so that they stay text."""
+    """The condition for a row to lie in the extent. Names go in as tables, so they stay text."""
     if extent is None:
         return "true"
     for axis in AXES:

@@ -44,10 +44,10 @@ class Store:
         other.location, other._ignored = self.location, self._ignored
         return other
 
-    def without(self, partitions: Iterable[str]) -> "Store":
-        """As if these held no cell."""
+    def without(self, files: Iterable[str]) -> "Store":
+        """As if these files of cells were gone."""
         other = self.within(self.extent)
-        other._ignored = frozenset(partitions)
+        other._ignored = frozenset(files)
         return other
 
     def exists(self) -> bool:
@@ -66,7 +66,7 @@ class Store:
         return self._parsed[1]
 
     def check_manifest_was_not_lost(self) -> None:
-        if self.files.root_is_folder() and self.files.own(RESULTS):
+        if self.files.root_is_folder() and self.files.our_files(RESULTS):
             raise InputError(
                 f"{self.location} holds results but no {MANIFEST}, which tells what they mean. "
                 "Bring that file back, or use another store."
@@ -74,18 +74,26 @@ class Store:
 
     def _wanted(self, partition: str, only: str | None) -> bool:
         is_inside = self._partitions is None or partition in self._partitions
-        return only in (None, partition) and is_inside and partition not in self._ignored
+        return only in (None, partition) and is_inside
 
     def stored(self, table: str, partition: str | None = None) -> list[str]:
         """The files of a table of cells."""
-        names = self.files.own(table) if partition is None else [stored_name(table, partition)]
-        wanted = [name for name in names if self._wanted(partition_in(name), partition)]
+        names = (
+            self.files.our_files(table) if partition is None else [stored_name(table, partition)]
+        )
+        wanted = [
+            name
+            for name in names
+            if self._wanted(partition_in(name), partition) and name not in self._ignored
+        ]
         return wanted if partition is None else list(filter(self.files.exists, wanted))
 
     def parts(self, run: str, partition: str | None = None) -> list[PartName]:
         """A run's unmerged parts, oldest first. Stray workers of earlier runs do not count."""
         names = (
-            name for name in self.files.own("incoming") if name.endswith(f".{RESULTS}.parquet")
+            name
+            for name in self.files.our_files("incoming")
+            if name.endswith(f".{RESULTS}.parquet")
         )
         return [
             part
@@ -170,7 +178,7 @@ class Store:
 
     def small_table(self, table: str) -> pa.Table:
         """`datasets` or `runs`."""
-        if not (pieces := [self.read(name) for name in self.files.own(table)]):
+        if not (pieces := [self.read(name) for name in self.files.our_files(table)]):
             return pa.table({})
         rows = pa.concat_tables(pieces, promote_options="default")
         if self.extent and table == "datasets":

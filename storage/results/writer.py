@@ -11,15 +11,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from skewbench.storage.errors import InputError
 from skewbench.storage.results import naming
 from skewbench.storage.results.files import (
-    PARQUET_OPTIONS,
     DamagedFile,
-    Files,
-    coalesced,
     parquet_bytes,
 )
 from skewbench.storage.results.health import strays
@@ -27,9 +23,10 @@ from skewbench.storage.results.keys import KEY, cell_keys, is_finished, without
 from skewbench.storage.results.lock import Lock
 from skewbench.storage.results.manifest import Manifest
 from skewbench.storage.results.naming import PartName, cell_tables
-from skewbench.storage.results.origins import foreign_predictions, origins
+from skewbench.storage.results.origins import origins
 from skewbench.storage.results.parts import Part
 from skewbench.storage.results.records import Record
+from skewbench.storage.results.stamps import rewrite
 from skewbench.storage.results.store import Store
 
 
@@ -89,24 +86,20 @@ class Writer:
         damaged = [
             name
             for folder in folders
-            for name in self.files.own(folder)
+            for name in self.files.our_files(folder)
             if not self._readable(name)
         ]
         copies = strays(self.store).copies
         self._set_aside(damaged + copies)
         if not self.store.exists():
             return SetAside(damaged, copies, [])
-        makers, foreign = origins(self.store)
+        makers, foreign = origins(self.store, thorough=True)
         self.manifest = replace(self.manifest, makers=makers | {self.manifest.run})
-        for partition in map(naming.partition_in, foreign):
-            self._set_aside(
-                name for table in cell_tables() for name in self.store.stored(table, partition)
-            )
+        self._set_aside(foreign)
         self.merge()
         self.refused.clear()
         self.sweep()
-        self._set_aside(mismatched := foreign_predictions(self.store))
-        return SetAside(damaged, copies, foreign + mismatched)
+        return SetAside(damaged, copies, foreign)
 
     def _set_aside(self, names: Iterable[str]) -> None:
         for name in names:
@@ -164,7 +157,7 @@ class Writer:
             waiting.setdefault(part.partition, []).append(part)
         for partition, parts in waiting.items():
             self.lock.check()
-            incoming = set(self.files.own("incoming"))
+            incoming = set(self.files.our_files("incoming"))
             spared = self._spared(partition, parts)
             try:
                 for table in cell_tables():
@@ -186,7 +179,7 @@ class Writer:
                     self.files.remove(name)
 
     def _spared(self, partition: str, parts: list[PartName]) -> pa.Array:
-        """The finished cells that were computed again and failed. A failure never replaces a result."""
+        """The finished cells that were computed again and failed. They keep their results."""
         errors: dict[str, str] = {}
         stored = self.store.stored(naming.RESULTS, partition)
         for piece in self.store.stream_unmerged(naming.RESULTS, parts)[0] if stored else ():
@@ -221,30 +214,24 @@ class Writer:
         self, name: str, fresh: Iterable[pa.Table], keys: pa.Array, deadline: float
     ) -> None:
         stored = self.files.tables(name) if self.files.exists(name) else ()
-        rewrite(
-            self.files,
-            name,
-            _until(deadline, chain(fresh, (without(piece, keys) for piece in stored))),
-        )
+        rows = chain(fresh, (without(piece, keys) for piece in stored))
+        rewrite(self.files, name, _until(deadline, rows), self.manifest.meanings)
 
     def drop(self, outdated: Callable[[pa.Table], np.ndarray]) -> None:
         """Remove the rows that `outdated` marks."""
         for table in reversed(cell_tables()):
-            for name in self.files.own(table):
+            for name in self.files.our_files(table):
                 if any(outdated(piece).any() for piece in self.files.tables(name, KEY)):
-                    rewrite(
-                        self.files,
-                        name,
-                        (piece.filter(~outdated(piece)) for piece in self.files.tables(name)),
-                    )
+                    kept = (piece.filter(~outdated(piece)) for piece in self.files.tables(name))
+                    rewrite(self.files, name, kept, self.manifest.meanings)
 
     def sweep(self) -> None:
         """Remove half-written parts, and those of workers that outlived their run."""
         live = set(self.store.parts(self.manifest.run))
-        for name in self.files.own("incoming"):
+        for name in self.files.our_files("incoming"):
             if PartName.of(name) not in live:
                 self.files.remove(name)
-        for name in self.files.own("scratch"):
+        for name in self.files.our_files("scratch"):
             # Another coordinator may be filing its claim just now.
             with suppress(FileNotFoundError):
                 if self.files.age(name) > 60:
@@ -256,22 +243,3 @@ def _until(deadline: float, pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
         if time.monotonic() > deadline:
             raise TimeoutError
         yield piece
-
-
-def rewrite(files: Files, name: str, pieces: Iterable[pa.Table]) -> None:
-    filled = coalesced(pieces)
-    first = next(filled, None)
-    if first is None:
-        files.remove(name)
-        return
-    with (
-        files.replacing(name) as file,
-        pq.ParquetWriter(file, first.schema, **PARQUET_OPTIONS) as out,
-    ):
-        for piece in chain([first], filled):
-            # Rows from before a metric existed get null for it.
-            out.write_table(
-                pa.concat_tables([first[:0], piece], promote_options="default").select(
-                    first.column_names
-                )
-            )

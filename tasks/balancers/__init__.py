@@ -1,20 +1,17 @@
 """The built-in balancers."""
 
-from skewbench.tasks.methods.method import NEIGHBOURS, Effect, Method
+from skewbench.tasks.methods.method import NEIGHBOURS, BalancerMethod, Effect
 
-CLASS_WEIGHT, THRESHOLD_MOVING = "class-weight", "threshold-moving"
-SHARE, TUNED = "share", "tuned"
-Cut = float | str  # a probability, or one of those two
 OVER, UNDER = "imblearn.over_sampling", "imblearn.under_sampling"
 
 
-def _by_distance(path: str, about: str, cost: float = 3.0, revision: int = 1) -> Method:
-    return Method(path, about, standardize=True, cost=cost, revision=revision)
+def _by_distance(path: str, about: str, cost: float = 3.0, revision: int = 1) -> BalancerMethod:
+    return BalancerMethod(path, about, standardize=True, cost=cost, revision=revision)
 
 
-def _searching(name: str, about: str, compiled: str | None = None) -> Method:
+def _searching(name: str, about: str, compiled: str | None = None) -> BalancerMethod:
     """One of imbalanced-learn's that takes the compiled search for its neighbours."""
-    return Method(
+    return BalancerMethod(
         name,
         about,
         compiled=compiled or name,
@@ -26,8 +23,10 @@ def _searching(name: str, about: str, compiled: str | None = None) -> Method:
 
 
 BALANCERS = {
-    "none": Method(None, "Leaves the classes as they are", cost=0, effect=Effect.NONE),
-    "cir": Method(f"{__name__}.cir:CIR", "Shifts one central minority row along the centroid"),
+    "none": BalancerMethod(None, "Leaves the classes as they are", cost=0, effect=Effect.NONE),
+    "cir": BalancerMethod(
+        f"{__name__}.cir:CIR", "Shifts one central minority row along the centroid"
+    ),
     "smote": _searching(
         f"{OVER}:SMOTE",
         "Interpolates between neighbouring minority rows",
@@ -36,8 +35,8 @@ BALANCERS = {
     "kmeans-smote": _by_distance(
         f"{__name__}.kmeans_smote:KMeansSMOTE", "SMOTE inside minority clusters", 15
     ),
-    "ros": Method(f"{OVER}:RandomOverSampler", "Copies minority rows at random"),
-    "rus": Method(f"{UNDER}:RandomUnderSampler", "Drops majority rows at random"),
+    "ros": BalancerMethod(f"{OVER}:RandomOverSampler", "Copies minority rows at random"),
+    "rus": BalancerMethod(f"{UNDER}:RandomUnderSampler", "Drops majority rows at random"),
     "adasyn": _searching(f"{OVER}:ADASYN", "SMOTE, most where the majority is nearest"),
     "borderline-smote": _searching(
         f"{OVER}:BorderlineSMOTE", "SMOTE from rows on the class border"
@@ -56,11 +55,13 @@ BALANCERS = {
     "enn": _searching(
         f"{UNDER}:EditedNearestNeighbours", "Drops majority rows with a minority neighbour"
     ),
-    "rose": Method(f"{__name__}.rose:ROSE", "A new table, from a smoothed bootstrap of each class"),
-    "mahakil": Method(
+    "rose": BalancerMethod(
+        f"{__name__}.rose:ROSE", "A new table, from a smoothed bootstrap of each class"
+    ),
+    "mahakil": BalancerMethod(
         f"{__name__}.mahakil:MAHAKIL", "Means of far and near minority rows, bred in turn"
     ),
-    "smotuned": Method(
+    "smotuned": BalancerMethod(
         f"{__name__}.smotuned:Smotuned",
         "SMOTE and undersampling, with settings evolved for each classifier",
         standardize=True,
@@ -71,13 +72,13 @@ BALANCERS = {
             "r": tuple(i / 10 for i in range(1, 51)),
         },
     ),
-    CLASS_WEIGHT: Method(
+    "class-weight": BalancerMethod(
         None,
         "Gives every class the same total weight in the classifier",
         cost=0,
         effect=Effect.WEIGHS,
     ),
-    THRESHOLD_MOVING: Method(
+    "threshold-moving": BalancerMethod(
         None,
         "Leaves the rows alone, and cuts at the classes' shares",
         cost=0,

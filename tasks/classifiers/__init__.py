@@ -2,21 +2,23 @@
 
 from dataclasses import replace
 
-from skewbench.tasks.methods.method import NEIGHBOURS, Method
+from skewbench.tasks.methods.method import NEIGHBOURS, ClassifierMethod
 
 TREES = f"{__name__}.trees.estimators"
 MANY_CLASS_TREES = f"{__name__}.trees.many_classes"
-BY_SIZE = f"{__name__}.by_size:BySize"
 ONE_RANKING = "it ranks the rows from negative to positive"
 ENSEMBLES = f"{__name__}.ensembles"
 
 
-def _on_grower(path: str, compiled: str, about: str, cost: float, compiled_cost: float) -> Method:
-    return Method(
+def _on_grower(
+    path: str, compiled: str, about: str, cost: float, compiled_cost: float
+) -> ClassifierMethod:
+    return ClassifierMethod(
         path,
         about,
         compiled=compiled,
         kernels=(TREES,),
+        kernels_for_many_classes=(MANY_CLASS_TREES,),
         reads_float32=True,
         cost=cost,
         compiled_cost=compiled_cost,
@@ -24,25 +26,32 @@ def _on_grower(path: str, compiled: str, about: str, cost: float, compiled_cost:
     )
 
 
-def _twin(module: str, name: str, about: str, cost: float, compiled_cost: float) -> Method:
+def _twin(
+    module: str, name: str, about: str, cost: float, compiled_cost: float
+) -> ClassifierMethod:
     """One of scikit-learn's that the compiled engine has under the same name."""
     return _on_grower(f"sklearn.{module}:{name}", f"{TREES}:{name}", about, cost, compiled_cost)
 
 
-def _ensemble(path: str, about: str, cost: float, compiled_cost: float) -> Method:
+def _ensemble(path: str, about: str, cost: float, compiled_cost: float) -> ClassifierMethod:
     """One that runs on either engine."""
     return _on_grower(f"{ENSEMBLES}.{path}", f"{ENSEMBLES}.{path}", about, cost, compiled_cost)
 
 
-def _with_smote(path: str, about: str, cost: float, compiled_cost: float) -> Method:
-    return replace(_ensemble(path, about, cost, compiled_cost), kernels=(TREES, NEIGHBOURS))
+def _with_smote(path: str, about: str, cost: float, compiled_cost: float) -> ClassifierMethod:
+    return replace(
+        _ensemble(path, about, cost, compiled_cost),
+        kernels=(TREES, NEIGHBOURS),
+        kernels_for_many_classes=(MANY_CLASS_TREES, NEIGHBOURS),
+    )
 
 
-def _by_size(about: str, *, largest: bool) -> Method:
-    return Method(
-        BY_SIZE,
+def _by_size(about: str, *, largest: bool) -> ClassifierMethod:
+    return ClassifierMethod(
+        f"{__name__}.by_size:BySize",
         about,
         {"largest": largest},
+        size_parameter="column",
         learns=False,
         two_classes_only=ONE_RANKING,
         cost=1,
@@ -50,11 +59,11 @@ def _by_size(about: str, *, largest: bool) -> Method:
     )
 
 
-def _compiled_for_two(method: Method) -> Method:
+def _compiled_for_two(method: ClassifierMethod) -> ClassifierMethod:
     return replace(method, compiles_two_classes_only=True)
 
 
-def _for_two(method: Method) -> Method:
+def _for_two(method: ClassifierMethod) -> ClassifierMethod:
     return replace(method, two_classes_only="its paper sets one minority against one majority")
 
 
@@ -71,7 +80,7 @@ CLASSIFIERS = {
     "random-forest": _twin(
         "ensemble", "RandomForestClassifier", "100 trees on bootstrap samples", 130, 6
     ),
-    "knn": Method(
+    "knn": ClassifierMethod(
         "sklearn.neighbors:KNeighborsClassifier",
         "5 nearest neighbours",
         compiled=f"{__name__}.knn:KNeighborsClassifier",
@@ -81,7 +90,7 @@ CLASSIFIERS = {
         compiled_cost=1,
         revision=2,
     ),
-    "logistic-regression": Method(
+    "logistic-regression": ClassifierMethod(
         "sklearn.linear_model:LogisticRegression",
         "With an L2 penalty",
         compiled=f"{__name__}.logistic:LogisticRegression",
@@ -90,32 +99,33 @@ CLASSIFIERS = {
         standardize=True,
         cost=6,
     ),
-    "naive-bayes": Method(
+    "naive-bayes": ClassifierMethod(
         f"{__name__}.naive_bayes:NaiveBayes",
         "Gaussian, with counts for categories and two-valued features",
         standardize=True,
         takes_categories=True,
+        per_class=("priors",),
         cost=1,
         revision=2,
     ),
-    "naive-bayes-weka": Method(
+    "naive-bayes-weka": ClassifierMethod(
         f"{__name__}.weka_bayes:WekaNaiveBayes", "WEKA's Naive Bayes", cost=1
     ),
-    "svm": Method(
+    "svm": ClassifierMethod(
         "sklearn.svm:SVC",
         "Support vector machine, RBF kernel",
         standardize=True,
         cost=15,
         revision=2,
     ),
-    "neural-network": Method(
+    "neural-network": ClassifierMethod(
         "sklearn.neural_network:MLPClassifier",
         "One hidden layer of 100",
         standardize=True,
         cost=300,
         revision=2,
     ),
-    "hist-gradient-boosting": Method(
+    "hist-gradient-boosting": ClassifierMethod(
         "sklearn.ensemble:HistGradientBoostingClassifier", "Boosting on binned features", cost=100
     ),
     "easy-ensemble": _compiled_for_two(
@@ -162,10 +172,12 @@ CLASSIFIERS = {
     "ada-cost": _for_two(
         _ensemble("boosted:AdaCost", "AdaBoost in which minority errors weigh more", 100, 6)
     ),
-    "majority": Method("sklearn.dummy:DummyClassifier", "Always the larger training class", cost=1),
+    "majority": ClassifierMethod(
+        "sklearn.dummy:DummyClassifier", "Always the larger training class", cost=1
+    ),
     "largest-first": _by_size("Flags the larger half of the modules", largest=True),
     "smallest-first": _by_size("Flags the smaller half of the modules", largest=False),
-    "cla": Method(
+    "cla": ClassifierMethod(
         f"{__name__}.cla:CLA",
         "Flags the rows with the most features above their median",
         learns=False,

@@ -13,24 +13,24 @@ SEED_ALIASES = {"catboost": {"random_seed"}}
 def library_of(estimator: Any) -> str | None:
     """It takes a class or an instance, and knows a user's subclass too."""
     kind = estimator if isinstance(estimator, type) else type(estimator)
-    homes = (one.__module__.partition(".")[0] for one in kind.__mro__)
+    homes = (base.__module__.partition(".")[0] for base in kind.__mro__)
     return next((home for home in homes if home in ("catboost", "lightgbm", "xgboost")), None)
 
 
 def restrain(estimator: Any) -> None:
-    """Keep CatBoost to one thread and out of the working folder, at any depth, unless the user chose."""
+    """Keep any CatBoost inside to one thread and out of the working folder, unless told not to."""
     held = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
-    for one in (estimator, *held):
-        if library_of(one) == "catboost" and not isinstance(one, type):
-            given = one.get_params()
-            one.set_params(
-                **{name: value for name, value in CATBOOST_MANNERS.items() if name not in given}
+    for part in (estimator, *held):
+        if library_of(part) == "catboost" and not isinstance(part, type):
+            stated = part.get_params()
+            part.set_params(
+                **{name: value for name, value in CATBOOST_MANNERS.items() if name not in stated}
             )
 
 
 @cache
 def keywords_of(library: str | None) -> frozenset[str] | None:
-    """The parameters that a library takes through `**kwargs`. It would swallow a misspelt one in silence."""
+    """The parameters that a library takes through `**kwargs`. It would swallow a misspelt one."""
     if library == "lightgbm":
         from lightgbm.basic import _ConfigAliases
 
@@ -46,7 +46,7 @@ def _xgboost_keywords() -> Iterator[str]:
 
     def names(section: Any) -> Iterator[str]:
         if isinstance(section, list):
-            yield from (name for one in section for name in names(one))
+            yield from (name for part in section for name in names(part))
         elif isinstance(section, dict):
             yield from (*section, *names(list(section.values())))
 

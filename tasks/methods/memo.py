@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class Memo:
-    """What was computed from one training set. The cache keeps it under the steps that made those rows."""
+    """What was computed from one training set. The cache keeps it with those rows."""
 
     def __init__(self, threads: int = 1) -> None:
         self.threads = threads  # for work that gives the same result on any number of them
@@ -25,7 +25,7 @@ class Memo:
 
 def contents_of(*arrays: np.ndarray) -> tuple[bytes, ...]:
     """A key for work on arrays that a library may have copied."""
-    return tuple(hashlib.sha256(np.ascontiguousarray(one).data).digest() for one in arrays)
+    return tuple(hashlib.sha256(np.ascontiguousarray(array).data).digest() for array in arrays)
 
 
 class SharesWork:

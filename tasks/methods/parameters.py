@@ -1,4 +1,4 @@
-"""What the parameters of skewbench's estimators mean. Many estimators share them, so each is told once."""
+"""What the parameters of skewbench's estimators mean. Many share them, so each is told once."""
 
 import inspect
 from collections.abc import Callable
@@ -12,7 +12,9 @@ AT_LEAST_ONE = Interval(Integral, 1, None, closed="left")
 
 MEANINGS = {
     "random_state": "The seed, or a NumPy RandomState.",
-    "sampling_strategy": "The minority's size over the majority's afterwards, as in imbalanced-learn.",
+    "sampling_strategy": (
+        "The minority's size over the majority's afterwards, as in imbalanced-learn."
+    ),
     "k": "How many features to keep.",
     "fraction": "The share of the features to keep, rounded up. With no rule given, half.",
     "threshold": "Keep each feature that scores above this.",
@@ -25,16 +27,18 @@ MEANINGS = {
     "max_depth": "The most levels of a tree, or None for no limit.",
     "min_samples_split": "The fewest rows that a node needs to be split: a count or a share.",
     "min_samples_leaf": "The fewest rows in a leaf: a count or a share.",
-    "max_features": 'The features tried at each node: a count, a share, "sqrt", "log2", or None for all.',
+    "max_features": (
+        'The features tried at each node: a count, a share, "sqrt", "log2", or None for all.'
+    ),
 }
 
 
-def documented(**own: str) -> Callable[[Estimator], Estimator]:
-    """Add a `Parameters` section to a class's docstring. `own` are the meanings that only it has."""
+def documented(**special: str) -> Callable[[Estimator], Estimator]:
+    """Add `Parameters` to a class's docstring. `special` are the meanings that only it has."""
 
     def add_section(estimator: Estimator) -> Estimator:
         entries = [
-            f"{name} : default={parameter.default!r}\n    {(MEANINGS | own)[name]}"
+            f"{name} : default={parameter.default!r}\n    {(MEANINGS | special)[name]}"
             for name, parameter in inspect.signature(estimator).parameters.items()
         ]
         summary = inspect.cleandoc(estimator.__doc__ or "")

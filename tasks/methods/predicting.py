@@ -75,7 +75,7 @@ def _spread(scores: np.ndarray, known: list[int], n_classes: int, lowest: float)
 def classes_of(
     model: Any, X: Any, probabilities: np.ndarray | None, n_classes: int = 2
 ) -> np.ndarray:
-    """Pass `probabilities` for a model known to predict its likeliest class: that saves a second pass."""
+    """`probabilities` save a second pass, for a model known to predict its likeliest class."""
     if probabilities is not None and _has_no_tie(probabilities):
         return likeliest(probabilities).astype(np.int8)
     classes = np.asarray(asked(model, "predict", X)).ravel()

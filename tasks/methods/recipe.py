@@ -1,56 +1,61 @@
 """How to make one method's estimator, with its seeds."""
 
 import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from skewbench.tasks.balancers import CLASS_WEIGHT, TUNED, Cut
-from skewbench.tasks.classifiers import MANY_CLASS_TREES, TREES
 from skewbench.tasks.methods.libraries import restrain
+from skewbench.tasks.methods.method import BalancerMethod, ClassifierMethod, Method, Space
+from skewbench.tasks.methods.options import BalancerOptions, ClassifierOptions, Options
 
-IN_INNER_FOLDS = ("sigmoid", "isotonic")  # the calibrations that are learnt there
+COMPILED, LIBRARY = "compiled", "sklearn"  # the engines
+
+Row = TypeVar("Row", bound=Method, covariant=True)
+Keys = TypeVar("Keys", bound=Options, covariant=True)
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(Generic[Row, Keys]):
     name: str
+    method: Row  # its row of the table or, for a user's method, a blank one
+    options: Keys
     factory: Any = None  # a class, or an estimator to copy; None adds no step
     params: dict[str, Any] = field(default_factory=dict)
-    takes_seed: bool = False
     builtin: str | None = None
-    engine: str = "sklearn"
-    kernels: tuple[str, ...] = ()
-    cost: float = 30.0
-    standardize: bool = False
-    reads_float32: bool = False
-    takes_categories: bool = False
+    engine: str = LIBRARY
+    # Its library's form, where the compiled one takes two classes only.
+    stand_in: "Recipe[Row, Keys] | None" = None
+
+    # What was found out by building it.
+    takes_seed: bool = False
     imputes: bool = False  # a preprocessing step that is to get the gaps
-    tune: dict[str, list[Any]] = field(default_factory=dict)
-    tune_threshold: bool = False
-    calibrate: str | None = None
     gives_probabilities: bool = False
-    cut: Cut | None = None  # where threshold-moving cuts
-    learns: bool = True
-    evolves: dict[str, tuple[float, ...]] = field(default_factory=dict)
-    transfer: "Recipe | None" = None  # what comes before a balancer
-    only: tuple[str, ...] = ()  # the features that a classifier's pipeline gets
-    stand_in: "Recipe | None" = (
-        None  # its library's form, where the compiled one takes two classes only
-    )
 
     @property
-    def for_many_classes(self) -> "Recipe":
-        if self.stand_in:
-            return replace(self.stand_in, only=self.only)
-        return replace(
-            self, kernels=tuple(MANY_CLASS_TREES if one == TREES else one for one in self.kernels)
-        )
+    def for_many_classes(self) -> "Recipe[Row, Keys]":
+        return self.stand_in or self
 
     @property
-    def keeps_the_fit(self) -> bool:
-        """Whether this is a balancer with which a classifier is fitted as with none."""
-        return self.factory is None and self.builtin != CLASS_WEIGHT and self.cut != TUNED
+    def cost(self) -> float:
+        return self.method.compiled_cost if self.engine == COMPILED else self.method.cost
+
+    @cached_property
+    def evolves(self) -> Space:
+        return self.method.left_to_evolve(self.params | self.options.tune)
+
+    def values_of(self, parameter: str) -> list[Any]:
+        """Each that it may have, with None for its default."""
+        return self.options.tune.get(parameter) or [self.params.get(parameter)]
+
+    def kernels(self, n_classes: int) -> set[str]:
+        """Its own, and those of the methods that are its parameters."""
+        nested = (value for value in self.params.values() if isinstance(value, Recipe))
+        modules = {module for recipe in nested for module in recipe.kernels(n_classes)}
+        if self.method.compiled and self.engine != COMPILED:
+            return modules
+        for_many = self.method.kernels_for_many_classes if n_classes > 2 else ()
+        return modules.union(for_many or self.method.kernels)
 
     @cached_property
     def foreign(self) -> bool:
@@ -72,9 +77,13 @@ class Recipe:
         return estimator
 
     def grid(self, seed: int) -> dict[str, list[Any]]:
-        return {
-            name: [_built(value, seed) for value in values] for name, values in self.tune.items()
-        }
+        tune = self.options.tune
+        return {name: [_built(value, seed) for value in tune[name]] for name in tune}
+
+
+AnyRecipe = Recipe[Method, Options]
+BalancerRecipe = Recipe[BalancerMethod, BalancerOptions]
+ClassifierRecipe = Recipe[ClassifierMethod, ClassifierOptions]
 
 
 def _built(value: Any, seed: int) -> Any:
@@ -100,12 +109,11 @@ def _seeded(estimator: Any, seed: int) -> Any:
     if isinstance(estimator, type):
         return estimator
     if hasattr(estimator, "get_params"):
-        own = estimator.get_params()
-        if open_seeds := [
-            name for name, value in own.items() if name.endswith("random_state") and value is None
-        ]:
+        parameters = estimator.get_params()
+        seeds = [name for name in parameters if name.endswith("random_state")]
+        if open_seeds := [name for name in seeds if parameters[name] is None]:
             estimator.set_params(**dict.fromkeys(open_seeds, seed))
-        for value in own.values():
+        for value in parameters.values():
             if not hasattr(value, "get_params"):  # scikit-learn does not look inside a plain object
                 _seeded(value, seed)
     elif getattr(estimator, "random_state", 0) is None:

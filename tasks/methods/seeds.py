@@ -9,7 +9,7 @@ import numpy as np
 
 
 def seed_for(seed: int, *names: object) -> int:
-    # From names, not positions, so that adding a method or a data set leaves the other cells unchanged.
+    # From names, not positions, so that adding a method or a data set changes no other cell.
     digest = hashlib.sha256("\0".join(map(str, (seed, *names))).encode()).digest()
     return int.from_bytes(digest[:4]) >> 1
 

@@ -1,213 +1,215 @@
-"""The steps of a cell's pipeline. Workers and `Experiment.pipeline` both build from here."""
+"""The steps of a cell, in order. Workers and `Experiment.pipeline` both build from here."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
-
-from imblearn.pipeline import Pipeline
+from typing import Any, NamedTuple, TypeVar
 
 from skewbench.storage.datasets.dataset import Dataset, Role
-from skewbench.tasks.balancers import CLASS_WEIGHT, TUNED, Cut
 from skewbench.tasks.balancers.balancer import Balancer
 from skewbench.tasks.balancers.class_weight import ClassWeighted
-from skewbench.tasks.classifiers.by_size import BySize
-from skewbench.tasks.methods.recipe import Recipe
+from skewbench.tasks.methods.method import Effect
+from skewbench.tasks.methods.recipe import COMPILED, AnyRecipe
 from skewbench.tasks.methods.seeds import seed_for
-from skewbench.tasks.metrics.named_metric import NamedMetric
-from skewbench.tasks.pipeline.plan import BALANCE_FIRST, Cell, Plan
+from skewbench.tasks.pipeline.estimator import as_pipeline
+from skewbench.tasks.pipeline.plan import BALANCE_FIRST, Cell, Plan, shares_fits_with_none
 from skewbench.tasks.preprocessing.encoding import OneHot
 from skewbench.tasks.preprocessing.imputing import Impute
 from skewbench.tasks.preprocessing.on_numbers import OnNumbers
 from skewbench.tasks.preprocessing.scaling import Standardize, WithinFloat32
 from skewbench.tasks.selectors.selector import Selector
-from skewbench.tasks.steps.step import TRANSFER, Step
-from skewbench.tasks.transfers.transfer import Transfer, Transferred
-from skewbench.tasks.tuning.thresholds import MovedThreshold, metric_behind
-from skewbench.tasks.tuning.tuned import Tuned
+from skewbench.tasks.steps.cache import StepId
+from skewbench.tasks.steps.classifying import CLASSIFIER, Classify
+from skewbench.tasks.steps.preparing import Prepare, Resample, Select, Transfer, Transform
+from skewbench.tasks.steps.step import Step
+from skewbench.tasks.transfers.transfer import OnSources
+from skewbench.tasks.tuning.decision import (
+    AsPredicted,
+    DecisionRule,
+    FixedCut,
+    TunedCut,
+    decision_rule,
+)
+from skewbench.tasks.tuning.trials import Steps
+from skewbench.tasks.tuning.tuned import Tune, Tuned
+
+AnyStep = TypeVar("AnyStep", bound=Step)
 
 
-class _Steps:
-    """The parts of one cell's pipeline."""
+class CellSteps(NamedTuple):
+    before_split: list[Prepare]
+    after_split: list[Prepare]
+    classifier: Classify
+    rule: DecisionRule
 
-    def __init__(self, plan: Plan, dataset: Dataset, cell: Cell) -> None:
-        self.plan, self.dataset, self.cell = plan, dataset, cell
-        self.balancer, self.selector = plan.balancers[cell.balancer], plan.selectors[cell.selector]
+
+class _Wrapper(NamedTuple):
+    """What makes any method of its kind fit into a pipeline."""
+
+    wrap: Callable[[Any], Any] = lambda estimator: estimator
+    path: str = ""  # from its parameters to the method's
+
+
+class _Imputing(NamedTuple):
+    only: tuple[str, ...]
+    marks_gaps: bool
+    fills_numbers: bool
+
+
+class Assembly:
+    """`is_complete` says that the rows are known to hold only numbers, and no gap."""
+
+    def __init__(self, plan: Plan, dataset: Dataset, cell: Cell, is_complete: bool = False) -> None:
+        self.plan, self.dataset, self.cell, self.is_complete = plan, dataset, cell, is_complete
+        self.balancer = plan.balancers[cell.balancer]
+        self.selector = plan.selectors[cell.selector]
         self.classifier = plan.classifiers[cell.classifier]
+        self.rule = decision_rule(
+            self.balancer.options.cut, self.classifier, plan.search.threshold_metric
+        )
         # A method that learns nothing reads raw columns, so no step may change or drop them.
-        self.reads_raw = not self.classifier.learns
-        self.features = self.classifier.only or dataset.features
+        self.reads_raw = not self.classifier.method.learns
+        self.only = tuple(dict.fromkeys(self.classifier.options.only))
+        self.features = self.only or dataset.features
         self.categories = tuple(name for name in dataset.categories if name in self.features)
 
-    def _of(self, role: str, recipe: Recipe, wrap: Callable[[Any], Any], inside: str) -> Step:
-        """`inside` leads from the wrapper's parameters to the method's."""
-        cell = self.cell
-        fold = None if cell.protocol == BALANCE_FIRST and role != "classifier" else cell.fold
-        seed = seed_for(
-            self.plan.seed, self.dataset.seed_name, cell.repeat, fold, role, recipe.name
-        )
-        grid = {f"{role}__{inside}{name}": values for name, values in recipe.grid(seed).items()}
-        space = {f"{role}__{inside}{name}": values for name, values in recipe.evolves.items()}
-        likelier_wins = recipe.builtin is not None and not recipe.params
-        return Step(
-            role,
+    def steps(self) -> CellSteps:
+        preprocessing, middle = self._preprocessing(), self._balancing_and_selecting()
+        if self.cell.protocol == BALANCE_FIRST:
+            return self._finished(preprocessing + middle, [], self._encoding())
+        # An inner fold has no tested project, so a transfer comes before any tuning.
+        if transfer := self._transferring():
+            return self._finished([], preprocessing + transfer, middle + self._encoding())
+        return self._finished([], [], preprocessing + middle + self._encoding())
+
+    def _seed(self, *names: object) -> int:
+        return seed_for(self.plan.seed, self.dataset.seed_name, self.cell.repeat, *names)
+
+    def _step(
+        self, kind: type[AnyStep], id: StepId, recipe: AnyRecipe, wrapper: _Wrapper, **more: Any
+    ) -> AnyStep:
+        is_before_split = self.cell.protocol == BALANCE_FIRST and kind is not Classify
+        seed = self._seed(None if is_before_split else self.cell.fold, id.slot, recipe.name)
+        lead = f"{id.slot}__{wrapper.path}"
+        return kind(
+            id,
+            lambda: wrapper.wrap(recipe.build(seed)),
             recipe.name,
-            lambda: wrap(recipe.build(seed)),
             seed,
             recipe.foreign,
-            grid,
-            space,
-            likelier_wins,
+            {lead + name: values for name, values in recipe.grid(seed).items()},
+            {lead + name: values for name, values in recipe.evolves.items()},
+            **more,
         )
 
-    def preparing(self) -> list[Step]:
+    def _preprocessing(self) -> list[Prepare]:
         recipes = () if self.reads_raw else self.plan.preprocess
-        imputer = next(
-            (position for position, recipe in enumerate(recipes) if recipe.imputes), None
-        )
-        only, visible = self.classifier.only, self.plan.visible_gaps and not self.reads_raw
-        among = self.dataset.features if only else ()
-        impute = partial(
-            Impute, self.features, self.categories, visible, imputer is None, among=among
-        )
-        kind = [
-            *["categories"] * (imputer is not None),
-            *["unmarked"] * self.reads_raw,
-            *map(repr, only),
-        ]
-        return [Step("impute", " ".join(kind), impute, idle_if_complete=not only)] + [
-            self._of(
-                f"preprocess{i + 1}",
-                one,
-                partial(OnNumbers, passes_gaps=i < (imputer or 0)),
-                "transformer__",
-            )
-            for i, one in enumerate(recipes)
-        ]
+        imputer = next((turn for turn, recipe in enumerate(recipes) if recipe.imputes), None)
+        steps: list[Prepare] = []
+        if self.only or not self.is_complete:
+            steps.append(self._imputing(fills_numbers=imputer is None))
+        for turn, recipe in enumerate(recipes):
+            wrap = partial(OnNumbers, passes_gaps=turn < (imputer or 0))
+            id = StepId(f"preprocess{turn + 1}", recipe.name)
+            steps.append(self._step(Transform, id, recipe, _Wrapper(wrap, "transformer__")))
+        return steps
 
-    def transferring(self) -> list[Step]:
-        recipe = self.balancer.transfer
+    def _imputing(self, fills_numbers: bool) -> Transform:
+        marks_gaps = self.plan.visible_gaps and not self.reads_raw
+        among = self.dataset.features if self.only else ()
+        return Transform(
+            StepId("impute", settings=_Imputing(self.only, marks_gaps, fills_numbers)),
+            partial(Impute, self.features, self.categories, marks_gaps, fills_numbers, among=among),
+        )
+
+    def _transferring(self) -> list[Prepare]:
+        recipe = self.balancer.options.transfer
         if recipe is None or self.reads_raw:
             return []
-        # Two balancers may give one transfer different parameters.
-        step = self._of(TRANSFER, replace(recipe, name=TRANSFER), Transfer, "method__")
-        is_plain = recipe.builtin == recipe.name and not recipe.params
-        return [
-            replace(
-                step, name=recipe.name if is_plain else f"{recipe.name} for {self.balancer.name}"
-            )
-        ]
+        id, name = StepId("transfer", recipe.name), recipe.name
+        if recipe.builtin != recipe.name or recipe.params:  # so another balancer's may differ
+            id, name = id._replace(balancer=self.cell.balancer), f"{name} for {self.cell.balancer}"
+        unnamed = replace(recipe, name=id.slot)  # its seed goes by the slot alone
+        return [replace(self._step(Transfer, id, unnamed, _Wrapper(OnSources)), name=name)]
 
-    def balancing_and_selecting(self) -> list[Step]:
-        steps = []
-        if self.balancer.factory is not None and not (self.reads_raw and self.balancer.evolves):
-            wrap = partial(
-                Balancer,
-                standardize=self.balancer.standardize,
-                compiled=self.balancer.engine == "compiled",
-            )
-            steps.append(self._of("balancer", self.balancer, wrap, "sampler__"))
-        if self.selector.factory is not None and not self.reads_raw:
+    def _balancing_and_selecting(self) -> list[Prepare]:
+        balancer, selector = self.balancer, self.selector
+        steps: list[Prepare] = []
+        if balancer.factory is not None and not (self.reads_raw and balancer.evolves):
+            is_compiled = balancer.engine == COMPILED
+            wrap = partial(Balancer, standardize=balancer.options.standardize, compiled=is_compiled)
+            id = StepId("balancer", balancer.name, balancer=balancer.name)
+            steps.append(self._step(Resample, id, balancer, _Wrapper(wrap, "sampler__")))
+        if selector.factory is not None and not self.reads_raw:
             select = partial(Selector, copies_apart=Role.COPY in self.dataset.roles)
-            steps.append(self._of("selector", self.selector, select, "selector__"))
+            id = StepId("selector", selector.name)
+            steps.append(self._step(Select, id, selector, _Wrapper(select, "selector__")))
         return steps[::-1] if self.plan.select_first else steps
 
-    def encoding(self) -> list[Step]:
-        recipe, has_categories = self.classifier, bool(self.categories)
-        if has_categories and (self.reads_raw or recipe.takes_categories):
-            return [
-                Step("standardize", "numbers", lambda: OnNumbers(Standardize()))
-            ] * recipe.standardize
-        steps = [Step("encode", "", OneHot)] * has_categories
-        if recipe.standardize:
-            return [*steps, Step("standardize", "", Standardize)]
-        return steps + [Step("rescale", "", WithinFloat32)] * recipe.reads_float32
+    def _encoding(self) -> list[Prepare]:
+        method, standardizes = self.classifier.method, self.classifier.options.standardize
+        steps: list[Prepare] = []
+        if self.categories and (self.reads_raw or method.takes_categories):
+            if standardizes:
+                id = StepId("standardize", "numbers")
+                steps.append(Transform(id, lambda: OnNumbers(Standardize()), id.method))
+            return steps
+        if self.categories:
+            steps.append(Transform(StepId("encode"), OneHot))
+        if standardizes:
+            steps.append(Transform(StepId("standardize"), Standardize))
+        elif method.reads_float32:
+            steps.append(Transform(StepId("rescale"), WithinFloat32))
+        return steps
 
-    def classifying(self) -> Step:
-        if self.classifier.factory is BySize:
-            column = tuple(map(self.features.index, self.dataset.size_parts))
-            return self._of(
-                "classifier", self.classifier, lambda model: model.set_params(column=column), ""
+    def _classifying(self) -> Classify:
+        recipe, balancer = self.classifier, self.balancer
+        id, wrapper = StepId(CLASSIFIER, recipe.name), _Wrapper()
+        if parameter := recipe.method.size_parameter:
+            columns = {parameter: tuple(map(self.features.index, self.dataset.size_parts))}
+            wrapper = _Wrapper(lambda estimator: estimator.set_params(**columns))
+        elif balancer.method.effect is Effect.WEIGHS and not self.reads_raw:
+            id, wrapper = (
+                id._replace(balancer=balancer.name),
+                _Wrapper(ClassWeighted, "estimator__"),
             )
-        if self.balancer.builtin == CLASS_WEIGHT and not self.reads_raw:
-            weighted = self._of("classifier", self.classifier, ClassWeighted, "estimator__")
-            return replace(weighted, name=f"{self.classifier.name} with {self.balancer.name}")
-        return self._of("classifier", self.classifier, lambda model: model, "")
+        likelier_wins = recipe.builtin is not None and not recipe.params
+        step = self._step(Classify, id, recipe, wrapper, likelier_wins=likelier_wins)
+        return replace(step, name=f"{recipe.name} with {id.balancer}") if id.balancer else step
 
-    def decision(self) -> tuple[Cut | None, NamedMetric | None]:
-        """A cut that is known in advance, or else the metric that chooses one, or neither."""
-        recipe, cut = self.classifier, None if self.reads_raw else self.balancer.cut
-        if recipe.tune_threshold or cut == TUNED:
-            return None, self.plan.search.threshold_metric
-        if cut is None or recipe.gives_probabilities or recipe.calibrate:
-            return cut, None
-        return None, metric_behind(
-            cut
-        )  # decision values have no place that a probability would name
+    def _finished(
+        self, before_split: list[Prepare], fixed: list[Prepare], tunable: list[Prepare]
+    ) -> CellSteps:
+        """With the classifier. Where inner folds are needed, the `tunable` steps run in them."""
+        classifier = self._classifying()
+        is_searched = any(step.grid or step.space for step in (*tunable, classifier))
+        if is_searched or self.classifier.options.calibrate or isinstance(self.rule, TunedCut):
+            tuning = self._tuning(Steps(tunable, classifier))
+            return CellSteps(before_split, fixed, tuning, self.rule)
+        return CellSteps(before_split, fixed + tunable, classifier, self.rule)
 
-    def finished(self, steps: list[Step]) -> list[Step]:
-        """With what is learnt in inner folds, and the cut."""
-        plan, cell, calibrate = self.plan, self.cell, self.classifier.calibrate
-        cut, threshold_metric = self.decision()
-        grid = {name: values for step in steps for name, values in step.grid.items()}
-        space = {name: values for step in steps for name, values in step.space.items()}
-        if not (grid or space or calibrate or threshold_metric):
-            return [*steps[:-1], replace(steps[-1], cut=cut)]
-        seed = seed_for(plan.seed, self.dataset.seed_name, cell.repeat, cell.fold, "tuning")
-        judged_at = cut if (grid or space) and plan.search.metric.needs_cut else None
-        own_cut = judged_at is not None or (threshold_metric and not self.classifier.tune_threshold)
-        balancer = "no balancer" if self.balancer.keeps_the_fit and not own_cut else cell.balancer
+    def _tuning(self, inside: Steps) -> Tune:
+        cell, search, seed = self.cell, self.plan.search, self._seed(self.cell.fold, "tuning")
+        steps = [*inside.preparing, inside.classifier]
+        grid = {path: values for step in steps for path, values in step.grid.items()}
+        space = {path: values for step in steps for path, values in step.space.items()}
+        rule = self.rule
+        if isinstance(rule, FixedCut) and not ((grid or space) and search.metric.needs_cut):
+            rule = AsPredicted()  # nothing that is learnt depends on the cut
+        rule_with_none = decision_rule(None, self.classifier, search.threshold_metric)
+        is_shared = shares_fits_with_none(self.balancer) and rule == rule_with_none
+        balancer = None if is_shared else cell.balancer
 
         def build() -> Tuned:
-            # The whole pipeline is inside, so that it balances within the inner folds.
-            inside = as_pipeline(steps)
-            return Tuned(
-                inside,
-                grid,
-                plan.search,
-                plan.scheme,
-                seed,
-                calibrate,
-                threshold_metric,
-                judged_at,
-                space,
-            )
+            calibrate, scheme = self.classifier.options.calibrate, self.plan.scheme
+            return Tuned(as_pipeline(*inside), grid, space, calibrate, rule, search, scheme, seed)
 
-        name = f"{cell.classifier} (tuned with {balancer} and {cell.selector})"
-        foreign = any(step.foreign for step in steps) or not all(
-            one.builtin for one in (plan.search.metric, plan.search.threshold_metric)
+        has_users_metric = not (search.metric.builtin and search.threshold_metric.builtin)
+        return Tune(
+            StepId(CLASSIFIER, cell.classifier, ("tuned", cell.selector), balancer),
+            build,
+            f"{cell.classifier} (tuned with {balancer or 'no balancer'} and {cell.selector})",
+            seed,
+            foreign=has_users_metric or any(step.foreign for step in steps),
+            inside=inside,
         )
-        return [Step("classifier", name, build, seed, foreign, cut=cut, inside=tuple(steps))]
-
-
-def steps_of(plan: Plan, dataset: Dataset, cell: Cell) -> tuple[list[Step], list[Step]]:
-    """The steps that come before the split, and those that come after it."""
-    steps = _Steps(plan, dataset, cell)
-    preparing, middle = steps.preparing(), steps.balancing_and_selecting()
-    last = [*steps.encoding(), steps.classifying()]
-    if cell.protocol == BALANCE_FIRST:
-        return preparing + middle, steps.finished(last)
-    if (
-        transfer := steps.transferring()
-    ):  # an inner fold has no tested project, so it comes before them
-        return [], preparing + transfer + steps.finished(middle + last)
-    return [], steps.finished(preparing + middle + last)
-
-
-def as_pipeline(steps: list[Step]) -> Pipeline:
-    parts: list[tuple[str, Any]] = []
-    for position, step in enumerate(steps):
-        if step.role == TRANSFER:
-            return Pipeline(
-                [
-                    *parts,
-                    ("classifier", Transferred(step.build(), as_pipeline(steps[position + 1 :]))),
-                ]
-            )
-        parts.append(
-            (
-                step.role,
-                step.build() if step.cut is None else MovedThreshold(step.build(), step.cut),
-            )
-        )
-    return Pipeline(parts)

@@ -24,7 +24,7 @@ def importances(
     *,
     row_by_row: bool,
 ) -> dict[str, np.ndarray]:
-    """`X` are the test rows before any step, so that a category, or a number with its gaps, moves whole.
+    """`X` are the test rows before any step, so a category, or a number and its gaps, moves whole.
 
     A model that answers `row_by_row` is not asked again about a row that reaches it unchanged.
     """
@@ -54,7 +54,7 @@ def importances(
 
 
 def _orders(rows: int, seed: int) -> list[np.ndarray]:
-    """The very shuffles of scikit-learn's `permutation_importance`, so that it can check the result."""
+    """The very shuffles of scikit-learn's `permutation_importance`, so that it can check these."""
     random = np.random.RandomState(np.random.RandomState(seed).randint(2**31))
     shuffle, orders = np.arange(rows), [np.arange(rows)]
     for _ in range(SHUFFLES):

@@ -15,6 +15,7 @@ from skewbench.storage.results.parts import Part
 from skewbench.tasks.metrics.many_classes import ClassCounts, of_counts
 from skewbench.tasks.metrics.two_classes import STORED_METRICS, Counts, recall
 from skewbench.tasks.pipeline.plan import Cell
+from skewbench.tasks.steps.failure import Failure
 
 
 def _list_of(kind: pa.DataType) -> pa.DataType:
@@ -23,6 +24,7 @@ def _list_of(kind: pa.DataType) -> pa.DataType:
     )  # Parquet's own name, so that a stored list has the same type
 
 
+SECONDS = ("balance_seconds", "select_seconds", "fit_seconds")
 KEY_TYPES = {name: pa.string() if name in NAMES else pa.int32() for name in KEY}
 RESULT_TYPES = (
     {"status": pa.string(), "error": pa.string()}
@@ -30,7 +32,7 @@ RESULT_TYPES = (
     | dict.fromkeys(STORED_METRICS, pa.float64())
     | dict.fromkeys(("n_train", "n_balanced", "n_test", "n_features"), pa.int64())
     | {"features": _list_of(pa.string()), "tuned": pa.string()}
-    | dict.fromkeys(("balance_seconds", "select_seconds", "fit_seconds"), pa.float64())
+    | dict.fromkeys(SECONDS, pa.float64())
     | dict.fromkeys(("warnings", "engine", "host", "run"), pa.string())
     | {"confusion": _list_of(_list_of(pa.int64())), "recalls": _list_of(pa.float64())}
 )
@@ -52,19 +54,6 @@ Columns = Mapping[str, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Failure:
-    status: str  # "failed" or "timeout"
-    error: str
-    traceback: str = ""
-
-
-class StepFailed(Exception):
-    def __init__(self, failure: Failure) -> None:
-        super().__init__(failure.error)
-        self.failure = failure
-
-
-@dataclass(frozen=True)
 class Outcome:
     cell: Cell
     values: dict[str, Any]  # by column of the results
@@ -74,9 +63,9 @@ class Outcome:
 
     @classmethod
     def failed(cls, cell: Cell, failure: Failure, values: Mapping[str, Any] | None = None) -> Self:
-        own = {**(values or {}), "status": failure.status, "error": failure.error}
+        row = {**(values or {}), "status": failure.status, "error": failure.error}
         rows = {"traceback": np.array([failure.traceback], dtype=object)}
-        return cls(cell, own, {"tracebacks": rows} if failure.traceback else {})
+        return cls(cell, row, {"tracebacks": rows} if failure.traceback else {})
 
 
 def as_part(outcomes: Sequence[Outcome], host: str, run: str) -> Part:
@@ -92,7 +81,9 @@ def as_part(outcomes: Sequence[Outcome], host: str, run: str) -> Part:
 
     for table, types in DETAIL_TYPES.items():
         if held := {
-            i: one.details[table] for i, one in enumerate(outcomes) if table in one.details
+            i: outcome.details[table]
+            for i, outcome in enumerate(outcomes)
+            if table in outcome.details
         }:
             lengths = [len(next(iter(rows.values()))) for rows in held.values()]
             names = next(iter(held.values()))
@@ -104,23 +95,24 @@ def as_part(outcomes: Sequence[Outcome], host: str, run: str) -> Part:
 
 
 def _from_confusions(matrices: list[np.ndarray | None]) -> dict[str, Any]:
-    """The columns that follow from some cells' confusion matrices. The cells are of one data set."""
-    size = max((len(one) for one in matrices if one is not None), default=2)
+    """The columns that follow from the confusion matrices of some cells of one data set."""
+    size = max((len(matrix) for matrix in matrices if matrix is not None), default=2)
     stacked = np.array(
-        [np.full((size, size), np.nan) if one is None else one for one in matrices], float
+        [np.full((size, size), np.nan) if matrix is None else matrix for matrix in matrices], float
     )
     by_class = ClassCounts.from_confusion(stacked)
-    counts = by_class if size > 2 else Counts(*(own[:, 1] for own in by_class))
+    counts = by_class if size > 2 else Counts(*(count[:, 1] for count in by_class))
     return {
-        "confusion": [None if one is None else one.tolist() for one in matrices],
+        "confusion": [None if matrix is None else matrix.tolist() for matrix in matrices],
         "recalls": [
-            None if one is None else own for one, own in zip(matrices, recall(by_class).tolist())
+            None if matrix is None else recalls
+            for matrix, recalls in zip(matrices, recall(by_class).tolist())
         ],
         **(counts._asdict() if size == 2 else {}),
         **{
             name: of_counts(name, counts)
-            for name, one in STORED_METRICS.items()
-            if one.needs == "counts"
+            for name, metric in STORED_METRICS.items()
+            if metric.needs == "counts"
         },
     }
 

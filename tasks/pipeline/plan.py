@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from skewbench.tasks.methods.recipe import Recipe
-from skewbench.tasks.metrics.named_metric import NamedMetric
+from skewbench.tasks.methods.recipe import AnyRecipe, BalancerRecipe, ClassifierRecipe
 from skewbench.tasks.schemes.scheme import Scheme
+from skewbench.tasks.tuning.search import Search
 
 IN_FOLD, BALANCE_FIRST = "in-fold", "balance-first"
 
@@ -50,39 +50,22 @@ class Task:
 
     @property
     def n_cells(self) -> int:
-        return sum(len(one.fits) for one in self.training_sets)
+        return sum(len(training_set.fits) for training_set in self.training_sets)
 
     def cells(self) -> list[Cell]:
         return [
-            Cell(
-                self.dataset,
-                one.balancer,
-                fit.selector,
-                fit.classifier,
-                self.protocol,
-                one.repeat,
-                one.fold,
-            )
-            for one in self.training_sets
-            for fit in one.fits
+            Cell(self.dataset, balancer, selector, classifier, self.protocol, repeat, fold)
+            for repeat, fold, balancer, fits in self.training_sets
+            for selector, classifier in fits
         ]
 
 
 @dataclass(frozen=True)
-class Search:
-    kind: str
-    iterations: int
-    folds: int
-    metric: NamedMetric
-    threshold_metric: NamedMetric
-
-
-@dataclass(frozen=True)
 class Plan:
-    balancers: dict[str, Recipe]
-    selectors: dict[str, Recipe]
-    classifiers: dict[str, Recipe]
-    preprocess: tuple[Recipe, ...]
+    balancers: dict[str, BalancerRecipe]
+    selectors: dict[str, AnyRecipe]
+    classifiers: dict[str, ClassifierRecipe]
+    preprocess: tuple[AnyRecipe, ...]
     visible_gaps: bool
     select_first: bool
     scheme: Scheme
@@ -93,16 +76,15 @@ class Plan:
     def for_classes(self, n_classes: int) -> "Plan":
         if n_classes == 2:
             return self
-        return replace(
-            self, classifiers={name: one.for_many_classes for name, one in self.classifiers.items()}
-        )
+        classifiers = {name: recipe.for_many_classes for name, recipe in self.classifiers.items()}
+        return replace(self, classifiers=classifiers)
 
-    def kernels(self) -> list[str]:
-        recipes = [*self.balancers.values(), *self.selectors.values(), *self.classifiers.values()]
-        recipes += [
-            value
-            for recipe in recipes
-            for value in recipe.params.values()
-            if isinstance(value, Recipe)
-        ]
-        return sorted({module for recipe in recipes for module in recipe.kernels})
+    def kernels(self, n_classes: int) -> set[str]:
+        axes = self.balancers, self.selectors, self.for_classes(n_classes).classifiers
+        recipes: list[AnyRecipe] = [recipe for axis in axes for recipe in axis.values()]
+        return {module for recipe in recipes for module in recipe.kernels(n_classes)}
+
+
+def shares_fits_with_none(balancer: BalancerRecipe) -> bool:
+    """Whether classifiers are fitted with this balancer as with none."""
+    return not balancer.method.effect.changes_training and not balancer.options.tunes_the_cut

@@ -1,22 +1,22 @@
 """A step that several cells have in common runs once."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
 
-from skewbench.tasks.pipeline.outcomes import Failure, StepFailed
-from skewbench.tasks.pipeline.plan import Cell
+from skewbench.tasks.steps.failure import Failure, StepFailed
 
 T = TypeVar("T")
 
 
-class StepName(NamedTuple):
-    role: str
-    name: str
-    variant: str = ""
+class StepId(NamedTuple):
+    """Steps with equal ids do the same to the same rows."""
 
-    def __str__(self) -> str:
-        return f"{self.role} {self.name}".strip()
+    slot: str  # its name in a scikit-learn pipeline, such as "selector"
+    method: str = ""
+    settings: Hashable = ()  # whatever else tells it apart, in plain values
+    balancer: str | None = None  # the only one whose cells can use it
+    candidate: tuple[tuple[str, int], ...] = ()  # in a search, which value each parameter has
 
 
 class StepKey(NamedTuple):
@@ -25,19 +25,19 @@ class StepKey(NamedTuple):
     protocol: str
     repeat: int
     fold: int | None = None  # None before the split
-    steps: tuple[StepName, ...] = ()
+    steps: tuple[StepId, ...] = ()
 
-    def then(self, step: StepName) -> "StepKey":
+    def then(self, step: StepId) -> "StepKey":
         return StepKey(self.protocol, self.repeat, self.fold, (*self.steps, step))
 
     def in_fold(self, fold: int) -> "StepKey":
         return StepKey(self.protocol, self.repeat, fold, self.steps)
 
-    def may_serve(self, cell: Cell) -> bool:
+    def may_serve(self, repeat: int, fold: int, balancer: str) -> bool:
         return (
-            self.repeat == cell.repeat
-            and self.fold in (None, cell.fold)
-            and all(step.name == cell.balancer for step in self.steps if step.role == "balancer")
+            self.repeat == repeat
+            and self.fold in (None, fold)
+            and all(step.balancer in (None, balancer) for step in self.steps)
         )
 
     def number(self) -> int:
@@ -62,6 +62,8 @@ class StepCache:
         result: T = self.known[key]
         return result
 
-    def keep_for(self, cell: Cell) -> None:
+    def keep_for(self, repeat: int, fold: int, balancer: str) -> None:
         """Cells come training set by training set, so forgetting the rest keeps memory flat."""
-        self.known = {key: value for key, value in self.known.items() if key.may_serve(cell)}
+        self.known = {
+            key: value for key, value in self.known.items() if key.may_serve(repeat, fold, balancer)
+        }

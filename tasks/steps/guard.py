@@ -9,18 +9,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 from sklearn import config_context
 
-from skewbench.storage.datasets.dataset import Features
 from skewbench.tasks.methods.memo import Memo
 from skewbench.tasks.methods.seeds import seed_generators
-from skewbench.tasks.pipeline.outcomes import Failure, StepFailed
+from skewbench.tasks.steps.failure import Failure, StepFailed
 from skewbench.tasks.steps.stage import Stage
-from skewbench.tasks.steps.step import Step
+from skewbench.tasks.steps.step import Step, Training
 
 MOST_CHARACTERS = 2000
-ENGINE = [Path(__file__).parents[1] / name for name in ("pipeline", "tuning", "steps", "methods")]
+TASKS = Path(__file__).parents[1]
+ENGINE = [TASKS / folder for folder in ("pipeline", "tuning", "steps", "methods")]
 
 
 @dataclass
@@ -28,28 +27,26 @@ class StepRun:
     """A step's training rows and, once it has ended, its record."""
 
     step: Step
-    X: Features
-    y: np.ndarray
-    memo: Memo
+    training: Training
     seconds: float = 0.0
     warnings: tuple[str, ...] = ()
 
     def recorded_in(self, stage: Stage) -> Stage:
-        return replace(
-            stage,
-            seconds=stage.seconds | {self.step.role: self.seconds},
-            warnings=tuple(dict.fromkeys([*stage.warnings, *self.warnings])),
-        )
+        seconds = stage.seconds
+        if column := self.step.timed_in:
+            seconds = seconds | {column: seconds.get(column, 0.0) + self.seconds}
+        warnings = tuple(dict.fromkeys([*stage.warnings, *self.warnings]))
+        return replace(stage, seconds=seconds, warnings=warnings)
 
 
 @contextmanager
 def guarded(step: Step, stage: Stage) -> Iterator[StepRun]:
     if step.foreign:
         # A user's method may write to its input, or draw from the global generators.
-        run = StepRun(step, stage.X.copy(), stage.y.copy(), Memo(stage.memo.threads))
+        run = StepRun(step, Training(stage.X.copy(), stage.y.copy(), Memo(stage.memo.threads)))
         seed_generators(step.seed)
     else:
-        run = StepRun(step, stage.X, stage.y, stage.memo)
+        run = StepRun(step, Training(stage.X, stage.y, stage.memo))
     started = time.perf_counter()
     with (
         warnings.catch_warnings(record=True, action="always") as caught,
@@ -70,11 +67,11 @@ def guarded(step: Step, stage: Stage) -> Iterator[StepRun]:
 
 
 def _left_the_debugger(error: BaseException) -> bool:
-    """From Python 3.14 on, pdb does so with a plain `sys.exit`."""
+    if not isinstance(error, SystemExit):
+        return isinstance(error, bdb.BdbQuit)
+    # From Python 3.14 on, pdb is left with a plain `sys.exit`.
     *_, (raiser, _line) = traceback.walk_tb(error.__traceback__)
-    return isinstance(error, bdb.BdbQuit) or (
-        isinstance(error, SystemExit) and raiser.f_globals.get("__name__") == "pdb"
-    )
+    return raiser.f_globals.get("__name__") == "pdb"
 
 
 def _traceback(error: BaseException) -> str:

@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
-from skewbench.tasks.methods.memo import SharesWork, fit_sharing
-from skewbench.tasks.pipeline.outcomes import Failure, StepFailed
 from skewbench.tasks.steps.cache import StepCache, StepKey
+from skewbench.tasks.steps.failure import Failure, StepFailed
 from skewbench.tasks.steps.guard import StepRun, guarded
-from skewbench.tasks.steps.stage import Stage
-from skewbench.tasks.steps.step import TRANSFER, Step
+from skewbench.tasks.steps.preparing import Prepare
+from skewbench.tasks.steps.stage import FittedStep, Stage
+from skewbench.tasks.steps.step import Step
 
+# Hears of each step before it runs, and returns a failure if the step must not run again.
 Announce = Callable[[StepKey], Failure | None]
 
 
@@ -20,18 +22,16 @@ def unheard(key: StepKey) -> None:
 
 
 @dataclass(frozen=True)
-class Stepper:
-    """`announce` hears of each step before it runs, and returns a failure if the step must not run again."""
-
-    complete: bool = False  # the table has only numbers, and no gap
+class StepRunner:
     announce: Announce = unheard
     cache: StepCache = field(default_factory=StepCache)
 
-    def through(self, steps: Iterable[Step], stage: Stage, key: StepKey) -> tuple[Stage, StepKey]:
+    def through(
+        self, steps: Iterable[Prepare], stage: Stage, key: StepKey
+    ) -> tuple[Stage, StepKey]:
         for step in steps:
-            if not (step.idle_if_complete and self.complete):
-                key = key.then(step.label)
-                stage = self.cache.once(key, partial(self._apply, step, stage, key))
+            key = key.then(step.id)
+            stage = self.cache.once(key, partial(self._apply, step, stage, key))
         return stage, key
 
     def running(self, step: Step, stage: Stage, key: StepKey) -> AbstractContextManager[StepRun]:
@@ -39,15 +39,17 @@ class Stepper:
             raise StepFailed(replace(failure, error=f"{step.label}: {failure.error}"))
         return guarded(step, stage)
 
-    def _apply(self, step: Step, stage: Stage, key: StepKey) -> Stage:
+    def _apply(self, step: Prepare, stage: Stage, key: StepKey) -> Stage:
         with self.running(step, stage, key) as run:
             estimator = step.build()
-            if step.role == "balancer":
-                shared = {"memo": run.memo} if isinstance(estimator, SharesWork) else {}
-                result = stage.resampled(estimator, *estimator.fit_resample(run.X, run.y, **shared))
-            elif step.role == TRANSFER:
-                result = stage.transferred(estimator)
-            else:
-                fit_sharing(estimator, run.X, run.y, run.memo)
-                result = stage.transformed(estimator)
-        return run.recorded_in(replace(result, fitted=(*stage.fitted, (step.role, estimator))))
+            result = step.apply(estimator, stage, run.training)
+        fitted = FittedStep(step.id.slot, estimator, step.changes_test_rows)
+        return run.recorded_in(replace(result, fitted=(*stage.fitted, fitted)))
+
+
+class Start(NamedTuple):
+    """Where further steps set out from: some rows, and their key in the runner's cache."""
+
+    runner: StepRunner
+    stage: Stage
+    key: StepKey

@@ -1,43 +1,49 @@
-"""One step of a cell's pipeline."""
+"""What every step of a cell's pipeline has."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
 from sklearn.base import clone
 
-from skewbench.tasks.balancers import Cut
-from skewbench.tasks.steps.cache import StepName
+from skewbench.storage.datasets.dataset import Features
+from skewbench.tasks.methods.memo import Memo
+from skewbench.tasks.methods.method import Space
+from skewbench.tasks.steps.cache import StepId
 
-TRANSFER = "transfer"
+
+class Training(NamedTuple):
+    """The rows that a step learns from. A user's method gets copies."""
+
+    X: Features
+    y: np.ndarray
+    memo: Memo
 
 
 @dataclass(frozen=True)
 class Step:
-    role: str
-    name: str  # with the role, it tells apart the steps that cells cannot share
-    build: Callable[[], Any]
+    id: StepId
+    build: Callable[[], Any]  # gives its estimator, unfitted
+    name: str = ""  # for messages
     seed: int = 0
     foreign: bool = False  # it may run a user's code
+    # What a search may try, by each parameter's path in the pipeline.
     grid: dict[str, list[Any]] = field(default_factory=dict)
-    space: dict[str, tuple[float, ...]] = field(default_factory=dict)  # for differential evolution
-    likelier_wins: bool = False  # it is known to predict the class with the larger probability
-    cut: Cut | None = (
-        None  # applied after the fit, so that cells which differ only in it share that
-    )
-    idle_if_complete: bool = False  # it changes nothing in a table of numbers with no gap
-    inside: tuple["Step", ...] = ()  # those that it tunes
-    variant: str = ""  # which of its candidates this is
+    space: Space = field(default_factory=dict)  # for differential evolution
+
+    timed_in: ClassVar[str | None] = None  # the column of the results that gets its seconds
 
     @property
-    def label(self) -> StepName:
-        return StepName(self.role, self.name, self.variant)
+    def label(self) -> str:
+        return f"{self.id.slot} {self.name}".strip()
 
-    def with_parameters(self, parameters: dict[str, Any], variant: str) -> "Step":
+    def as_candidate(self, parameters: dict[str, Any], positions: dict[str, int]) -> Self:
+        """With these values, which stand at these positions among those that are searched."""
         if not parameters:
             return self
         return replace(
             self,
+            id=self.id._replace(candidate=tuple(positions.items())),
             build=lambda: self.build().set_params(**clone(parameters, safe=False)),
-            variant=variant,
         )

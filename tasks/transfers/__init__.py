@@ -1,4 +1,4 @@
-"""The built-in cross-project methods. They see the tested rows' features, and never their labels."""
+"""The built-in cross-project methods. They see the tested rows' features, but no label."""
 
 from skewbench.tasks.methods.method import Method
 

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 
 from skewbench.storage.datasets.dataset import Features, Role
 from skewbench.tasks.methods.numbering import numbered_as, numbered_for
-from skewbench.tasks.methods.wrapping import Wrapping
 from skewbench.tasks.preprocessing.encoding import category_columns, codes, from_codes, take_rows
-from skewbench.tasks.tuning.tuned import fit_with_roles
 
 Roles = dict[Role, np.ndarray]
 
 
-class Transfer(BaseEstimator):
+class OnSources(BaseEstimator):
+    """Tells the method which data set each training row is from, and checks what it returns."""
+
     def __init__(self, method: Any) -> None:
         self.method = method
 
@@ -40,7 +40,7 @@ class Transfer(BaseEstimator):
         return (
             rows,
             numbered_as(y, labels).astype(y.dtype),
-            {role: own[kept] for role, own in roles.items()},
+            {role: values[kept] for role, values in roles.items()},
         )
 
     def transform(self, X: Features) -> Features:
@@ -62,27 +62,3 @@ class Transfer(BaseEstimator):
         rows = codes(X)
         rows[:, self.numeric_] = numbers
         return from_codes(rows, X)
-
-
-class Transferred(Wrapping):
-    """A pipeline after a transfer. That needs the rows to be scored, so it is fitted once they come."""
-
-    wraps = "pipeline"
-
-    def __init__(self, transfer: Transfer, pipeline: Any) -> None:
-        self.transfer = transfer
-        self.pipeline = pipeline
-
-    def fit(self, X: Features, y: Any, roles: Roles | None = None) -> "Transferred":
-        self.classes_, self.training_ = np.unique(y), (X, np.asarray(y), roles or {})
-        self.tested_: pd.DataFrame | None = None
-        return self
-
-    def _rows(self, X: Features) -> Features:
-        if self.tested_ is None or not self.tested_.equals(pd.DataFrame(X)):
-            self.transfer_ = clone(self.transfer)
-            self.pipeline_ = fit_with_roles(
-                clone(self.pipeline), *self.transfer_.fit_transfer(*self.training_, X)
-            )
-            self.classes_, self.tested_ = self.pipeline_.classes_, pd.DataFrame(X).copy()
-        return self.transfer_.transform(X)

@@ -27,17 +27,15 @@ def _normalised(scores: Array) -> Array:
 
 @dataclass(frozen=True)
 class Prior:
-    """Takes the shares that a pipeline was fitted on back to those of the real rows (Elkan, 2001)."""
+    """Takes the shares that a pipeline was fitted on back to the real rows' (Elkan, 2001)."""
 
     factors: Array  # by class
 
     @classmethod
-    def of(cls, fitted: Any, y: Array, n_classes: int) -> Self:
-        real, balancer = np.bincount(y, minlength=n_classes), fitted.named_steps.get("balancer")
-        sizes = real.astype(float)
-        if balancer is not None:
-            sizes = np.bincount(balancer.classes_, balancer.counts_, n_classes)
-        return cls(np.nan_to_num(share_of(real, _sizes_inside(fitted[-1], sizes))))
+    def of(cls, classifier: Any, balanced: Array, real: Array, n_classes: int) -> Self:
+        """From the labels that the classifier was fitted on, and those of the real rows."""
+        sizes = _sizes_inside(classifier, np.bincount(balanced, minlength=n_classes).astype(float))
+        return cls(np.nan_to_num(share_of(np.bincount(real, minlength=n_classes), sizes)))
 
     def __call__(self, scores: Array) -> Array:
         corrected = _normalised(as_columns(scores) * self.factors)
@@ -45,7 +43,7 @@ class Prior:
 
 
 def _sizes_inside(classifier: Any, sizes: Array) -> Array:
-    """The sizes that a classifier learns from, after its own weighting or sampling of the classes."""
+    """The sizes that a classifier learns from, after it has weighted or sampled the classes."""
     if isinstance(classifier, Renumbered):
         classifier = classifier.estimator
     weights = getattr(classifier, "class_weight", None)
@@ -91,15 +89,17 @@ LEARNT: dict[str, Callable[[Array, Array], Calibration]] = {
 
 
 class EachClass:
-    """As in scikit-learn, each class is calibrated against the rest, and a row's shares then add up to 1."""
+    """As in scikit-learn: each class against the rest, and a row's shares then add up to 1."""
 
     def __init__(self, kind: str, scores: Array, y: Array) -> None:
         self.maps = [
-            LEARNT[kind](own, (y == label).astype(int)) for label, own in enumerate(scores.T)
+            LEARNT[kind](column, (y == label).astype(int)) for label, column in enumerate(scores.T)
         ]
 
     def __call__(self, scores: Array) -> Array:
-        return _normalised(np.column_stack([one(own) for one, own in zip(self.maps, scores.T)]))
+        return _normalised(
+            np.column_stack([calibrate(column) for calibrate, column in zip(self.maps, scores.T)])
+        )
 
 
 def learnt(kind: str, scores: Array, y: Array) -> Calibration:

@@ -12,7 +12,7 @@ POPULATION, CROSSOVER, WEIGHT = 10, 0.3, 0.7
 def evolve(
     space: Mapping[str, Sequence[float]], merit: Callable[[dict[str, Any]], float], seed: int
 ) -> dict[str, Any]:
-    """The best settings met. It starts with one life, spends one per generation, and wins one per record."""
+    """The best settings met. It starts with one life, pays one a generation, wins one a record."""
     random, levels = np.random.default_rng(seed), list(space.values())
     judged = cache(lambda settings: merit(dict(zip(space, settings))))
 
@@ -20,11 +20,13 @@ def evolve(
         x, y, z = (np.array(frontier[i]) for i in random.choice(POPULATION, 3, replace=False))
         mixed = np.where(random.random(len(old)) < CROSSOVER, x + WEIGHT * (z - y), old)
         return tuple(
-            own[int(np.abs(np.subtract(own, value)).argmin())] for own, value in zip(levels, mixed)
+            allowed[int(np.abs(np.subtract(allowed, value)).argmin())]
+            for allowed, value in zip(levels, mixed)
         )
 
     frontier = [
-        tuple(own[int(random.integers(len(own)))] for own in levels) for _ in range(POPULATION)
+        tuple(allowed[int(random.integers(len(allowed)))] for allowed in levels)
+        for _ in range(POPULATION)
     ]
     best, lives = frontier[0], 1
     while lives:

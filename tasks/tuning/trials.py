@@ -4,31 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from skewbench.storage.datasets.dataset import Split
-from skewbench.tasks.methods.numbering import fitted_classifier
-from skewbench.tasks.pipeline.scoring import Answers
-from skewbench.tasks.steps.cache import StepKey, StepName
-from skewbench.tasks.steps.runner import Stepper
+from skewbench.tasks.steps.cache import StepId, StepKey
+from skewbench.tasks.steps.classifying import Answers, Classify, Model
+from skewbench.tasks.steps.preparing import Prepare
+from skewbench.tasks.steps.runner import Start
 from skewbench.tasks.steps.stage import Stage
 from skewbench.tasks.steps.step import Step
 from skewbench.tasks.tuning.calibration import scores_for
 
-Candidate = Mapping[
-    str, int
-]  # by parameter, a position among its values. A value itself may have no name
+# By parameter, a position among its values. A value itself may have no name to go in a key.
+Candidate = Mapping[str, int]
+AnyStep = TypeVar("AnyStep", bound=Step)
 
 
-class Place(NamedTuple):
-    """Where a search sets out from: its steps, its rows, and those rows' key in the stepper's cache."""
-
-    steps: Sequence[Step]
-    stage: Stage
-    stepper: Stepper
-    key: StepKey
+class Steps(NamedTuple):
+    preparing: Sequence[Prepare]
+    classifier: Classify
 
 
 class HeldOut(NamedTuple):
@@ -38,50 +34,18 @@ class HeldOut(NamedTuple):
 
 @dataclass(frozen=True)
 class Trials:
-    """Every step goes through the cache of the cells, so candidates and classifiers share what they can."""
+    """All steps go through the cells' cache, so candidates and classifiers share what they can."""
 
-    place: Place
-    values: Mapping[str, Sequence[Any]]  # by parameter, each named for its step's role
+    steps: Steps
+    start: Start
+    values: Mapping[str, Sequence[Any]]  # by each parameter's path in the pipeline
     folds: Sequence[Split]
     needs_classes: bool
     calibrate: str | None
-    warnings: dict[str, None] = field(
-        default_factory=dict
-    )  # of every step that was used, cached or not
+    warnings: dict[str, None] = field(default_factory=dict)  # of every step, cached or not
 
     def parameters(self, candidate: Candidate) -> dict[str, Any]:
-        return {name: self.values[name][position] for name, position in candidate.items()}
-
-    def steps(self, candidate: Candidate) -> list[Step]:
-        steps = []
-        for step in self.place.steps:
-            lead = f"{step.role}__"
-            own = {name: candidate[name] for name in sorted(candidate) if name.startswith(lead)}
-            parameters = {
-                name.removeprefix(lead): value for name, value in self.parameters(own).items()
-            }
-            steps.append(step.with_parameters(parameters, repr(own)))
-        return steps
-
-    def refit(self, candidate: Candidate) -> tuple[Stage, Any]:
-        """On all rows: those that the classifier got, and the classifier."""
-        *steps, classifier = self.steps(candidate)
-        stage, key = self.place.stepper.through(steps, self.place.stage, self.place.key)
-        with self.place.stepper.running(classifier, stage, key) as run:
-            model = fitted_classifier(classifier.build(), run.X, run.y, run.memo)
-        self.warnings.update(dict.fromkeys(run.recorded_in(stage).warnings))
-        return stage, model
-
-    @cached_property
-    def _nested(self) -> str | None:
-        """A searched parameter for which one fit with the largest value serves all smaller ones."""
-        last = self.place.steps[-1]
-        name = f"{last.role}__{getattr(last.build(), 'nests_in', None)}"
-        return (
-            name
-            if name in self.values and all(isinstance(one, Integral) for one in self.values[name])
-            else None
-        )
+        return {path: self.values[path][position] for path, position in candidate.items()}
 
     def held_out(self, candidate: Candidate) -> list[HeldOut]:
         """By fold."""
@@ -89,37 +53,72 @@ class Trials:
         wanted = candidate[nested] if nested else 0
         if nested:
             candidate = {**candidate, nested: int(np.argmax(self.values[nested]))}
-        *steps, classifier = self.steps(candidate)
-        stepper, found = self.place.stepper, []
+        preparing, classifier = self._steps_of(candidate)
+        runner, by_fold = self.start.runner, []
         for number, fold in enumerate(self.folds):
-            key = self.place.key.then(StepName("inner fold", str(number)))
-            stage, key = stepper.through(
-                steps, stepper.cache.once(key, partial(self._split, fold)), key
-            )
-            key = key.then(classifier.label)
-            answers, warnings = stepper.cache.once(
-                key, partial(self._ask, classifier, stage, key, nested)
-            )
+            key = self.start.key.then(StepId("inner fold", settings=number))
+            split = runner.cache.once(key, partial(self._split, fold))
+            stage, key = runner.through(preparing, split, key)
+            key = key.then(classifier.id)
+            ask = partial(self._ask, classifier, stage, key, nested)
+            answers, warnings = runner.cache.once(key, ask)
             self.warnings.update(dict.fromkeys(warnings))
-            found.append(answers[wanted])
-        return found
+            by_fold.append(answers[wanted])
+        return by_fold
+
+    def refit(self, candidate: Candidate) -> Model:
+        """The classifier, fitted on all rows."""
+        preparing, classifier = self._steps_of(candidate)
+        runner = self.start.runner
+        stage, key = runner.through(preparing, self.start.stage, self.start.key)
+        with runner.running(classifier, stage, key) as run:
+            model = classifier.fit(run.training, Start(runner, stage, key))
+        self.warnings.update(dict.fromkeys(run.recorded_in(stage).warnings))
+        return model
+
+    def _steps_of(self, candidate: Candidate) -> Steps:
+        def with_values(step: AnyStep) -> AnyStep:
+            lead = f"{step.id.slot}__"
+            positions = {
+                path: candidate[path] for path in sorted(candidate) if path.startswith(lead)
+            }
+            parameters = self.parameters(positions)
+            by_name = {path.removeprefix(lead): value for path, value in parameters.items()}
+            return step.as_candidate(by_name, positions)
+
+        preparing = [with_values(step) for step in self.steps.preparing]
+        return Steps(preparing, with_values(self.steps.classifier))
+
+    @cached_property
+    def _nested(self) -> str | None:
+        """A searched parameter for which one fit with the largest value serves all smaller ones."""
+        classifier = self.steps.classifier
+        path = f"{classifier.id.slot}__{getattr(classifier.build(), 'nests_in', None)}"
+        if path in self.values and all(isinstance(value, Integral) for value in self.values[path]):
+            return path
+        return None
 
     def _split(self, fold: Split) -> Stage:
-        stage = self.place.stage
+        stage = self.start.stage
         return replace(stage, origin=np.arange(len(stage.y))).split(fold)
 
     def _ask(
-        self, classifier: Step, stage: Stage, key: StepKey, nested: str | None
+        self, classifier: Classify, stage: Stage, key: StepKey, nested: str | None
     ) -> tuple[list[HeldOut], tuple[str, ...]]:
-        def answers(model: Any) -> HeldOut:
-            own = Answers.of(model, classifier, stage, with_classes=self.needs_classes)
-            rows = stage.X_test.copy() if classifier.foreign else stage.X_test
+        """The answers for each value of a nested parameter, and the warnings."""
+        ask = classifier.answers if self.needs_classes else classifier.scores
+
+        def held_out(estimator: Any) -> HeldOut:
+            answers, rows = ask(estimator, stage), classifier.test_rows(stage)
             return HeldOut(
-                own, scores_for(self.calibrate, model, rows, stage.n_classes, own.scores)
+                answers,
+                scores_for(self.calibrate, estimator, rows, stage.n_classes, answers.scores),
             )
 
-        with self.place.stepper.running(classifier, stage, key) as run:
-            model = fitted_classifier(classifier.build(), run.X, run.y, run.memo)
-            models = model.smaller(list(self.values[nested]), stage.X_test) if nested else [model]
-            found = list(map(answers, models))
-        return found, run.recorded_in(stage).warnings
+        runner = self.start.runner
+        with runner.running(classifier, stage, key) as run:
+            estimators = [classifier.fit(run.training, Start(runner, stage, key)).estimator]
+            if nested:
+                estimators = estimators[0].smaller(list(self.values[nested]), stage.X_test)
+            answers = list(map(held_out, estimators))
+        return answers, run.recorded_in(stage).warnings

@@ -1,6 +1,7 @@
 """What is learnt in inner folds: parameters, a calibration and the decision threshold."""
 
 import warnings
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -9,33 +10,35 @@ from imblearn.pipeline import Pipeline
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import has_fit_parameter
 
 from skewbench.storage.datasets.dataset import Role, Split
-from skewbench.tasks.balancers import Cut
-from skewbench.tasks.methods.method import Adjusted
-from skewbench.tasks.methods.numbering import Renumbered, skips_a_class
+from skewbench.tasks.methods.method import Adjusted, Space
+from skewbench.tasks.methods.options import LEARNT_CALIBRATIONS
 from skewbench.tasks.methods.predicting import as_columns, decision_values, likeliest
 from skewbench.tasks.methods.wrapping import Wrapping
-from skewbench.tasks.metrics.named_metric import NamedMetric, Predictions
-from skewbench.tasks.pipeline.plan import Search
-from skewbench.tasks.pipeline.scoring import Answers
+from skewbench.tasks.metrics.named_metric import Predictions
 from skewbench.tasks.schemes.scheme import Rows, Scheme
-from skewbench.tasks.steps.cache import StepKey
-from skewbench.tasks.steps.runner import Stepper
+from skewbench.tasks.steps.cache import StepId, StepKey
+from skewbench.tasks.steps.classifying import CLASSIFIER, Answers, Classify, Model
+from skewbench.tasks.steps.preparing import Prepare, Resample, Transform
+from skewbench.tasks.steps.runner import Start, StepRunner, unheard
 from skewbench.tasks.steps.stage import Stage
-from skewbench.tasks.steps.step import Step
-from skewbench.tasks.tuning.calibration import LEARNT, Calibration, Prior, learnt, scores_for
+from skewbench.tasks.steps.step import Training
+from skewbench.tasks.tuning.calibration import Calibration, Prior, learnt, scores_for
+from skewbench.tasks.tuning.decision import DecisionRule, FixedCut, TunedCut, flagged
 from skewbench.tasks.tuning.evolution import evolve
-from skewbench.tasks.tuning.thresholds import best_threshold, flagged, threshold_for
-from skewbench.tasks.tuning.trials import Candidate, Place, Trials
+from skewbench.tasks.tuning.search import Search
+from skewbench.tasks.tuning.thresholds import best_threshold
+from skewbench.tasks.tuning.trials import Candidate, Steps, Trials
+
+WRAPPED = ("sampler", "selector", "transformer", "estimator")  # where wrappers hold their method
 
 
 class Tuned(Wrapping):
     """Learns by cross-validation within the rows that it is fitted on, then refits on all of them.
 
-    `threshold_metric` chooses the threshold, if there is one. `judged_at` is a cut that will be applied
-    afterwards, so that the search must judge by it too.
+    The search judges candidates under the decision `rule`. A tuned cut is learnt and applied here.
+    A fixed one is applied by whatever holds this.
     """
 
     wraps = "pipeline"
@@ -44,73 +47,59 @@ class Tuned(Wrapping):
         self,
         pipeline: Any,
         grid: dict[str, list[Any]],
+        space: Space,
+        calibrate: str | None,
+        rule: DecisionRule,
         search: Search,
         scheme: Scheme,
         random_state: int,
-        calibrate: str | None = None,
-        threshold_metric: NamedMetric | None = None,
-        judged_at: Cut | None = None,
-        space: dict[str, tuple[float, ...]] | None = None,
     ) -> None:
         self.pipeline = pipeline
         self.grid = grid
+        self.space = space
+        self.calibrate = calibrate
+        self.rule = rule
         self.search = search
         self.scheme = scheme
         self.random_state = random_state
-        self.calibrate = calibrate
-        self.threshold_metric = threshold_metric
-        self.judged_at = judged_at
-        self.space = space
 
-    def fit(
-        self,
-        X: Any,
-        y: Any,
-        roles: dict[Role, np.ndarray] | None = None,
-        place: Place | None = None,
-    ) -> "Tuned":
-        """In a run, `place` has the same steps and rows, with the cache that other cells share."""
-        if place:
-            self.classes_ = np.arange(place.stage.n_classes)
-        else:
-            self.classes_, y = np.unique(y, return_inverse=True)
-            place = self._own_place(X, y, roles or {})
-        needs_scores = self.threshold_metric or self.calibrate in LEARNT
-        values, folds = {**self.grid, **(self.space or {})}, []
-        if values or needs_scores:
-            folds = self.scheme.inner_splits(
-                Rows(y, place.stage.roles), self.search.folds, self.random_state
-            )
-        trials = Trials(place, values, folds, self.search.metric.needs_cut, self.calibrate)
-
-        best = self._best_candidate(trials)
-        self.chosen_ = {
-            f"{name.split('__')[0]}.{_own_name(name)}": value
-            for name, value in trials.parameters(best).items()
-        }
-        held_out = _out_of_fold(trials, best) if needs_scores else None
-        stage, classifier = trials.refit(best)
-        self.pipeline_ = Pipeline(
-            [*stage.fitted[len(place.stage.fitted) :], ("classifier", classifier)]
-        )
-        self.calibration_ = self._calibration(held_out, y)
-        if self.threshold_metric and held_out:
-            calibrated = held_out._replace(score=self._calibrated(held_out.score))
-            self.chosen_["threshold"] = self.threshold_ = best_threshold(
-                calibrated, self.threshold_metric
-            )
-        for text in trials.warnings:
-            if text not in place.stage.warnings:
-                warnings.warn(text, Adjusted, stacklevel=2)
+    def fit(self, X: Any, y: Any, roles: dict[Role, np.ndarray] | None = None) -> "Tuned":
+        self.classes_, y = np.unique(y, return_inverse=True)
+        names = tuple(map(str, range(np.shape(X)[1])))
+        stage = Stage(X, y, None, roles or {}, features=names, n_classes=len(self.classes_))
+        self._learn(_steps_in(self.pipeline), Start(StepRunner(), stage, StepKey("", 0)))
         return self
 
-    def _own_place(self, X: Any, y: np.ndarray, roles: dict[Role, np.ndarray]) -> Place:
-        steps = [
-            Step(role, "", partial(clone, part, safe=False)) for role, part in self.pipeline.steps
-        ]
-        names = tuple(map(str, range(np.shape(X)[1])))
-        stage = Stage(X, y, None, roles, features=names, n_classes=len(self.classes_))
-        return Place(steps, stage, Stepper(), StepKey("", 0))
+    def fit_in_run(self, steps: Steps, start: Start) -> Model:
+        """The same by a cell's own steps, through the cache that other cells share."""
+        self.classes_ = np.arange(start.stage.n_classes)
+        return Model(self, self._learn(steps, start), self.chosen_)
+
+    def _learn(self, steps: Steps, start: Start) -> Stage:
+        """Returns the rows that the classifier got in the end."""
+        stage, values = start.stage, {**self.grid, **self.space}
+        needs_scores = isinstance(self.rule, TunedCut) or self.calibrate in LEARNT_CALIBRATIONS
+        folds = []
+        if values or needs_scores:
+            rows = Rows(stage.y, stage.roles)
+            folds = self.scheme.inner_splits(rows, self.search.folds, self.random_state)
+        trials = Trials(steps, start, values, folds, self.search.metric.needs_cut, self.calibrate)
+        best = self._best_candidate(trials)
+        self.chosen_ = {_short_name(path): value for path, value in trials.parameters(best).items()}
+        held_out = _out_of_fold(trials, best) if needs_scores else None
+
+        model = trials.refit(best)
+        inside = [(step.slot, step.estimator) for step in model.rows.fitted[len(stage.fitted) :]]
+        self.pipeline_ = Pipeline([*inside, (CLASSIFIER, model.estimator)])
+        self.calibration_ = self._calibration(held_out, model, stage)
+        if isinstance(self.rule, TunedCut) and held_out:
+            calibrated = held_out._replace(score=self._calibrated(held_out.score))
+            self.threshold_ = best_threshold(calibrated, self.rule.metric)
+            self.chosen_["threshold"] = self.threshold_
+        for text in trials.warnings:
+            if text not in stage.warnings:
+                warnings.warn(text, Adjusted, stacklevel=3)
+        return model.rows
 
     @property
     def binned_(self) -> bool:
@@ -118,47 +107,50 @@ class Tuned(Wrapping):
 
     def _best_candidate(self, trials: Trials) -> Candidate:
         def merit(candidate: Candidate) -> float:
-            folds = zip(trials.folds, trials.held_out(candidate))
+            by_fold = zip(trials.folds, trials.held_out(candidate))
+            stage = trials.start.stage
             return float(
-                np.mean([self._merit(trials.place.stage, fold, own.answers) for fold, own in folds])
+                np.mean([self._merit(stage, fold, held.answers) for fold, held in by_fold])
             )
 
         def positions(settings: dict[str, Any]) -> dict[str, int]:
-            return {name: trials.values[name].index(value) for name, value in settings.items()}
+            return {path: trials.values[path].index(value) for path, value in settings.items()}
 
         evolved = {}
         if self.space:
-            evolved = positions(
-                evolve(self.space, lambda own: merit(positions(own)), self.random_state)
+            best = evolve(
+                self.space, lambda settings: merit(positions(settings)), self.random_state
             )
-        choices = {name: list(range(len(values))) for name, values in self.grid.items()}
+            evolved = positions(best)
+        if not self.grid:
+            return evolved
+        choices = {path: list(range(len(values))) for path, values in self.grid.items()}
         grid = ParameterGrid(choices)
         if self.search.kind == "random" and self.search.iterations < len(grid):
             grid = ParameterSampler(choices, self.search.iterations, random_state=self.random_state)
-        return max((evolved | candidate for candidate in grid), key=merit) if choices else evolved
+        return max((evolved | candidate for candidate in grid), key=merit)
 
     def _merit(self, stage: Stage, fold: Split, answers: Answers) -> float:
         metric, classes = self.search.metric, answers.predicted
-        if self.judged_at is not None:
-            classes = flagged(
-                answers.scores, threshold_for(self.judged_at, stage.y[fold.train], stage.n_classes)
-            )
-        value = metric.of(
-            _predictions(stage, fold.test, answers.scores, classes), answers.are_probabilities
-        )
+        if isinstance(self.rule, FixedCut) and metric.needs_cut:
+            threshold = self.rule.threshold(stage.y[fold.train], stage.n_classes)
+            classes = flagged(answers.scores, threshold)
+        predictions = _predictions(stage, fold.test, answers.scores, classes)
+        value = metric.of(predictions, answers.are_probabilities)
         if np.isnan(value) and not metric.is_counted:
-            lack = (
-                "the modules' sizes"
-                if metric.needs_sizes and Role.SIZE not in stage.roles
-                else "probabilities"
-            )
+            lacks_sizes = metric.needs_sizes and Role.SIZE not in stage.roles
+            lack = "the modules' sizes" if lacks_sizes else "probabilities"
             raise ValueError(f"by its definition, tuning for {metric.name} needs {lack}")
         return metric.sign * float(np.nan_to_num(value))
 
-    def _calibration(self, held_out: Predictions | None, y: np.ndarray) -> Calibration | None:
-        if held_out and self.calibrate in LEARNT:
+    def _calibration(
+        self, held_out: Predictions | None, model: Model, real: Stage
+    ) -> Calibration | None:
+        if not self.calibrate:
+            return None
+        if held_out and self.calibrate in LEARNT_CALIBRATIONS:
             return learnt(self.calibrate, held_out.score, held_out.label)
-        return Prior.of(self.pipeline_, y, len(self.classes_)) if self.calibrate else None
+        return Prior.of(model.estimator, model.rows.y, real.y, real.n_classes)
 
     def _calibrated(self, scores: np.ndarray) -> np.ndarray:
         return self.calibration_(scores) if self.calibration_ else scores
@@ -175,11 +167,35 @@ class Tuned(Wrapping):
         return decision_values(self.pipeline_, X, len(self.classes_))
 
     def predict(self, X: Any) -> np.ndarray:
-        if self.threshold_metric:
+        if isinstance(self.rule, TunedCut):
             numbers = flagged(self._scores(X), self.threshold_)
+        elif self.calibrate:
+            numbers = likeliest(self._scores(X))
         else:
-            numbers = likeliest(self._scores(X)) if self.calibrate else self.pipeline_.predict(X)
+            numbers = self.pipeline_.predict(X)
         return np.asarray(self.classes_[np.asarray(numbers).astype(int)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tune(Classify):
+    """The step whose estimator is `Tuned`. It holds the steps that run in the inner folds."""
+
+    inside: Steps
+
+    def fit(self, training: Training, start: Start) -> Model:
+        # The whole search is one step to whoever times it.
+        unwatched = start._replace(runner=replace(start.runner, announce=unheard))
+        model: Model = self.build().fit_in_run(self.inside, unwatched)
+        return model
+
+
+def _steps_in(pipeline: Any) -> Steps:
+    *parts, (_, classifier) = pipeline.steps
+    preparing: list[Prepare] = []
+    for slot, part in parts:
+        kind = Resample if hasattr(part, "fit_resample") else Transform
+        preparing.append(kind(StepId(slot), partial(clone, part, safe=False)))
+    return Steps(preparing, Classify(StepId(CLASSIFIER), partial(clone, classifier, safe=False)))
 
 
 def _predictions(
@@ -191,26 +207,13 @@ def _predictions(
 
 def _out_of_fold(trials: Trials, candidate: Candidate) -> Predictions:
     """Pooled, for one inner fold has too few positives to judge by."""
-    scores = np.concatenate([answers.uncalibrated for answers in trials.held_out(candidate)])
+    scores = np.concatenate([held.uncalibrated for held in trials.held_out(candidate)])
     rows = np.concatenate([fold.test for fold in trials.folds])
-    return _predictions(trials.place.stage, rows, scores, np.zeros(len(rows)))
+    return _predictions(trials.start.stage, rows, scores, np.zeros(len(rows)))
 
 
-def _own_name(path: str) -> str:
-    """A parameter's name without the step and the wrapper that lead to it."""
-    name = path.partition("__")[2]
-    wrapper, _, rest = name.partition("__")
-    return rest if wrapper in ("sampler", "selector", "transformer", "estimator") else name
-
-
-def fit_with_roles(pipeline: Any, X: Any, y: np.ndarray, roles: dict[Role, np.ndarray]) -> Any:
-    """The last step gets the roles if it takes them, and no step before it changes the rows."""
-    last = pipeline[-1]
-    takes_them = has_fit_parameter(getattr(last, "estimator", last), "roles")
-    resamples = "balancer" in pipeline.named_steps
-    # Only after the balancer is it known whether a class is lacking.
-    pipeline.set_params(classifier=Renumbered(last))
-    pipeline.fit(X, y, **{"classifier__roles": roles} if takes_them and not resamples else {})
-    if not skips_a_class(pipeline[-1].classes_):
-        pipeline.set_params(classifier=pipeline[-1].estimator_)
-    return pipeline
+def _short_name(path: str) -> str:
+    """As in `balancer.k_neighbors`, without the wrapper that leads to the parameter."""
+    slot, _, name = path.partition("__")
+    wrapper, _, inner = name.partition("__")
+    return f"{slot}.{inner if wrapper in WRAPPED else name}"

@@ -15,7 +15,7 @@ from skewbench.tasks.classifiers.trees import ranking
 from skewbench.tasks.pipeline import computer as walking
 from skewbench.tasks.pipeline import outcomes
 from skewbench.tasks.pipeline.plan import Cell
-from skewbench.tasks.steps.cache import StepKey, StepName
+from skewbench.tasks.steps.cache import StepId, StepKey
 from support.tables import computed, modules, run
 
 
@@ -57,7 +57,7 @@ def test_earlier_training_sets_are_forgotten():
 
 
 def test_a_steps_number_is_the_same_in_another_interpreter():
-    key = StepKey("in-fold", 1, 2, (StepName("balancer", "smote"),))
+    key = StepKey("in-fold", 1, 2, (StepId("balancer", "smote"),))
     program = f"from skewbench.tasks.steps.cache import *; print({key!r}.number())"
     assert (
         int(subprocess.check_output([sys.executable, "-c", program]))
