@@ -12,12 +12,8 @@ from functools import cache
 
 from skewbench.storage.cache import cache_folder
 
-FREE_TEXT = (
-    "error",
-    "warnings",
-    "tuned",
-    "traceback",
-)  # the columns that may quote a path or a host
+# The columns that may quote a path or a host.
+FREE_TEXT = ("error", "warnings", "tuned", "traceback")
 _START = r"(?:/|[A-Za-z]:[\\/]|\\\\)"
 _QUOTED_FOLDERS = re.compile(rf"""(?<=['"]){_START}[^'"\n]*[\\/]""")
 _NAME = r"""[^\s'"\\/]+"""
@@ -42,8 +38,8 @@ def anonymous(text: str, host: str) -> str:
 
 
 def without_hosts(text: str, labels: Mapping[str, str]) -> str:
-    for name, own in labels.items():
-        text = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", own, text)
+    for name, stand_in in labels.items():
+        text = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", stand_in, text)
     return text
 
 

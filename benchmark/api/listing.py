@@ -7,9 +7,11 @@ import pandas as pd
 
 from skewbench.analysis.significance.catalogue import TESTS
 from skewbench.analysis.tables import titled
+from skewbench.api.docstrings import documenting
 from skewbench.experiment.entries import AXES
 from skewbench.experiment.toml_file import STUDIES, studies
 from skewbench.storage.datasets.collections.catalogue import COLLECTIONS, members
+from skewbench.storage.datasets.read_keys import FOR_INSPECTING, FOR_RUNS_ONLY
 from skewbench.storage.errors import InputError, unknown
 from skewbench.tasks.metrics.many_classes import CLASS_METRICS
 from skewbench.tasks.metrics.two_classes import METRICS
@@ -22,8 +24,8 @@ def methods(kind: str | None = None) -> pd.DataFrame:
     Parameters
     ----------
     kind : str, optional
-        Only the balancers, selectors, classifiers, preprocessors, transfers, metrics, schemes, tests or
-        studies.
+        Only the balancers, selectors, classifiers, preprocessors, transfers, metrics, schemes,
+        tests or studies.
     """
     tables: dict[str, dict[str, Any]] = {
         **AXES,
@@ -32,18 +34,11 @@ def methods(kind: str | None = None) -> pd.DataFrame:
         "test": TESTS,
     }
     rows = [
-        (axis, name, _about(axis, name, one))
+        (axis, name, _about(axis, name, entry))
         for axis, table in tables.items()
-        for name, one in table.items()
+        for name, entry in table.items()
     ]
-    rows += [
-        (
-            "study",
-            name,
-            (STUDIES / f"{name}.toml").read_text("utf-8").partition("\n")[0].strip("# ."),
-        )
-        for name in studies()
-    ]
+    rows += [("study", name, _about_study(name)) for name in studies()]
     table = pd.DataFrame(rows, columns=["kind", "name", "about"])
     if kind is not None:
         singular = {"studies": "study"}.get(kind, kind.removesuffix("s"))
@@ -54,13 +49,21 @@ def methods(kind: str | None = None) -> pd.DataFrame:
 
 
 def _about(axis: str, name: str, entry: Any) -> str:
-    is_for_two = (
-        name not in CLASS_METRICS if axis == "metric" else getattr(entry, "two_classes_only", None)
-    )
-    marks = ["lower is better"] * getattr(entry, "lower_is_better", False) + ["two classes"] * bool(
-        is_for_two
-    )
-    return str(entry.about) + f" ({'; '.join(marks)})" * bool(marks)
+    if axis == "metric":
+        is_for_two_classes = name not in CLASS_METRICS
+    else:
+        is_for_two_classes = getattr(entry, "two_classes_only", False)
+    marks = []
+    if getattr(entry, "lower_is_better", False):
+        marks.append("lower is better")
+    if is_for_two_classes:
+        marks.append("two classes")
+    return f"{entry.about} ({'; '.join(marks)})" if marks else str(entry.about)
+
+
+def _about_study(name: str) -> str:
+    first_line = (STUDIES / f"{name}.toml").read_text("utf-8").partition("\n")[0]
+    return first_line.strip("# .")
 
 
 def collections(name: str | None = None) -> pd.DataFrame:
@@ -72,28 +75,19 @@ def collections(name: str | None = None) -> pd.DataFrame:
         List the members of this one instead.
     """
     if name is not None:
-        rows = [(one.name, str(one.on_disk() or "not downloaded")) for one in members(name)]
-        return titled(
-            pd.DataFrame(rows, columns=["dataset", "file"]),
-            name,
-            [COLLECTIONS[name.partition(":")[0]].credit],
-        )
-    return titled(
-        pd.DataFrame(
-            [
-                (
-                    name,
-                    len(members(name)),
-                    sum(bool(one.on_disk()) for one in members(name)),
-                    own.about,
-                    own.credit,
-                )
-                for name, own in COLLECTIONS.items()
-            ],
-            columns=["collection", "datasets", "on_disk", "about", "credit"],
-        ),
-        "Collections",
-    )
+        return _members_of(name)
+    rows = []
+    for key, collection in COLLECTIONS.items():
+        on_disk = [bool(member.on_disk()) for member in members(key)]
+        rows.append((key, len(on_disk), sum(on_disk), collection.about, collection.credit))
+    table = pd.DataFrame(rows, columns=["collection", "datasets", "on_disk", "about", "credit"])
+    return titled(table, "Collections")
+
+
+def _members_of(name: str) -> pd.DataFrame:
+    rows = [(member.name, str(member.on_disk() or "not downloaded")) for member in members(name)]
+    credit = COLLECTIONS[name.partition(":")[0]].credit
+    return titled(pd.DataFrame(rows, columns=["dataset", "file"]), name, [credit])
 
 
 def fetch(*names: str) -> list[Path]:
@@ -110,6 +104,7 @@ def fetch(*names: str) -> list[Path]:
     return [download.fetch(member) for member in wanted]
 
 
+@documenting(*FOR_INSPECTING)
 def inspect(datasets: Any, **options: Any) -> pd.DataFrame:
     """Size, imbalance and flaws of data sets.
 
@@ -118,11 +113,7 @@ def inspect(datasets: Any, **options: Any) -> pd.DataFrame:
     datasets : str, path, DataFrame, dict or list
         As for `Experiment`.
     **options
-        `target` and `positive` name the column to predict and its classes of interest. `ignore`, `keep` and
-        `categorical` take columns. `size`, `group`, `time` and `project_column` name the columns with those
-        roles. `duplicates` is "apart", "keep", "drop" or "group". `no_header`, `missing`, `decimal`,
-        `time_format`, `encoding` and `sheet` are for files that do not tell. `fold_column` and `test_data`
-        give folds, and `imbalance` and `label_noise` alter the training rows of a run.
+        The read options, which follow.
     """
     from skewbench.coordinator.progress import describe
     from skewbench.experiment.specification import Specification
@@ -130,16 +121,20 @@ def inspect(datasets: Any, **options: Any) -> pd.DataFrame:
     from skewbench.storage.datasets.inference.leaks import suspects
     from skewbench.storage.datasets.loading import load
 
+    for declared in FOR_RUNS_ONLY:
+        if options.get(declared.key) is not None:
+            raise InputError(f"`{declared.key}` takes effect only in a run. Leave it out.")
     loaded = load(Specification(datasets, **options).sources())
     table = pd.DataFrame(map(inspection.inspect, loaded)).astype({"positives": "Int64"})
-    notes = [describe(one, previous) for previous, one in zip([None, *loaded], loaded)]
+    notes = [describe(dataset, previous) for previous, dataset in zip([None, *loaded], loaded)]
     if table["duplicates"].any() or table["conflicts"].any():
         notes.append(
-            "Duplicates repeat an earlier row. Conflicts have equal features, and labels that disagree."
+            "Duplicates repeat an earlier row. "
+            "Conflicts have equal features, and labels that disagree."
         )
     notes += [
-        f'{one.name}: "{suspect.feature}" may give away the target: {suspect.evidence}.'
-        for one in loaded
-        for suspect in suspects(one)
+        f'{dataset.name}: "{suspect.feature}" may give away the target: {suspect.evidence}.'
+        for dataset in loaded
+        for suspect in suspects(dataset)
     ]
     return titled(table, "Data sets", notes)

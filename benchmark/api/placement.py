@@ -17,14 +17,14 @@ class Placement:
     def __init__(
         self, workers: int | None, scheduler: Any, client: Any, cluster: str | None
     ) -> None:
-        if sum(place is not None for place in (workers, scheduler, client, cluster)) > 1:
+        if sum(choice is not None for choice in (workers, scheduler, client, cluster)) > 1:
             raise InputError("Give only one of workers, scheduler, client and cluster.")
         if workers is not None and workers < 0:
             raise InputError(f"workers must be 0 or more, not {workers}.")
         self.workers, self.cluster = workers, cluster
-        self.remote = client or (
-            os.fspath(scheduler) if isinstance(scheduler, os.PathLike) else scheduler
-        )
+        if isinstance(scheduler, os.PathLike):
+            scheduler = os.fspath(scheduler)
+        self.remote = client or scheduler
         self.held = ExitStack()
         self.opened: Pool | None = None
 
@@ -62,9 +62,8 @@ class Placement:
         if (queue := experiment.cluster).kind and self.workers is None:
             from skewbench.cluster.jobqueue import queue_cluster
 
-            return queue_cluster(
-                queue.kind, queue.min_jobs, queue.max_jobs, queue.model_extra or {}
-            )
+            job_keys = queue.model_extra or {}
+            return queue_cluster(queue.kind, queue.min_jobs, queue.max_jobs, job_keys)
         from skewbench.cluster.local import local_cluster
 
         return local_cluster(self.launcher, self.workers)

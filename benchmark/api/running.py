@@ -38,8 +38,9 @@ class RunOptions:
 
     @classmethod
     def split(cls, keys: dict[str, Any]) -> tuple["RunOptions", dict[str, Any]]:
-        own = {field.name: keys[field.name] for field in fields(cls) if field.name in keys}
-        return cls(**own), {key: value for key, value in keys.items() if key not in own}
+        options = {field.name: keys[field.name] for field in fields(cls) if field.name in keys}
+        others = {key: value for key, value in keys.items() if key not in options}
+        return cls(**options), others
 
 
 def as_experiment(experiment: "Experiment | Location | None", keys: dict[str, Any]) -> "Experiment":
@@ -87,12 +88,13 @@ class Runner:
 
         options = self.options
         progress = Progress(quiet=options.quiet, live=options.workers != 0, verbose=options.verbose)
-        recomputed = (
-            [options.recompute] if isinstance(options.recompute, str) else options.recompute
-        )
-        for store, matrices in by_store.items() if recomputed else ():
-            names = named_methods(recomputed, [matrix.checked() for matrix in matrices])
-            ask_to_recompute(names, matrices, Store(store), progress, options.replace)
+        recomputed = options.recompute
+        if isinstance(recomputed, str):
+            recomputed = [recomputed]
+        if recomputed:
+            for store, matrices in by_store.items():
+                names = named_methods(recomputed, [matrix.checked() for matrix in matrices])
+                ask_to_recompute(names, matrices, Store(store), progress, options.replace)
         try:
             return [
                 self._in_turn(matrices, store, progress) for store, matrices in by_store.items()
@@ -109,7 +111,8 @@ class Runner:
         from skewbench.coordinator.coordinate import coordinate
         from skewbench.storage.results.store import Store
 
-        open_pool, results = partial(self.placement.pool, matrices[0].experiment), []
+        open_pool = partial(self.placement.pool, matrices[0].experiment)
+        results = []
         for turn, matrix in enumerate(matrices):
             coordinate(matrices[turn:], Store(store), open_pool, progress, self.options.replace)
             results.append(Results(store, matrix))
@@ -119,9 +122,8 @@ class Runner:
 
 @contextmanager
 def runner(options: RunOptions) -> Iterator[Runner]:
-    with Placement(
-        options.workers, options.scheduler, options.client, options.cluster
-    ) as placement:
+    placement = Placement(options.workers, options.scheduler, options.client, options.cluster)
+    with placement:
         yield Runner(options, placement)
 
 
@@ -148,7 +150,8 @@ def run(
     store : path or URL, optional
         Where the results go. By default `stores/` and the experiment's name.
     workers : int, optional
-        Local worker processes, by default one per core. 0 computes in this process, for debugging.
+        Local worker processes, by default one per core. 0 computes in this process, for
+        debugging.
     scheduler : str or path, optional
         The address or scheduler file of a running Dask cluster.
     client : distributed.Client, optional
@@ -164,10 +167,10 @@ def run(
     verbose : bool
         List every feature of each data set.
     **keys
-        Any parameter of `Experiment`, such as `datasets`, `balancers` or `folds`. They override its own.
+        Any parameter of `Experiment`, such as `datasets`, `balancers` or `folds`. They override
+        its own.
     """
-    with runner(
-        RunOptions(workers, scheduler, client, cluster, replace, recompute, quiet, verbose)
-    ) as active:
+    options = RunOptions(workers, scheduler, client, cluster, replace, recompute, quiet, verbose)
+    with runner(options) as active:
         resolved = as_experiment(experiment, keys)
         return active.run([resolved], store or default_store(resolved))[0]

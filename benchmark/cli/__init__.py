@@ -18,20 +18,19 @@ plain_app = partial(
 
 app = plain_app(
     help=(
-        "Benchmark balancers, selectors and classifiers on imbalanced data. Start with: skewbench run "
-        "quickstart"
+        "Benchmark balancers, selectors and classifiers on imbalanced data. "
+        "Start with: skewbench run quickstart"
     ),
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 data_app = plain_app(help="List, inspect and download data sets.")
 
-app.command("run", help="Compute the cells that the store lacks, and print a summary.")(
-    execute.experiment_command
-)
-app.command("audit", help="Run both protocols and measure what balancing first inflates.")(
-    execute.experiment_command
-)
+for name, about in (
+    ("run", "Compute the cells that the store lacks, and print a summary."),
+    ("audit", "Run both protocols and measure what balancing first inflates."),
+):
+    app.command(name, help=about)(execute.experiment_command)
 for command in (
     analyse.recommend,
     execute.predict,
@@ -73,9 +72,8 @@ def main() -> None:
         signal.signal(stop, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    logging.disable(
-        logging.ERROR
-    )  # our notes come with the tables, and Dask's troubles in our own words
+    # Our notes come with the tables, and Dask's troubles in our own words.
+    logging.disable(logging.ERROR)
     gc.set_threshold(50_000)  # imports make many objects and no garbage
     try:
         app()

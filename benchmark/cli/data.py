@@ -7,15 +7,16 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 import skewbench
-from skewbench.cli import options as o
-from skewbench.cli.options import FormatName, show
+from skewbench.cli.flags import flags_for, set_by_user, with_flags
+from skewbench.cli.printing import Format, FormatName, show
 from skewbench.report.outputs import write_new
 from skewbench.report.text import tell
+from skewbench.storage.datasets.read_keys import FOR_INSPECTING
 
 
 def list_names(
     kind: Annotated[str | None, Argument(help="Only this kind, such as balancers.")] = None,
-    format: o.Format = FormatName.table,
+    format: Format = FormatName.table,
 ) -> None:
     """The built-in balancers, selectors, classifiers, metrics, tests and studies."""
     show(skewbench.methods(kind), format)
@@ -35,35 +36,22 @@ def init(
 
 def list_collections(
     collection: Annotated[str | None, Argument(help="List this one's data sets.")] = None,
-    format: o.Format = FormatName.table,
+    format: Format = FormatName.table,
 ) -> None:
     """The public collections, with their credits."""
     show(skewbench.collections(collection), format)
 
 
+@with_flags(*flags_for(FOR_INSPECTING).values())
 def inspect(
     context: Context,
     datasets: Annotated[
         list[str], Argument(metavar="DATA...", help="Files, globs or collections.")
     ],
-    format: o.Format = FormatName.table,
-    target: o.Target = None,
-    positive: o.Positive = None,
-    ignore: o.Ignore = None,
-    keep: o.Keep = None,
-    categorical: o.Categorical = None,
-    size: o.Size = None,
-    time: o.Time = None,
-    time_format: o.TimeFormat = None,
-    duplicates: o.Duplicates = None,
-    no_header: o.NoHeader = None,
-    missing: o.Missing = None,
-    decimal: o.Decimal = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
+    format: Format = FormatName.table,
 ) -> None:
     """Size, imbalance, gaps, duplicates and suspicious columns."""
-    show(skewbench.inspect(**o.given(context.params, "format")), format)
+    show(skewbench.inspect(**set_by_user(context, "format")), format)
 
 
 def fetch(collections: Annotated[list[str], Argument(metavar="COLLECTION[:NAME]...")]) -> None:

@@ -1,13 +1,12 @@
 """The commands that compute."""
 
 import glob
-import inspect
 import logging
 import os
 import shlex
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,161 +14,46 @@ from typing import Annotated, Any
 from typer import Argument, Context, Exit, Option
 
 import skewbench
-from skewbench.cli import options as o
-from skewbench.cli.options import FormatName, show
+from skewbench.cli.flags import flag, set_by_user, with_flags
+from skewbench.cli.printing import Format, FormatName, show
+from skewbench.cli.run_flags import (
+    BY_KEY,
+    DRY_RUN,
+    RECOMPUTE,
+    REPLACE,
+    SCHEDULER,
+    STORE,
+    VERBOSE,
+    WHAT_TO_RUN,
+    WHERE_TO_RUN,
+    WORKERS,
+)
+from skewbench.cli.scope import Metrics
 from skewbench.report.outputs import check_output
 from skewbench.report.text import tell
 from skewbench.storage.errors import RunError
-from skewbench.tasks.balancers import BALANCERS
-from skewbench.tasks.classifiers import CLASSIFIERS
-from skewbench.tasks.preprocessing import PREPROCESSORS
-from skewbench.tasks.selectors import SELECTORS
-from skewbench.tasks.transfers import TRANSFERS
+
+ExperimentFile = Annotated[
+    str | None, Argument(help="A .toml file or a built-in study. Flags override it.")
+]
 
 
-def _names(flag: str, table: Any) -> Any:
-    return Option(flag, metavar="NAME", help=f"{', '.join(table)}, or module:Class.")
-
-
-Store = Annotated[
-    str | None,
-    Option(metavar="DIR", help="A folder or URL. Default: stores/ and the experiment's name."),
-]
-Data = Annotated[
-    list[str] | None, Option("--data", metavar="DATA", help="A file, a glob, or COLLECTION[:NAME].")
-]
-Folds = Annotated[int | None, Option(help="Default: 10.")]
-Repeats = Annotated[int | None, Option(help="Default: 1, and 100 for the bootstrap.")]
-Seed = Annotated[int | None, Option(help="Default: 0.")]
-Engine = Annotated[str | None, Option(help="For trees: compiled (the default) or sklearn.")]
-Workers = Annotated[
-    int | None,
-    Option(help="Local processes. Default: one per core. 0 computes in this one, for debugging."),
-]
-Scheduler = Annotated[
-    str | None,
-    Option(
-        "--scheduler",
-        "--scheduler-file",
-        metavar="ADDRESS",
-        help="A Dask scheduler's address or file.",
-    ),
-]
-Replace = Annotated[
-    bool, Option("--replace", help="Recompute cells whose data or method has changed.")
-]
-Recompute = Annotated[
-    list[str] | None,
-    Option(metavar="METHOD", help="Recompute this method's cells, changed or not."),
-]
-Out = Annotated[Path | None, Option(help="The HTML report. Default: report.html in the store.")]
-
-
+@with_flags(STORE, *WHAT_TO_RUN, *WHERE_TO_RUN, DRY_RUN, REPLACE, RECOMPUTE, VERBOSE)
 def experiment_command(
     context: Context,
-    experiment: Annotated[
-        str | None, Argument(help="A .toml file or a built-in study. Flags override it.")
-    ] = None,
-    store: Store = None,
-    datasets: Data = None,
-    balancers: Annotated[list[str] | None, _names("--balancer", BALANCERS | TRANSFERS)] = None,
-    selectors: Annotated[list[str] | None, _names("--selector", SELECTORS)] = None,
-    classifiers: Annotated[list[str] | None, _names("--classifier", CLASSIFIERS)] = None,
-    preprocess: Annotated[list[str] | None, _names("--preprocess", PREPROCESSORS)] = None,
-    gaps: Annotated[
-        str | None, Option(help="Missing values: visible (the default) or only filled.")
-    ] = None,
-    order: Annotated[
-        str | None, Option(help="balance-select (the default) or select-balance.")
-    ] = None,
-    scheme: Annotated[
-        str | None,
-        Option(
-            help="kfold, holdout, grouped, bootstrap, 5x2, given, time, cross-version or cross-project."
-        ),
-    ] = None,
-    folds: Folds = None,
-    repeats: Repeats = None,
-    test_size: Annotated[
-        float | None,
-        Option(help="The share that a holdout tests (0.3), or one split in time order."),
-    ] = None,
-    gap: Annotated[
-        str | None,
-        Option(metavar="SPAN", help="In time order, how long a label takes to arrive, as in 60d."),
-    ] = None,
-    window: Annotated[
-        str | None,
-        Option(metavar="SPAN", help="In time order, how far back training goes, as in 1y."),
-    ] = None,
-    group: Annotated[
-        str | None, Option(metavar="COLUMN", help="Rows that share its value stay in one fold.")
-    ] = None,
-    fold_column: Annotated[
-        str | None,
-        Option(metavar="COLUMN", help="Given folds: each row's fold, or train and test."),
-    ] = None,
-    test_data: Annotated[
-        str | None, Option(metavar="FILE", help="Given test rows, for the training rows in --data.")
-    ] = None,
-    imbalance: Annotated[
-        list[float] | None,
-        Option(metavar="N", help="Thin the training minority to 1 : N. Repeat for a series."),
-    ] = None,
-    label_noise: Annotated[
-        list[float] | None,
-        Option(metavar="SHARE", help="Flip this share of the training labels. Likewise."),
-    ] = None,
-    seed: Seed = None,
-    protocol: o.Protocol = None,
-    engine: Engine = None,
-    cost_ratio: o.CostRatio = None,
-    importance: Annotated[
-        bool | None, Option("--importance", help="Store each cell's permutation importances.")
-    ] = None,
-    target: o.Target = None,
-    positive: o.Positive = None,
-    ignore: o.Ignore = None,
-    keep: o.Keep = None,
-    categorical: o.Categorical = None,
-    size: o.Size = None,
-    time: o.Time = None,
-    time_format: o.TimeFormat = None,
-    project_column: Annotated[
-        str | None,
-        Option(metavar="COLUMN", help="Each row's project. Default: a column named project."),
-    ] = None,
-    duplicates: o.Duplicates = None,
-    no_header: o.NoHeader = None,
-    missing: o.Missing = None,
-    decimal: o.Decimal = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    cluster: Annotated[
-        str | None, Option(help="slurm, pbs, sge or lsf, as set up under [cluster] in the file.")
-    ] = None,
-    timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="The most that one step of a cell may take.")
-    ] = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Check everything and print the matrix's size.")
-    ] = False,
-    replace: Replace = False,
-    recompute: Recompute = None,
-    verbose: Annotated[bool, Option("--verbose", help="List every feature.")] = False,
-    metric: o.Metrics = None,
+    experiment: ExperimentFile = None,
+    *,
+    metric: Metrics = None,
     out: Annotated[Path | None, Option(help="Also write an HTML report to this file.")] = None,
-    format: o.Format = FormatName.table,
+    format: Format = FormatName.table,
 ) -> None:
-    keys = _from_here(o.given(context.params, "dry_run", "metric", "out", "format"), experiment)
+    keys = _from_here(set_by_user(context, "dry_run", "metric", "out", "format"), experiment)
     if out is not None:
-        check_output(out, "html", store)
-    if workers == 0:
+        check_output(out, "html", keys.get("store"))
+    if keys.get("workers") == 0:
         logging.disable(logging.NOTSET)  # a method's own logs are wanted, and there is no Dask
         logging.getLogger("skewbench").disabled = True
-    if dry_run:
+    if context.params["dry_run"]:
         show(_size(keys | {"metrics": metric} if metric else keys), format)
     elif context.info_name == "audit":
         with _resumable():
@@ -180,20 +64,7 @@ def experiment_command(
         _summarise(results, metric, out, format)
 
 
-def _with_flags_of_run(command: Callable[..., None]) -> Callable[..., None]:
-    own = dict(inspect.signature(command).parameters)
-    shared = inspect.signature(experiment_command).parameters
-    flags = [one for name, one in shared.items() if name not in (*own, "dry_run", "format")]
-    named = [
-        one.replace(kind=one.KEYWORD_ONLY)
-        for one in [*own.values(), *flags]
-        if one.kind != one.VAR_KEYWORD
-    ]
-    command.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]
-    return command
-
-
-@_with_flags_of_run
+@with_flags(STORE, *WHAT_TO_RUN, *WHERE_TO_RUN, REPLACE, RECOMPUTE, VERBOSE)
 def predict(
     context: Context,
     new: Annotated[Path, Option(metavar="FILE", help="The rows to score. They need no target.")],
@@ -207,32 +78,34 @@ def predict(
     metric: Annotated[
         str | None, Option(help="What the recommended one is best in. Default: auc.")
     ] = None,
-    **flags: Any,
+    experiment: ExperimentFile = None,
 ) -> None:
     """Fit the recommended or named pipeline, and score a new file."""
     with _resumable():
-        skewbench.predict(**_from_here(o.given(context.params), flags["experiment"]))
+        skewbench.predict(**_from_here(set_by_user(context), experiment))
     tell(f"Wrote {out}.")
 
 
+@with_flags(
+    STORE,
+    flag("out", Path, "The HTML report. Default: report.html in the store."),
+    *(BY_KEY[key] for key in ("datasets", "repeats", "seed", "engine")),
+    WORKERS,
+    SCHEDULER,
+    REPLACE,
+    RECOMPUTE,
+)
 def reproduce(
     context: Context,
     study: Annotated[str, Argument(help="cir, selection, rebalancing or just-in-time.")],
-    store: Store = None,
-    out: Out = None,
-    datasets: Data = None,
-    repeats: Repeats = None,
-    seed: Seed = None,
-    engine: Engine = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    replace: Replace = False,
-    recompute: Recompute = None,
-    format: o.Format = FormatName.table,
+    *,
+    format: Format = FormatName.table,
 ) -> None:
-    """Run a packaged study, and print its findings: for cir and selection, beside the published ones."""
+    """Run a packaged study, and print its findings: for cir and selection, beside the published
+    ones."""
     with _resumable():
-        _finish(skewbench.reproduce(**_from_here(o.given(context.params, "format"), study)), format)
+        keys = _from_here(set_by_user(context, "format"), study)
+        _finish(skewbench.reproduce(**keys), format)
 
 
 def _from_here(keys: dict[str, Any], file: str | None) -> dict[str, Any]:
@@ -240,15 +113,16 @@ def _from_here(keys: dict[str, Any], file: str | None) -> dict[str, Any]:
     if file and "test_data" in keys:
         keys["test_data"] = os.path.abspath(os.path.expanduser(keys["test_data"]))
     if file and "datasets" in keys:
-        from skewbench.storage.datasets.collections.catalogue import COLLECTIONS
-
-        keys["datasets"] = [
-            os.path.abspath(one)
-            if one not in COLLECTIONS and (os.path.exists(one) or glob.glob(one, recursive=True))
-            else one
-            for one in keys["datasets"]
-        ]
+        keys["datasets"] = [_absolute_if_files(data) for data in keys["datasets"]]
     return keys
+
+
+def _absolute_if_files(data: str) -> str:
+    from skewbench.storage.datasets.collections.catalogue import COLLECTIONS
+
+    if data not in COLLECTIONS and (os.path.exists(data) or glob.glob(data, recursive=True)):
+        return os.path.abspath(data)
+    return data
 
 
 def _size(keys: dict[str, Any]) -> Any:
@@ -256,9 +130,10 @@ def _size(keys: dict[str, Any]) -> Any:
     from skewbench.coordinator.progress import Progress
     from skewbench.matrix.matrix import Matrix
 
-    own = RunOptions.split(keys)[1]
-    own.pop("store", None)
-    matrix = Matrix(as_experiment(own.pop("experiment", None), own)).checked()
+    _, overrides = RunOptions.split(keys)
+    overrides.pop("store", None)
+    file = overrides.pop("experiment", None)
+    matrix = Matrix(as_experiment(file, overrides)).checked()
     Progress(verbose=True).describe(matrix)
     table = matrix.size()
     table.attrs["scoreless"] = True
@@ -288,7 +163,8 @@ def _how_to_resume(stop: BaseException) -> str:
             for previous, word in zip(["", *words], words)
             if "--recompute" not in (previous, word.partition("=")[0])
         ]
-    return f"Finished cells are in the store. To resume, run {command}:\n  skewbench {shlex.join(words)}"
+    typed = f"skewbench {shlex.join(words)}"
+    return f"Finished cells are in the store. To resume, run {command}:\n  {typed}"
 
 
 def _finish(findings: Any, format: str) -> None:
@@ -314,11 +190,13 @@ def _summarise(results: Any, metrics: list[str] | None, out: Path | None, format
     store = shlex.quote(results.store.location)
     if results.store.within(None).manifest().matrices != (results.store.extent,):
         tell(
-            f"{store} also holds other runs' cells. The commands below take them all, or a part by --where."
+            f"{store} also holds other runs' cells. "
+            "The commands below take them all, or a part by --where."
         )
     tell(f"Next: skewbench recommend {store}, skewbench stats {store}, or skewbench report {store}")
     answered = Advice(view, 0.05).answer()
-    for paragraph in [*answered.sentences, " ".join(answered.notes)] if answered.sentences else ():
-        tell(f"\n{wrapped(paragraph)}".rstrip())
+    if answered.sentences:
+        for paragraph in [*answered.sentences, " ".join(answered.notes)]:
+            tell(f"\n{wrapped(paragraph)}".rstrip())
     if "failures" in results.outcome.tables:
         raise Exit(1)

@@ -6,42 +6,38 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
+from skewbench.experiment import conflicts
 from skewbench.experiment.entries import Entry, method_entries, source_entries
+from skewbench.experiment.keys import ExperimentKeys
 from skewbench.experiment.toml_file import explained, find_experiment, read_toml
 from skewbench.experiment.validation import Validation, overridden_validation
-from skewbench.storage.datasets.source import Names, ReadOptions, Source
-from skewbench.storage.errors import InputError, listed
+from skewbench.storage.datasets.source import ReadOptions, Source
+from skewbench.storage.errors import InputError
+from skewbench.storage.options import AtLeastOne, AtLeastTwo, Bounds, Option
 from skewbench.tasks.balancers import BALANCERS, SHARE, THRESHOLD_MOVING
 from skewbench.tasks.metrics.two_classes import EXPECTED_COST
 from skewbench.tasks.pipeline.plan import BALANCE_FIRST
-from skewbench.tasks.schemes import SCHEMES
 
-Entries = list[Any]  # of Entry, which holds arbitrary estimators
-AtLeastOne = Annotated[int, Field(ge=1)]
-AtLeastTwo = Annotated[int, Field(ge=2)]
+# For an experiment that names no balancer, selector or classifier.
+USUAL_BALANCERS = ("none", "threshold-moving", "smote", "rus")
 
 
-class _Section(BaseModel):
+class Tuning(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-
-class Tuning(_Section):
     search: Literal["grid", "random"] = "grid"
     iterations: AtLeastOne = 10
     folds: AtLeastTwo = 3
     metric: str | Callable[..., float] = "auc"
-    threshold_metric: str | Callable[..., float] | None = (
-        None  # MCC, or the expected cost if there is one
-    )
+    # By default MCC, or the expected cost if there is one.
+    threshold_metric: str | Callable[..., float] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if (
-            self.search == "grid"
-            and self.iterations != type(self).model_fields["iterations"].default
-        ):
+        usual_iterations = type(self).model_fields["iterations"].default
+        if self.search == "grid" and self.iterations != usual_iterations:
             raise InputError(
                 'A grid tries every combination. `iterations` is for search = "random".',
                 "iterations",
@@ -54,47 +50,40 @@ class Queue(BaseModel):
 
     model_config = ConfigDict(extra="allow", frozen=True)
     kind: Literal["slurm", "pbs", "sge", "lsf"] | None = None
-    min_jobs: Annotated[int, Field(ge=0)] = 0
+    min_jobs: Annotated[int, Bounds(ge=0)] = 0
     max_jobs: AtLeastOne = 4
 
 
-class Specification(ReadOptions):
+def _keys_of(section: type[BaseModel]) -> str:
+    return ", ".join(f"`{key}`" for key in section.model_fields)
+
+
+class Specification(ExperimentKeys, ReadOptions):
     """Takes the keys of an experiment file, and `scheme`, `folds` or `repeats` as short forms."""
 
-    name: str = "experiment"
-    datasets: Annotated[list[Source], Field(min_length=1)]
-    balancers: Annotated[Entries, Field(min_length=1, validate_default=True)] = ["none"]
-    selectors: Annotated[Entries, Field(min_length=1, validate_default=True)] = ["none"]
-    classifiers: Annotated[Entries, Field(min_length=1, validate_default=True)] = [
-        "naive-bayes",
-        "logistic-regression",
-        "random-forest",
-    ]
-    preprocess: Entries = []
-    gaps: Literal["visible", "filled"] = "visible"
-    order: Literal["balance-select", "select-balance"] = "balance-select"
-    protocol: Literal["in-fold", "balance-first"] = "in-fold"
-    engine: Literal["compiled", "sklearn"] = "compiled"
-    seed: Annotated[int, Field(gt=-(2**63), lt=2**63)] = 0
-    shuffle_labels: bool = False
-    shuffle_times: bool = False
-    metrics: Names = []  # of the tables that `run` prints
-    timeout: Annotated[float, Field(gt=0)] | None = None
-    cost_ratio: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
-    importance: bool = False
-    validation: Validation = Validation()
-    tuning: Tuning = Tuning()
-    cluster: Queue = Queue()
-    file: Path | None = None  # relative paths start from its folder
+    model_config = ConfigDict(validate_default=True)  # so that default names become entries
+
+    # What `ExperimentKeys` cannot declare without pydantic, and what only `load` sets.
+    datasets: Annotated[list[Source], Bounds(min_length=1)]
+    validation: Annotated[Validation, Option(f"{_keys_of(Validation)}, together.")] = Validation()
+    tuning: Annotated[Tuning, Option(f"{_keys_of(Tuning)}, for methods that are tuned.")] = Tuning()
+    cluster: Annotated[
+        Queue, Option(f"{_keys_of(Queue)}, and dask-jobqueue's keys for one batch job.")
+    ] = Queue()
+    file: Annotated[
+        Path | None,
+        Option("The file that it was loaded from. Relative paths start from its folder."),
+    ] = None
 
     def __init__(self, datasets: Any = None, **keys: Any) -> None:
         keys = _in_sections(keys | {"datasets": datasets})
-        if "datasets" not in keys and not keys.keys() - type(self).model_fields.keys():
+        unknown_keys = keys.keys() - type(self).model_fields.keys()
+        if "datasets" not in keys and not unknown_keys:
             raise InputError(
                 f"{keys.get('file') or 'The experiment'} names no data: give `datasets`, or --data."
             )
         if not keys.keys() & {"balancers", "selectors", "classifiers"}:
-            keys["balancers"] = ["none", THRESHOLD_MOVING, "smote", "rus"]
+            keys["balancers"] = list(USUAL_BALANCERS)
         try:
             super().__init__(**keys)
         except ValidationError as error:
@@ -112,7 +101,8 @@ class Specification(ReadOptions):
             Parameters of `Experiment` that take the place of the file's.
         """
         file = find_experiment(source)
-        return cls(**_overridden({"name": file.stem} | read_toml(file) | {"file": file}, overrides))
+        keys = {"name": file.stem} | read_toml(file) | {"file": file}
+        return cls(**_overridden(keys, overrides))
 
     def replace(self, **overrides: Any) -> Self:
         """A changed copy.
@@ -122,59 +112,28 @@ class Specification(ReadOptions):
         **overrides
             Parameters of `Experiment` that take the place of this one's.
         """
-        return type(self)(
-            **_overridden({key: getattr(self, key) for key in self.model_fields_set}, overrides)
-        )
+        return type(self)(**_overridden(_as_keys(self), overrides))
 
     @field_validator("datasets", mode="before")
     @classmethod
-    def _sources(cls, given: Any) -> list[Any]:
-        return source_entries(given)
+    def _sources(cls, written: Any) -> list[Any]:
+        return source_entries(written)
 
     @field_validator("balancers", "selectors", "classifiers", "preprocess", mode="before")
     @classmethod
-    def _methods(cls, given: Any, info: Any) -> list[Entry]:
-        return method_entries(
-            {"preprocess": "preprocessor"}.get(info.field_name, info.field_name[:-1]), given
-        )
+    def _methods(cls, written: Any, info: Any) -> list[Entry]:
+        key = info.field_name
+        axis = "preprocessor" if key == "preprocess" else key.removesuffix("s")
+        return method_entries(axis, written)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        scheme = self.validation.resolved
         if self.protocol == BALANCE_FIRST:
-            grouped = any(source.group or source.duplicates == "group" for source in self.sources())
-            if grouped or not self.validation.resolved.allows_balance_first:
-                allowed = [name for name, scheme in SCHEMES.items() if scheme.allows_balance_first]
-                raise InputError(
-                    f"balance-first works with {listed(allowed)}, without groups: "
-                    "a synthetic row belongs to no group, time, release, project or given fold."
-                )
-            if any(source.imbalance or source.label_noise for source in self.sources()):
-                raise InputError(
-                    "balance-first has no training rows yet for `imbalance` or `label_noise`."
-                )
-            if any(
-                entry.is_searched for entry in (*self.balancers, *self.selectors, *self.preprocess)
-            ):
-                raise InputError(
-                    "balance-first can tune only the classifier: the other steps run before any split."
-                )
-            if any(entry.calibrate for entry in self.classifiers):
-                raise InputError("balance-first cannot calibrate: that needs real training rows.")
-            if any(entry.only for entry in self.classifiers):
-                raise InputError(
-                    "balance-first balances on all features, so no classifier can take `only`."
-                )
-        if transfers := [entry.name for entry in self.balancers if entry.transfer]:
-            if self.validation.resolved.draws_test_rows:
-                raise InputError(
-                    f"{transfers[0]} looks at the tested rows' features, so it needs the scheme "
-                    "cross-project or cross-version.",
-                    transfers[0],
-                )
-            if any(entry.tune for entry in self.preprocess):
-                raise InputError(
-                    "Preprocessing comes before a transfer, and so cannot be tuned with one."
-                )
+            conflicts.check_balance_first_data(self.sources(), scheme)
+            before_split = [*self.balancers, *self.selectors, *self.preprocess]
+            conflicts.check_balance_first_methods(before_split, self.classifiers)
+        conflicts.check_transfers(self.balancers, self.preprocess, scheme)
         return self
 
     @property
@@ -184,12 +143,11 @@ class Specification(ReadOptions):
     def sources(self) -> list[Source]:
         """The data sets, each with the experiment's own read options as its defaults."""
         general = self.model_fields_set & ReadOptions.model_fields.keys()
-        return [
-            source.model_copy(
-                update={key: getattr(self, key) for key in general - source.model_fields_set}
-            )
-            for source in self.datasets
-        ]
+        sources = []
+        for source in self.datasets:
+            defaults = {key: getattr(self, key) for key in general - source.model_fields_set}
+            sources.append(source.model_copy(update=defaults))
+        return sources
 
     def entries(self, axis: str) -> list[Entry]:
         if axis != "balancer":

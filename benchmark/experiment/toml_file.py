@@ -27,10 +27,9 @@ def find_experiment(source: str | os.PathLike[str]) -> Path:
         return path
     if str(source) in studies():
         return STUDIES / f"{source}.toml"
-    raise InputError(
-        f"{path}: no such file."
-        + ("" if path.suffix else f" {unknown('study', str(source), studies())}")
-    )
+    if path.suffix:
+        raise InputError(f"{path}: no such file.")
+    raise InputError(f"{path}: no such file. {unknown('study', str(source), studies())}")
 
 
 def read_toml(file: Path) -> dict[str, Any]:
@@ -39,21 +38,18 @@ def read_toml(file: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InputError(f"{file}: the text is not UTF-8. Save the file as UTF-8.") from None
     except (tomllib.TOMLDecodeError, OSError) as error:
-        hint = (
-            " Write a path with forward slashes, or in single quotes."
-            if re.search("scape|hex", str(error))
-            else ""
-        )
-        raise InputError(f"{file}: this is not valid TOML: {error}.{hint}") from None
+        message = f"{file}: this is not valid TOML: {error}."
+        if re.search("scape|hex", str(error)):  # the backslashes of a Windows path
+            message += " Write a path with forward slashes, or in single quotes."
+        raise InputError(message) from None
 
 
 def located(file: Path | None, message: str, *needles: str | None) -> str:
     """The message, led by the file and by the first line of it that holds a needle."""
     if file is None:
         return message
-    lines = [
-        line.partition("#")[0] for line in Path(file).read_text(encoding="utf-8-sig").splitlines()
-    ]
+    text = Path(file).read_text(encoding="utf-8-sig")
+    lines = [line.partition("#")[0] for line in text.splitlines()]
     for needle in filter(None, needles):
         for number, line in enumerate(lines, 1):
             if re.search(rf"(?<![\w-]){re.escape(needle)}(?![\w-])", line):
@@ -73,9 +69,8 @@ def explained(error: ValidationError, model: type[BaseModel], file: Path | None)
         if problem["type"] == "extra_forbidden":
             message = _unknown_key(model, keys)
         elif problem["type"] == "literal_error":
-            message = unknown(
-                keys[-1], str(problem["input"]), re.findall(r"'(.*?)'", context["expected"])
-            )
+            choices = re.findall(r"'(.*?)'", context["expected"])
+            message = unknown(keys[-1], str(problem["input"]), choices)
         elif "error" in context:
             message = str(context["error"])
             needles = [getattr(context["error"], "key", None), *needles]
@@ -94,7 +89,7 @@ def _unknown_key(model: type[BaseModel], keys: list[str]) -> str:
         return (
             f'The key "{keys[1]}" is in the wrong place. Move it to the top, above any [section].'
         )
-    short = ["folds", "repeats", "scheme"] if section is model else []
-    return unknown(
-        "key", keys[-1], [*(name for name in section.model_fields if name != "file"), *short]
-    )
+    known = [name for name in section.model_fields if name != "file"]
+    if section is model:
+        known += ["folds", "repeats", "scheme"]  # the short forms
+    return unknown("key", keys[-1], known)

@@ -1,11 +1,11 @@
 """The `[validation]` section: a scheme, and only keys that take effect under it."""
 
 from collections.abc import Collection, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
-from skewbench.storage.datasets.source import Text
+from skewbench.experiment.keys import ValidationKeys
 from skewbench.storage.errors import InputError, listed, unknown
 from skewbench.tasks.schemes import SCHEMES
 from skewbench.tasks.schemes.scheme import Scheme
@@ -13,19 +13,10 @@ from skewbench.tasks.schemes.scheme import Scheme
 FOR_EVERY_SCHEME = ("scheme", "repeats")
 
 
-class Validation(BaseModel):
+class Validation(ValidationKeys, BaseModel):
     """A key that is not given gets its scheme's default."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
-
-    scheme: str | None = None
-    folds: Annotated[int, Field(ge=2)] | None = None
-    repeats: Annotated[int, Field(ge=1)] | None = None
-    test_size: Annotated[float, Field(gt=0, lt=1)] | None = None
-    train_on: Literal["all-earlier", "previous"] | None = None
-    gap: Text | None = None
-    window: Text | None = None
-    splitter: Any = None
 
     @model_validator(mode="before")
     @classmethod
@@ -86,9 +77,8 @@ def overridden_validation(earlier: dict[str, Any], later: dict[str, Any]) -> dic
         for key in _scheme_keys(earlier).keys() & Validation.model_fields.keys()
         if not _schemes_taking({*asked, key}, scheme)
     }
-    if (
-        later.get("scheme") in ("5x2", "given") or "splitter" in asked
-    ):  # these bring their own folds
+    brings_folds = later.get("scheme") in ("5x2", "given") or "splitter" in asked
+    if brings_folds:
         displaced.add("folds")
     return {key: value for key, value in earlier.items() if key not in displaced} | later
 

@@ -60,7 +60,10 @@ def test_mistakes_are_found_before_any_work(text, pattern):
 
 
 def test_flags_override_the_file():
-    text = 'datasets = [{ path = "ours.csv", target = "bug" }]\nseed = 4\n[validation]\nfolds = 3\nrepeats = 2'
+    text = (
+        'datasets = [{ path = "ours.csv", target = "bug" }]\nseed = 4\n'
+        "[validation]\nfolds = 3\nrepeats = 2"
+    )
     experiment = from_file(text, folds=5, target="fixed", balancers=["cir"])
     assert experiment.dry_run().iloc[0].tolist() == [1, 1, 1, 3, 2, 5, 30, "in-fold"]
     assert (experiment.seed, Matrix(experiment).datasets["ours"].target) == (4, "fixed")
@@ -74,10 +77,10 @@ def test_lists_of_values_expand_into_named_variants():
     experiment = Experiment(
         modules(), selectors=["relief(k=[1, 2], n_neighbors=3)"], classifiers=networks
     )
-    assert [(one.name, one.params) for one in experiment.selectors] == [
+    assert [(entry.name, entry.params) for entry in experiment.selectors] == [
         (f"relief-k={k}", {"k": k, "n_neighbors": 3}) for k in (1, 2)
     ]
-    assert [one.params["hidden_layer_sizes"] for one in experiment.classifiers] == [
+    assert [entry.params["hidden_layer_sizes"] for entry in experiment.classifiers] == [
         (8, 4),
         (8,),
         (4, 2),
@@ -100,8 +103,8 @@ def test_a_notebook_classes_meaning_follows_its_code_and_the_globals_it_uses():
         return Matrix(Experiment(modules(), balancers=namespace["Mine"])).meanings
 
     source = (
-        "K = 1\nOTHER = 1\ndef scale(X): return X * K\nclass Mine:\n    def fit_resample(self, X, y): "
-        "return scale(X), y"
+        "K = 1\nOTHER = 1\ndef scale(X): return X * K\nclass Mine:\n"
+        "    def fit_resample(self, X, y): return scale(X), y"
     )
     assert meaning(source) == meaning("\n\n" + source.replace("OTHER = 1", "OTHER = 2"))
     for edit in (("K = 1", "K = 2"), ("X * K", "X + K"), ("scale(X), y", "X, y")):
