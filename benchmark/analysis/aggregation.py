@@ -13,8 +13,8 @@ from skewbench.tasks.metrics.two_classes import Counts
 PIPELINE = list(AXES)
 ERRORS = ("tp", "fp", "fn")
 AGGREGATES = {
-    "pooled": "Count-based metrics come from the counts summed over a repeat's folds, and the others "
-    "are means over the folds where they are defined.",
+    "pooled": "Count-based metrics come from the counts summed over a repeat's folds, and the "
+    "others are means over the folds where they are defined.",
     "fold-mean": "Every metric is a mean over the folds where it is defined.",
     "pooled-scores": "Every metric comes from the predictions pooled over a repeat's folds.",
 }
@@ -25,19 +25,20 @@ def counts_in(frame: pd.DataFrame) -> Counts:
 
 
 def with_class_counts(cells: pd.DataFrame) -> pd.DataFrame:
-    """In place of the confusion matrices of many classes: columns such as "tp of 0", which can be summed."""
+    """The confusion matrices of many classes as columns that can be summed, such as "tp of 0"."""
     if "confusion" not in cells:
         return cells
     many = np.asarray(cells["tp"].isna() & cells["confusion"].notna())
-    matrices = [np.array(list(one)) for one in cells["confusion"][many]]
-    stacked = np.zeros((len(cells), *[max(map(len, matrices), default=0)] * 2))
+    matrices = [np.array(list(matrix)) for matrix in cells["confusion"][many]]
+    n_classes = max(map(len, matrices), default=0)
+    stacked = np.zeros((len(cells), n_classes, n_classes))
     for position, matrix in zip(np.flatnonzero(many), matrices):
         stacked[position, : len(matrix), : len(matrix)] = matrix
     counts = ClassCounts.from_confusion(stacked)
     columns = {
-        f"{kind} of {label}": own
+        f"{kind} of {label}": column
         for kind in ERRORS
-        for label, own in enumerate(getattr(counts, kind).T)
+        for label, column in enumerate(getattr(counts, kind).T)
     }
     return pd.concat([cells.drop(columns="confusion"), pd.DataFrame(columns, cells.index)], axis=1)
 
@@ -46,26 +47,17 @@ def _class_columns(frame: pd.DataFrame, kind: str) -> list[str]:
     return [name for name in frame.columns if name.startswith(f"{kind} of ")]
 
 
-def from_counts(counts: Counts, metric: NamedMetric, *, whole_dataset: bool = False) -> np.ndarray:
-    values: np.ndarray = metric.of_counts(counts)
-    if metric.name == "mcc" and whole_dataset:
-        # Its limit for a method that only ever predicts one class. Dropping the data set would flatter it.
-        return np.where(np.isnan(values) & counts.tests_two_classes, 0.0, values)
-    return values
-
-
 def counted_in(
     frame: pd.DataFrame, metric: NamedMetric, *, whole_dataset: bool = False
 ) -> np.ndarray:
     """A count-based metric of each row, however many classes its data set has."""
-    values = from_counts(counts_in(frame), metric, whole_dataset=whole_dataset)
+    values: np.ndarray = metric.of_counts(counts_in(frame), whole_dataset=whole_dataset)
     if not _class_columns(frame, "tp"):
         return values
     errors = (frame[_class_columns(frame, kind)].fillna(0).to_numpy(float) for kind in ERRORS)
     counts = ClassCounts.from_errors(*errors)
-    return np.where(
-        counts.tested.any(axis=1), from_counts(counts, metric, whole_dataset=whole_dataset), values
-    )
+    of_many_classes = metric.of_counts(counts, whole_dataset=whole_dataset)
+    return np.where(counts.tested.any(axis=1), of_many_classes, values)
 
 
 def repeat_totals(cells: pd.DataFrame, averaged: Sequence[NamedMetric]) -> pd.DataFrame:
@@ -88,9 +80,8 @@ def pipeline_scores(totals: pd.DataFrame, metrics: Mapping[str, NamedMetric]) ->
     repeats = totals[[*PIPELINE, "done"]].copy()
     for name, metric in metrics.items():
         if f"sum {name}" in totals:
-            repeats[name] = totals[f"sum {name}"] / totals[f"folds {name}"].where(
-                lambda count: count > 0
-            )
+            folds = totals[f"folds {name}"]
+            repeats[name] = totals[f"sum {name}"] / folds.where(folds > 0)
         else:
             repeats[name] = counted_in(totals, metric, whole_dataset=True)
     groups = repeats.groupby(PIPELINE, observed=True, sort=False)
@@ -98,11 +89,10 @@ def pipeline_scores(totals: pd.DataFrame, metrics: Mapping[str, NamedMetric]) ->
 
 
 def fold_scores(cells: pd.DataFrame, metric: NamedMetric) -> pd.DataFrame:
-    """Folds × methods, on one data set. A method has no score where any of its pipelines has none."""
-    values = (
-        counted_in(cells, metric, whole_dataset=True) if metric.is_counted else cells[metric.name]
-    )
-    groups = cells.assign(value=values).groupby(["repeat", "fold", "method"], observed=True)[
-        "value"
-    ]
+    """Folds × methods, on one data set. A method has no score where a pipeline of it has none."""
+    if metric.is_counted:
+        scored = cells.assign(value=counted_in(cells, metric, whole_dataset=True))
+    else:
+        scored = cells.assign(value=cells[metric.name])
+    groups = scored.groupby(["repeat", "fold", "method"], observed=True)["value"]
     return groups.mean().where(groups.count() == groups.size()).unstack()

@@ -22,18 +22,16 @@ def by_repeat(cells: pd.DataFrame, tested: Iterable[Tested]) -> Iterator[Tested]
     groups = cells.groupby([*PIPELINE, "repeat"], observed=True, sort=False).ngroup().to_numpy()
     sizes, folds = np.bincount(groups), cells["fold"].to_numpy()
     waiting: dict[int, list[Tested]] = {}
-    for one in tested:
-        group = groups[one.cells[0]]
+    for fold in tested:
+        group = groups[fold.cells[0]]
         # A copy, or each waiting fold would keep the whole piece that it was read from.
-        waiting.setdefault(group, []).append(
-            Tested(one.cells, Predictions(*map(np.copy, one.rows)))
-        )
+        rows = Predictions(*map(np.copy, fold.rows))
+        waiting.setdefault(group, []).append(Tested(fold.cells, rows))
         if len(waiting[group]) == sizes[group]:
             parts = sorted(waiting.pop(group), key=lambda part: folds[part.cells[0]])
             columns = zip(*(part.rows for part in parts))
-            yield Tested(
-                [part.cells[0] for part in parts], Predictions(*map(np.concatenate, columns))
-            )
+            pooled = Predictions(*map(np.concatenate, columns))
+            yield Tested([part.cells[0] for part in parts], pooled)
 
 
 def rescore(
@@ -50,25 +48,24 @@ def rescore(
     counts = np.full((len(cells), len(Counts._fields)), np.nan)
     values = np.full((len(cells), len(scorers)), np.nan)
     confusions, done = np.full(len(cells), None), np.zeros(len(cells), bool)
-    are_probabilities = cells["probabilities"].to_numpy()
+    probabilities = cells["probabilities"].to_numpy()
 
     def counting() -> Iterator[Tested]:
-        for one in tested:
-            done[cell := one.cells[0]] = True
-            if one.rows.n_classes == 2:
-                counts[cell] = one.rows.counts
+        for fold in tested:
+            done[cell := fold.cells[0]] = True
+            if fold.rows.n_classes == 2:
+                counts[cell] = fold.rows.counts
             else:
-                confusions[cell] = one.rows.confusion
-            yield one
+                confusions[cell] = fold.rows.confusion
+            yield fold
 
     for positions, rows, _ in by_repeat(cells, counting()) if pool_folds else counting():
         if len(rows.label):
             wide = rows._replace(
                 label=rows.label.astype(np.int64), predicted=rows.predicted.astype(np.int64)
             )
-            values[positions] = [
-                one.of(wide, are_probabilities[positions[0]]) for one in scorers.values()
-            ]
+            are_probabilities = probabilities[positions[0]]
+            values[positions] = [metric.of(wide, are_probabilities) for metric in scorers.values()]
     return cells.assign(
         **dict(zip(Counts._fields, counts.T)),
         **dict(zip(scorers, values.T)),

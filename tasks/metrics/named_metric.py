@@ -1,4 +1,4 @@
-"""A metric as it was asked for: a built-in one, or a user's function. Tables and tuning both use it."""
+"""A metric as it was asked for, by tables or by tuning: a built-in one, or a user's function."""
 
 import inspect
 import warnings
@@ -11,14 +11,9 @@ import numpy as np
 
 from skewbench.storage.errors import InputError
 from skewbench.tasks.methods.predicting import n_classes_in
-from skewbench.tasks.metrics.many_classes import (
-    CLASS_METRICS,
-    ClassCounts,
-    confusion_of,
-    of_counts,
-    of_scores,
-)
-from skewbench.tasks.metrics.two_classes import EXPECTED_COST, METRICS, Counts, Scored
+from skewbench.tasks.metrics import METRICS
+from skewbench.tasks.metrics.many_classes import ClassCounts, confusion_of
+from skewbench.tasks.metrics.two_classes import Counts, Scored
 
 TAKES_CLASSES = ("y_pred", "predicted", "y2")
 
@@ -87,28 +82,26 @@ class NamedMetric:
         if self.builtin:
             return self.is_counted
         # scikit-learn's older log_loss and its like call their probabilities y_pred.
-        return self.parameters[1] in TAKES_CLASSES and not self.name.startswith(
-            ("log_loss", "d2_log_loss")
-        )
+        is_log_loss = self.name.startswith(("log_loss", "d2_log_loss"))
+        return self.parameters[1] in TAKES_CLASSES and not is_log_loss
 
     @property
     def needs_two_classes(self) -> bool:
-        return self.builtin and self.name not in CLASS_METRICS
+        return self.builtin and METRICS[self.name].two_classes_only
 
     @property
     def needs_sizes(self) -> bool:
         return METRICS[self.name].needs == "sizes" if self.builtin else "size" in self.parameters
 
-    def of_counts(self, counts: Counts) -> Any:
-        costs = {"ratio": self.cost_ratio} if self.name == EXPECTED_COST else {}
-        return of_counts(self.name, counts, **costs)
+    def of_counts(self, counts: Counts, *, whole_dataset: bool = False) -> Any:
+        return METRICS[self.name].of_counts(counts, self.cost_ratio, whole_dataset=whole_dataset)
 
     def of(self, rows: Predictions, are_probabilities: bool) -> float:
         if self.is_counted:
             return float(self.of_counts(rows.counts))
         if self.function is None:
             test = Scored(rows.label, rows.score, rows.known_sizes)
-            return of_scores(self.name, test, are_probabilities)
+            return METRICS[self.name].of_scores(test, are_probabilities)
         if self.needs_sizes and rows.known_sizes is None:
             return np.nan
         # Copies, since a function that sorts its input must not change what the next one gets.

@@ -1,11 +1,16 @@
-"""The two-class metrics. Each is NaN where it is undefined, and the store keeps that as null."""
+"""The two-class metrics. Each is NaN where it is undefined, and the store keeps that as null.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+A `weighted_` form gives the same for many pipelines under many resamplings at once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from skewbench.tasks.metrics.draws import Ranking, TestSet, Weighted, sums_by_bin
 
 Array = np.ndarray
 EXPECTED_COST = "expected_cost"
@@ -34,7 +39,7 @@ class Scored:
 
     @cached_property
     def curve(self) -> tuple[Array, Array]:
-        """True and false positives as the threshold falls past each distinct score, from (0, 0)."""
+        """True and false positives from (0, 0), as the threshold falls past each score."""
         order = np.argsort(-self.score)
         score = self.score[order]
         taken = np.concatenate(([0], np.flatnonzero(score[1:] != score[:-1]) + 1, [len(score)]))
@@ -43,7 +48,7 @@ class Scored:
 
     @cached_property
     def inspection(self) -> tuple[Array, Array]:
-        """Labels and sizes in the order of review: by score, then the smaller module, then the clean one."""
+        """Labels and sizes in the order of review: by score, then smaller first, then clean."""
         assert self.size is not None
         order = np.lexsort((self.y, self.size, -self.score))
         return self.y[order], self.size[order]
@@ -54,14 +59,13 @@ class Scored:
 
     @cached_property
     def by_density(self) -> "Scored":
-        """Scored per line. ManualUp and ManualDown are orders of review already, and keep theirs."""
+        """Scored per line. ManualUp and ManualDown are orders of review already, and stay."""
         assert self.size is not None
         if self.ranks_by_size:
             return self
         free = np.full(len(self.y), np.inf)
-        return Scored(
-            self.y, np.divide(self.score, self.size, out=free, where=self.size > 0), self.size
-        )
+        density = np.divide(self.score, self.size, out=free, where=self.size > 0)
+        return Scored(self.y, density, self.size)
 
 
 def share_of(part: Any, whole: Any) -> Any:
@@ -76,12 +80,44 @@ def mean_where_known(arrays: Sequence[Array] | Array) -> Array:
     return np.asarray(share_of(np.where(known, values, 0).sum(axis=0), known.sum(axis=0)))
 
 
+def mean_of_drawn(losses: Array) -> Weighted:
+    return lambda draws: share_of(losses @ draws, draws.sum(axis=0))
+
+
+def accuracy(c: Counts) -> Any:
+    return share_of(c.tp + c.tn, sum(c))
+
+
+def precision(c: Counts) -> Any:
+    return share_of(c.tp, c.tp + c.fp)
+
+
 def recall(c: Counts) -> Any:
     return share_of(c.tp, c.tp + c.fn)
 
 
 def specificity(c: Counts) -> Any:
     return share_of(c.tn, c.tn + c.fp)
+
+
+def false_alarm_rate(c: Counts) -> Any:
+    return 1 - specificity(c)
+
+
+def f1(c: Counts) -> Any:
+    return share_of(2 * c.tp, 2 * c.tp + c.fp + c.fn)
+
+
+def f2(c: Counts) -> Any:
+    return share_of(5 * c.tp, 5 * c.tp + c.fp + 4 * c.fn)
+
+
+def gmean(c: Counts) -> Any:
+    return np.sqrt(recall(c) * specificity(c))
+
+
+def balanced_accuracy(c: Counts) -> Any:
+    return (recall(c) + specificity(c)) / 2
 
 
 def mcc(c: Counts) -> Any:
@@ -116,13 +152,40 @@ def auc(test: Scored) -> float:
     return int((false[1:] - false[:-1]) @ (true[1:] + true[:-1])) / pairs if pairs else np.nan
 
 
+def weighted_auc(test: TestSet) -> Weighted:
+    ranking = Ranking(test)
+    # A tie counts half, so half of a negative stands on either side of the positives tied with it.
+    sides = np.hstack([ranking.above, ranking.level_or_above])
+    halves = sums_by_bin(sides, ranking.slots, np.float32(0.5))
+
+    def compute(draws: Array) -> Array:
+        found, negatives = ranking.found(draws), draws[np.tile(ranking.negatives, 2)]
+        right = np.einsum("psd,psd->pd", found, halves(negatives))
+        return share_of(right, found[0, -1] * negatives.sum(axis=0, dtype=float) / 2)
+
+    return compute
+
+
 def average_precision(test: Scored) -> float:
     true, false = test.curve
-    return (
-        float((true[1:] - true[:-1]) @ (true[1:] / (true + false)[1:]) / true[-1])
-        if true[-1]
-        else np.nan
-    )
+    if not true[-1]:
+        return np.nan
+    return float((true[1:] - true[:-1]) @ (true[1:] / (true + false)[1:]) / true[-1])
+
+
+def weighted_average_precision(test: TestSet) -> Weighted:
+    ranking = Ranking(test)
+    entering = sums_by_bin(ranking.above, ranking.slots, np.float32(1))
+    last_of_tie = ranking.positions(ranking.keys, "right")[:, :, None]
+
+    def compute(draws: Array) -> Array:
+        found = ranking.found(draws)
+        true = np.take_along_axis(found, last_of_tie, axis=1)
+        false = entering(draws[ranking.negatives]).cumsum(axis=1)[:, :-1]
+        precisions = draws[ranking.order] * true / np.maximum(true + false, 1)
+        return share_of(precisions.sum(axis=1, dtype=float), found[0, -1])
+
+    return compute
 
 
 def brier(test: Scored) -> float:
@@ -130,9 +193,21 @@ def brier(test: Scored) -> float:
     return float(errors @ errors) / len(errors)
 
 
+def weighted_brier(test: TestSet) -> Weighted:
+    return mean_of_drawn((test.score - test.label) ** 2)
+
+
 def surprise(y: Array, score: Array) -> Array:
     """Each row's log loss. As in scikit-learn, a certain error counts as a probability of 2⁻⁵²."""
     return np.asarray(-np.log(np.maximum(np.where(y == 1, score, 1 - score), np.finfo(float).eps)))
+
+
+def log_loss(test: Scored) -> float:
+    return float(surprise(test.y, test.score).mean())
+
+
+def weighted_log_loss(test: TestSet) -> Weighted:
+    return mean_of_drawn(surprise(test.label, test.score))
 
 
 def probability_bins(score: Array) -> Array:
@@ -140,9 +215,13 @@ def probability_bins(score: Array) -> Array:
 
 
 def calibration_error(test: Scored) -> float:
-    return float(
-        np.abs(np.bincount(probability_bins(test.score), test.score - test.y)).sum()
-    ) / len(test.y)
+    gaps = np.bincount(probability_bins(test.score), test.score - test.y)
+    return float(np.abs(gaps).sum()) / len(test.y)
+
+
+def weighted_calibration_error(test: TestSet) -> Weighted:
+    gaps = sums_by_bin(probability_bins(test.score), 10, test.score - test.label)
+    return lambda draws: share_of(np.abs(gaps(draws)).sum(axis=1), draws.sum(axis=0))
 
 
 def recall_at_20(test: Scored) -> float:
@@ -162,104 +241,11 @@ def popt(test: Scored) -> float:
     area = size @ (found - y / 2)
     # At best the defective modules come first, smallest first. The worst order is its reverse.
     defective = np.sort(size[y == 1])
-    best = defective @ (np.arange(len(defective)) + 0.5) + len(defective) * (
-        size.sum() - defective.sum()
-    )
+    clean_lines = size.sum() - defective.sum()
+    best = defective @ (np.arange(len(defective)) + 0.5) + len(defective) * clean_lines
     worst = len(defective) * size.sum() - best
     return float((area - worst) / (best - worst)) if best - worst > 1e-9 * best else np.nan
 
 
 def initial_false_alarms(test: Scored) -> float:
     return float(test.inspection[0].argmax()) if test.y.any() else np.nan
-
-
-@dataclass(frozen=True)
-class Metric:
-    about: str
-    needs: Literal["counts", "scores", "probabilities", "sizes"]
-    compute: Callable[..., Any]
-    lower_is_better: bool = False
-    by_density: bool = False
-    # For a column that format 1 began without: one that is never null where this one is defined.
-    defined_with: str | None = None
-
-    def of_scores(self, test: Scored, is_probability: bool) -> float:
-        lacking = {"probabilities": not is_probability, "sizes": test.size is None}.get(self.needs)
-        # A decision value may be negative, so it cannot be divided among the lines.
-        if lacking or (self.by_density and not is_probability and not test.ranks_by_size):
-            return np.nan
-        return float(self.compute(test.by_density if self.by_density else test))
-
-    def per_line(self, name: str) -> "Metric":
-        about = f"As {name}, with review by score per line"
-        return replace(self, about=about, by_density=True, defined_with=self.defined_with or name)
-
-
-METRICS = {
-    "accuracy": Metric(
-        "Share of rows classified rightly", "counts", lambda c: share_of(c.tp + c.tn, sum(c))
-    ),
-    "precision": Metric(
-        "Share of alarms that are true", "counts", lambda c: share_of(c.tp, c.tp + c.fp)
-    ),
-    "recall": Metric("Share of positives found", "counts", recall),
-    "f1": Metric(
-        "Harmonic mean of precision and recall",
-        "counts",
-        lambda c: share_of(2 * c.tp, 2 * c.tp + c.fp + c.fn),
-    ),
-    "specificity": Metric("Share of negatives passed", "counts", specificity),
-    "gmean": Metric(
-        "Geometric mean of recall and specificity",
-        "counts",
-        lambda c: np.sqrt(recall(c) * specificity(c)),
-    ),
-    "auc": Metric("Area under the ROC curve", "scores", auc),
-    "mcc": Metric("Matthews correlation coefficient", "counts", mcc),
-    "balanced_accuracy": Metric(
-        "Mean of recall and specificity", "counts", lambda c: (recall(c) + specificity(c)) / 2
-    ),
-    "average_precision": Metric(
-        "Area under the precision-recall steps", "scores", average_precision
-    ),
-    "brier": Metric("Mean squared error of the probabilities", "probabilities", brier, True),
-    "false_alarm_rate": Metric(
-        "Share of negatives flagged", "counts", lambda c: 1 - specificity(c), True
-    ),
-    "kappa": Metric("Cohen's kappa", "counts", kappa),
-    "calibration_error": Metric(
-        "Expected calibration error over ten bins", "probabilities", calibration_error, True
-    ),
-    "recall_at_20": Metric("Positives found within 20% of the lines", "sizes", recall_at_20),
-    "popt": Metric("Closeness to the best order of review, from 0 to 1", "sizes", popt),
-    "ifa": Metric("False alarms before the first positive", "sizes", initial_false_alarms, True),
-    "f2": Metric(
-        "As F1, with recall weighted twice",
-        "counts",
-        lambda c: share_of(5 * c.tp, 5 * c.tp + c.fp + 4 * c.fn),
-    ),
-    "log_loss": Metric(
-        "Mean negative log of the probability given to the true class",
-        "probabilities",
-        lambda test: float(surprise(test.y, test.score).mean()),
-        True,
-        defined_with="brier",
-    ),
-    "g_measure": Metric("Harmonic mean of recall and specificity", "counts", g_measure),
-    "d2h": Metric(
-        "Distance from full recall with no false alarm", "counts", distance_to_heaven, True
-    ),
-    "pci_at_20": Metric(
-        "Share of the modules read within 20% of the lines",
-        "sizes",
-        pci_at_20,
-        True,
-        defined_with="recall_at_20",
-    ),
-    EXPECTED_COST: Metric("Cost per row, by the cost ratio", "counts", expected_cost, True),
-}
-METRICS |= {
-    f"{name}_density": one.per_line(name) for name, one in METRICS.items() if one.needs == "sizes"
-}
-# The cost ratio may change with no cell changing, so a cost is worked out from the counts when it is read.
-STORED_METRICS = {name: metric for name, metric in METRICS.items() if name != EXPECTED_COST}

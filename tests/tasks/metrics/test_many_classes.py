@@ -1,4 +1,4 @@
-"""Metrics of three classes or more, against scikit-learn and imbalanced-learn on the stored predictions."""
+"""Metrics of three classes or more, against the libraries' on the stored predictions."""
 
 from functools import partial
 
@@ -9,13 +9,13 @@ from imblearn.metrics import geometric_mean_score
 from scipy.special import softmax
 from sklearn import metrics
 
-from skewbench.tasks.metrics.many_classes import CLASS_METRICS
+from skewbench.tasks.metrics import METRICS
+from skewbench.tasks.metrics.draws import TestSet as Tested
 from skewbench.tasks.metrics.named_metric import NamedMetric, Predictions
-from skewbench.tasks.metrics.two_classes import METRICS
-from skewbench.tasks.metrics.weighted import TestSet as Tested
 from skewbench.tasks.metrics.weighted import weighted
 from support.tables import KEY, modules, run, tickets
 
+CLASS_METRICS = {name: metric for name, metric in METRICS.items() if metric.many_classes}
 MACRO = {"average": "macro", "zero_division": 0}
 OF_CLASSES = {
     "accuracy": metrics.accuracy_score,

@@ -6,7 +6,9 @@ from imblearn.metrics import geometric_mean_score
 from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
-from skewbench.tasks.metrics.two_classes import METRICS, Counts, Scored
+from skewbench.analysis.labels import metric_label
+from skewbench.tasks.metrics import METRICS, STORED_METRICS
+from skewbench.tasks.metrics.two_classes import Counts, Scored
 
 ON_CLASSES = {
     "accuracy": sk.accuracy_score,
@@ -42,7 +44,7 @@ def test_metrics_match_scikit_learn(seed):
     predicted = (score > 0.5).astype(int)
     tn, fp, fn, tp = sk.confusion_matrix(y, predicted).ravel().astype(float)
     for name, reference in ON_CLASSES.items():
-        assert METRICS[name].compute(Counts(tp, fp, tn, fn)) == pytest.approx(
+        assert METRICS[name].of_counts(Counts(tp, fp, tn, fn)) == pytest.approx(
             reference(y, predicted)
         ), name
     for name, reference in ON_SCORES.items():
@@ -52,7 +54,7 @@ def test_metrics_match_scikit_learn(seed):
 def test_undefined_metrics_are_nan_and_not_zero():
     no_alarm = Counts(*np.array([0.0, 0, 8, 2]))
     assert [
-        np.isnan(METRICS[name].compute(no_alarm)) for name in ("precision", "mcc", "f1", "gmean")
+        np.isnan(METRICS[name].of_counts(no_alarm)) for name in ("precision", "mcc", "f1", "gmean")
     ] == [
         True,
         True,
@@ -129,3 +131,34 @@ def test_calibration_error_weighs_scikit_learns_calibration_curve(seed):
     assert value("calibration_error", y, score) == pytest.approx(
         np.average(np.abs(observed - predicted), weights=weights)
     )
+
+
+def test_the_stored_metrics_keep_their_order():
+    columns = (
+        "accuracy precision recall f1 specificity gmean auc mcc balanced_accuracy "
+        "average_precision brier false_alarm_rate kappa calibration_error recall_at_20 popt ifa f2 "
+        "log_loss g_measure d2h pci_at_20 recall_at_20_density popt_density ifa_density "
+        "pci_at_20_density"
+    )
+    assert " ".join(STORED_METRICS) == columns
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("gmean", "G-mean"),
+        ("popt", "Popt by score"),
+        ("popt_density", "Popt by density"),
+        ("log_loss", "log loss"),
+        ("review_cost", "review cost"),
+    ],
+)
+def test_a_metric_is_labelled_by_its_record_or_else_by_its_name(name, label):
+    assert metric_label(name) == label
+
+
+def test_mcc_is_zero_for_one_predicted_class_only_on_a_whole_data_set_of_two():
+    no_alarm, no_positive = Counts(*np.array([0.0, 0, 8, 2])), Counts(*np.array([0.0, 2, 8, 0]))
+    assert METRICS["mcc"].of_counts(no_alarm, whole_dataset=True) == 0
+    assert np.isnan(METRICS["mcc"].of_counts(no_positive, whole_dataset=True))
+    assert np.isnan(METRICS["precision"].of_counts(no_alarm, whole_dataset=True))
