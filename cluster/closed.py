@@ -12,14 +12,13 @@ MILLISECONDS = {"tick": 500, "monitor": 5000}
 
 
 class _Closed:
-    """Set up here and not in Dask's configuration, which is the caller's and is shared by its threads."""
+    """Set up here, for Dask's configuration is the caller's and is shared by its threads."""
 
     periodic_callbacks: dict[str, Any]
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        vars(IOLoop.current()).setdefault(
-            "profile", deque()
-        )  # a loop that has one gets no profiler
+        # A loop that has a profile gets no profiler.
+        vars(IOLoop.current()).setdefault("profile", deque())
         super().__init__(*arguments, **options | {"dashboard": False, "dashboard_address": None})
         for name in MILLISECONDS.keys() & self.periodic_callbacks.keys():
             self.periodic_callbacks[name].callback_time = MILLISECONDS[name]
@@ -32,7 +31,9 @@ class ClosedScheduler(_Closed, Scheduler):
     def __init__(self, **options: Any) -> None:
         # Tasks go to named workers, so there is no work to steal and no memory to balance.
         extensions = {
-            name: one for name, one in DEFAULT_EXTENSIONS.items() if name not in ("stealing", "amm")
+            name: extension
+            for name, extension in DEFAULT_EXTENSIONS.items()
+            if name not in ("stealing", "amm")
         }
         super().__init__(**{"extensions": extensions} | options)
 

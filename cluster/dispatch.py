@@ -1,7 +1,7 @@
 """Handing tasks to workers, and again to others when a worker is lost.
 
-Tasks go to named workers, a few at a time. Left to itself, Dask would pile a data set's tasks on the
-worker that holds it, and could give one to a worker whose versions have not been checked.
+Tasks go to named workers, a few at a time. Left to itself, Dask would pile a data set's tasks on
+the worker that holds it, and could give one to a worker whose versions have not been checked.
 """
 
 import itertools
@@ -93,9 +93,8 @@ class _Dispatcher:
                         f"Lost the Dask scheduler ({type(error).__name__}: {error})."
                     ) from error
                 with suppress(queue.Empty):
-                    yield from self._collect(
-                        self.finished.get(timeout=0.05 if self._short_staffed() else 0.25)
-                    )
+                    patience = 0.05 if self._short_staffed() else 0.25
+                    yield from self._collect(self.finished.get(timeout=patience))
         finally:
             self._clean_up()
 
@@ -106,13 +105,13 @@ class _Dispatcher:
             self.uses.update(task.datasets)
 
     def _workload(self) -> Workload:
-        busy = frozenset(one.worker for one in self.running.values())
+        busy = frozenset(assignment.worker for assignment in self.running.values())
         return Workload(len(self.pending), len(self.running), self.n_done, busy)
 
     def _short_staffed(self) -> bool:
-        return self.site.is_local and len(self.roster.threads) < min(
-            self.site.capacity, self._workload().left
-        )
+        if not self.site.is_local:
+            return False
+        return len(self.roster.threads) < min(self.site.capacity, self._workload().left)
 
     def _roll_call(self) -> Iterator[Event]:
         now = time.monotonic()
@@ -128,20 +127,18 @@ class _Dispatcher:
                 yield from self._retry(task, "its worker was lost")
         if self.roster.threads:
             self.last_staffed, self.told = now, ""
-        elif (
-            now - self.last_staffed > PATIENCE_SECONDS
-            and (why := self.roster.why_empty())
-            and why != self.told
-        ):
-            self.told = why
-            yield News(f"Waiting for a worker: {why}.")
+        elif not self.site.is_local and now - self.last_staffed > PATIENCE_SECONDS:
+            why = self.roster.why_empty()
+            if why != self.told:
+                self.told = why
+                yield News(f"Waiting for a worker: {why}.")
 
     def _submit(self) -> None:
         load = Counter(worker for _, worker in self.running.values())
         threads = self.roster.threads
         for depth in (1, 2):
             for worker in threads:
-                # A task in reserve hides the round trip, but near the end it would leave others idle.
+                # A task in reserve hides the round trip, but near the end it leaves others idle.
                 reserve = 2 * sum(threads.values()) if depth == 2 else 0
                 while load[worker] < depth * threads[worker] and len(self.pending) > reserve:
                     self._submit_to(worker, self.pending.popleft())
@@ -163,7 +160,7 @@ class _Dispatcher:
         future.add_done_callback(self.finished.put)
 
     def _ship(self, name: str, value: object) -> Future:
-        """Send a value once. As a task, unlike scattered data, it survives the loss of its worker."""
+        """Send a value once. As a task, unlike scattered data, it outlives its worker."""
         if name not in self.shipped or self.shipped[name].status in ("error", "cancelled"):
             with warnings.catch_warnings(action="ignore"):  # Dask frowns on large arguments
                 self.shipped[name] = self.client.submit(
@@ -196,9 +193,8 @@ class _Dispatcher:
             "failed", f"the task failed {MOST_ATTEMPTS} times; the last time, {cause}"
         )
         host = host_label(self.shipment.host_secret)
-        part = as_part(
-            [Outcome.failed(cell, failure) for cell in task.cells()], host, self.shipment.run
-        )
+        outcomes = [Outcome.failed(cell, failure) for cell in task.cells()]
+        part = as_part(outcomes, host, self.shipment.run)
         yield self._done(task, Receipt(host, [part]))
 
     def _done(self, task: Task, receipt: Receipt) -> Done:

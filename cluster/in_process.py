@@ -1,13 +1,10 @@
 """Computing in the calling process, where a debugger or a profiler sees the methods."""
 
-import random
 import tempfile
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from skewbench.cluster.pool import Done, Event, News, Receipt
@@ -15,6 +12,7 @@ from skewbench.cluster.shipping import Shipment
 from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.privacy import host_label
 from skewbench.tasks.compiled.kernels import warm
+from skewbench.tasks.methods.seeds import seeded_generators
 from skewbench.tasks.pipeline.outcomes import as_part
 from skewbench.tasks.pipeline.plan import Task
 
@@ -41,22 +39,11 @@ class InProcess:
             tempfile.TemporaryDirectory(prefix="skewbench-") as scratch,
             shipment.unpacked(Path(scratch)) as plan,
             threadpool_limits(1),  # as in a worker, so that sums run in the same order
-            _generators_restored(),
+            seeded_generators(0),  # each step seeds them anew, and the caller gets its own back
         ):
             warm(shipment.kernels)
-            for names, own in groupby(tasks, lambda task: task.datasets):
+            for names, on_same_data in groupby(tasks, lambda task: task.datasets):
                 computer = Computer(plan, [datasets[name] for name in names])
-                for task in own:
+                for task in on_same_data:
                     part = as_part(list(computer.outcomes(task.cells())), host, shipment.run)
                     yield Done(task, Receipt(host, [part]))
-
-
-@contextmanager
-def _generators_restored() -> Iterator[None]:
-    """Each step seeds the global generators, and they are the caller's."""
-    pythons, numpys = random.getstate(), np.random.get_state()
-    try:
-        yield
-    finally:
-        random.setstate(pythons)
-        np.random.set_state(numpys)

@@ -1,7 +1,6 @@
 """Clusters of batch jobs, through dask-jobqueue."""
 
 import inspect
-import logging
 import os
 import shlex
 import shutil
@@ -16,6 +15,7 @@ from distributed import Client, Security
 
 from skewbench.cluster.closed import ClosedScheduler, ClosedWorker
 from skewbench.cluster.jobs import QueueSite
+from skewbench.cluster.quiet import quiet_cluster
 from skewbench.cluster.site import Site
 from skewbench.storage.errors import InputError, unknown
 
@@ -48,7 +48,7 @@ def queue_cluster(
             **options.get("scheduler_options", {}),
         }
         flags = options.get("worker_extra_args", configured("worker-extra-args")) or []
-        closed = {
+        closed: dict[str, Any] = {
             "security": security,
             "protocol": "tls://",
             "scheduler_cls": ClosedScheduler,
@@ -56,9 +56,7 @@ def queue_cluster(
             "worker_extra_args": [*flags, *WORKER_FLAGS],
         }
         try:
-            cluster = held.enter_context(
-                factory(**{"silence_logs": logging.CRITICAL} | options | closed)
-            )
+            cluster: Any = held.enter_context(quiet_cluster(factory, **options | closed))
         except (ValueError, TypeError, RuntimeError) as error:
             raise InputError(f"[cluster]: {error}") from error
         client = held.enter_context(Client(cluster, security=security, set_as_default=False))
@@ -83,7 +81,7 @@ def _factory(kind: str, options: dict[str, Any]) -> Any:
         ) from None
     factory = getattr(dask_jobqueue, QUEUES[kind])
     classes = (*factory.__mro__, *factory.job_cls.__mro__)
-    known = {name for one in classes for name in inspect.signature(one.__init__).parameters}
+    known = {name for base in classes for name in inspect.signature(base.__init__).parameters}
     if misspelt := options.keys() - known:
         raise InputError(
             f"[cluster]: {unknown('key', min(misspelt), known | {'min_jobs', 'max_jobs'})}"
@@ -91,14 +89,15 @@ def _factory(kind: str, options: dict[str, Any]) -> Any:
     submit = factory.job_cls.submit_command.split()[0]
     if not shutil.which(submit):
         raise InputError(
-            f"[cluster]: `{submit}` is not on the PATH. Run this where {kind.upper()} jobs are submitted."
+            f"[cluster]: `{submit}` is not on the PATH. "
+            f"Run this where {kind.upper()} jobs are submitted."
         )
     return factory
 
 
 @contextmanager
 def _throwaway_keys(shared: str) -> Iterator[tuple[str, str]]:
-    """The files of a new certificate and its key, where the jobs can read them and no other user can."""
+    """The files of a new certificate and its key, which the jobs can read and no other user."""
     parent = os.path.abspath(os.path.expanduser(os.path.expandvars(shared)))
     try:
         private = tempfile.TemporaryDirectory(prefix=".skewbench-keys-", dir=parent)
@@ -108,10 +107,8 @@ def _throwaway_keys(shared: str) -> Iterator[tuple[str, str]]:
             "Set `shared_temp_directory` to a folder that the jobs see too."
         ) from error
     with private as folder:
-        made, files = (
-            Security.temporary(),
-            (Path(folder, "certificate.pem"), Path(folder, "key.pem")),
-        )
+        made = Security.temporary()
+        files = Path(folder, "certificate.pem"), Path(folder, "key.pem")
         for file, content in zip(files, (made.tls_worker_cert, made.tls_worker_key)):
             file.touch(mode=0o600)
             file.write_text(content)
@@ -119,12 +116,12 @@ def _throwaway_keys(shared: str) -> Iterator[tuple[str, str]]:
 
 
 def _security(certificate: str, key: str) -> Security:
-    roles = ("client", "scheduler", "worker")
+    parties = ("client", "scheduler", "worker")
     return Security(
         require_encryption=True,
         tls_ca_file=certificate,
-        **{f"tls_{role}_cert": certificate for role in roles},
-        **{f"tls_{role}_key": key for role in roles},
+        **{f"tls_{party}_cert": certificate for party in parties},
+        **{f"tls_{party}_key": key for party in parties},
     )
 
 

@@ -81,15 +81,11 @@ class QueueSite(Site):
         if not (awaited and due and self.kind in LIST_JOBS):
             return []
         self.queue_checked, gone = time.monotonic(), []
-        with suppress(
-            OSError, subprocess.SubprocessError
-        ):  # a busy controller is asked again later
-            asked = subprocess.run(
-                LIST_JOBS[self.kind], capture_output=True, check=True, timeout=20
-            )
-            gone = [
-                job for job in awaited if job.handle.job_id not in asked.stdout.decode().split()
-            ]
+        with suppress(OSError, subprocess.SubprocessError):  # a busy controller is asked later
+            command = LIST_JOBS[self.kind]
+            listing = subprocess.run(command, capture_output=True, check=True, timeout=20)
+            queued = listing.stdout.decode().split()
+            gone = [job for job in awaited if job.handle.job_id not in queued]
         self.false_starts += len(gone)
         if self.false_starts >= MOST_FALSE_STARTS * self.max_jobs:
             raise RunError(

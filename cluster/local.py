@@ -11,11 +11,11 @@ from typing import NamedTuple
 import dask
 from dask.system import cpu_count
 from distributed import Client, Security, SpecCluster
-from distributed.utils import silence_logging_cmgr
 
 from skewbench.cluster.closed import ClosedScheduler, ClosedWorker
 from skewbench.cluster.isolation.child import Channel, Child, Launcher, LauncherLost
 from skewbench.cluster.isolation.launching import start_launcher
+from skewbench.cluster.quiet import quiet_cluster
 from skewbench.cluster.site import Site, Workload
 from skewbench.storage.errors import RunError
 
@@ -35,7 +35,7 @@ class LocalSite(Site):
     is_local = True
 
     def __init__(self, client: Client, launcher: Launcher, workers: int, scratch: str) -> None:
-        super().__init__(client, capacity=workers)
+        super().__init__(client, "its processes are starting", workers)
         self.launcher = launcher
         self.invitation = _Invitation(client.scheduler.address, client.security, scratch)
         self.children: list[Child] = []
@@ -64,10 +64,7 @@ def local_cluster(launcher: Launcher, workers: int | None) -> Iterator[Site]:
     scheduler = {"cls": ClosedScheduler, "options": {**LOOPBACK, "port": 0, "security": security}}
     with (
         tempfile.TemporaryDirectory(prefix="skewbench-", ignore_cleanup_errors=True) as scratch,
-        silence_logging_cmgr(
-            logging.CRITICAL
-        ),  # a cluster's own silence ends before its last connections do
-        SpecCluster(scheduler=scheduler, security=security) as cluster,
+        quiet_cluster(SpecCluster, scheduler=scheduler, security=security) as cluster,
         Client(cluster, security=security, set_as_default=False) as client,
     ):
         site = LocalSite(client, launcher, workers or cpu_count(), scratch)

@@ -34,7 +34,7 @@ Event = Done | News
 
 class Pool(Protocol):
     def check(self, packages: Iterable[str]) -> None:
-        """Raise `InputError` if a worker would compute other numbers, given the methods' packages."""
+        """Raise `InputError` if a worker would compute other numbers with these packages."""
 
     def expected_threads(self) -> int: ...
 

@@ -52,14 +52,12 @@ class Roster:
         ]
         if self.site.is_local:
             answers = dict.fromkeys(new, self.ours)
-        else:
-            answers = (
-                self.client.run(
-                    self.probe, workers=new, on_error="ignore", callback_timeout=ANSWER_SECONDS
-                )
-                if new
-                else {}
+        elif new:
+            answers = self.client.run(
+                self.probe, workers=new, on_error="ignore", callback_timeout=ANSWER_SECONDS
             )
+        else:
+            answers = {}
         for worker, theirs in answers.items():
             if problems := differences(self.ours, theirs):
                 self.refused[worker] = f"Worker {worker} has {', '.join(problems)}."

@@ -44,9 +44,9 @@ class Shipment:
 
     @contextmanager
     def unpacked(self, scratch: Path) -> Iterator[Plan]:
-        """The plan, on the code that was fingerprinted, whatever this process had imported before."""
+        """The plan, on the code that was fingerprinted, whatever this process had imported."""
         roots = list(dict.fromkeys(source.root for source in self.sources))
-        # In its own folder a plug-in finds the files beside it, so that is better while it is unchanged.
+        # An unchanged plug-in runs from its own folder, where it finds the files beside it.
         if not all(source.is_unchanged() for source in self.sources):
             for source in self.sources:
                 (scratch / source.name).parent.mkdir(parents=True, exist_ok=True)

@@ -14,9 +14,8 @@ CONNECT_SECONDS = 10
 
 @dataclass(frozen=True)
 class Workload:
-    waiting: int = (
-        0  # tasks not handed out, counted only until they would fill the site several times
-    )
+    # Tasks not handed out, counted only until they would fill the site several times.
+    waiting: int = 0
     running: int = 0
     done: int = 0
     busy: frozenset[str] = frozenset()  # the workers that have a task
@@ -29,11 +28,9 @@ class Workload:
 class Site:
     is_local = False  # its workers are sure to come, and run this very installation
 
-    def __init__(self, client: Client, why_no_worker: str = "", capacity: int = 0) -> None:
+    def __init__(self, client: Client, why_no_worker: str, capacity: int = 0) -> None:
         self.client, self.why_no_worker = client, why_no_worker
-        self.capacity = (
-            capacity  # the threads to expect, where the scheduler does not have them all yet
-        )
+        self.capacity = capacity  # the threads to expect, while the scheduler lacks some
         self.retired: set[str] = set()  # workers that were told to leave
 
     def upkeep(self, workload: Workload) -> None:

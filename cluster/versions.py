@@ -40,7 +40,7 @@ def differences(ours: dict[str, str], theirs: dict[str, str]) -> list[str]:
         return version.split(".")[: 2 if name in PATCHES_MAY_DIFFER else None]
 
     return [
-        f"{name} {theirs[name]} instead of {own}"
-        for name, own in ours.items()
-        if name in theirs and release(name, own) != release(name, theirs[name])
+        f"{name} {theirs[name]} instead of {version}"
+        for name, version in ours.items()
+        if name in theirs and release(name, version) != release(name, theirs[name])
     ]

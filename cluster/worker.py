@@ -48,11 +48,10 @@ class Crew:
             crew.busy += 1
             if crew.timer:
                 crew.timer.cancel()
-            sandbox = (
-                crew.idle.pop()
-                if crew.idle
-                else Sandbox(crew.launcher, shipment, memory_limit, scratch)
-            )
+            if crew.idle:
+                sandbox = crew.idle.pop()
+            else:
+                sandbox = Sandbox(crew.launcher, shipment, memory_limit, scratch)
         try:
             yield sandbox
             crew.idle.append(sandbox)
@@ -105,7 +104,7 @@ def _save(shipment: Shipment, outcomes: list[Outcome], receipt: Receipt) -> None
     part = as_part(outcomes, receipt.host, shipment.run)
     try:
         files = Files(shipment.store, patience=0)
-        # The coordinator's claim proves that this is its store, and no private folder of the same name.
+        # The coordinator's claim proves that this is its store, and no folder of the same name.
         if not receipt.cannot_write and files.exists(claim_name(shipment.run)):
             part.write(files, shipment.run)
             return

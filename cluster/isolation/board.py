@@ -1,4 +1,7 @@
-"""Where a sandbox posts its running step. Shared memory, for a message would cost as much as a small fit."""
+"""Where a sandbox posts its running step.
+
+It is shared memory, for a message would cost as much as a small fit.
+"""
 
 import mmap
 import struct

@@ -52,7 +52,7 @@ class Child(ABC):
 
 
 class Launcher(ABC):
-    """Its children never import the user's `__main__`, hear no Ctrl-C, and end when their owner dies."""
+    """Its children never import the user's `__main__`, hear no Ctrl-C, and end with their owner."""
 
     inherited: "Launcher | None" = None  # in a child that may ask its own launcher for more
 

@@ -42,9 +42,8 @@ def serve(requests: socket.socket) -> None:
             warmed.update(kernels)
             gc.freeze()  # a child's collector would otherwise copy every page that it scans
             if (pid := os.fork()) == 0:
-                _become_child(
-                    function, connection, lifeline, [held, control, requests, *controls.values()]
-                )
+                foreign = [held, control, requests, *controls.values()]
+                _become_child(function, connection, lifeline, foreign)
             os.close(connection)
             controls[pid] = Connection(control)
             with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Children as fresh interpreters, which every system can start. They talk over their standard streams."""
+"""Children as fresh interpreters, which every system can start. They talk over standard streams."""
 
 import os
 import pickle
@@ -77,7 +77,7 @@ class _Interpreter(Child):
     def started(self, wait: float = 0) -> bool:
         if not self.greeted and self.channel.poll(wait):
             self.greeted = True
-            # It tells its own number, since on Windows a virtual environment's python only starts another.
+            # It tells its number: on Windows a virtual environment's python only starts another.
             with suppress(EOFError, psutil.NoSuchProcess):
                 self.process = psutil.Process(self.channel.recv())
         return self.greeted

@@ -1,8 +1,8 @@
 """Linux's fast launcher: a process that imports the numeric libraries once, and forks on request.
 
-A child is ready in milliseconds and never imports the user's `__main__`. It is forked from a process
-that has no threads, which makes forking safe. multiprocessing's fork server fails on both counts
-that matter here: it imports `__main__`, and Dask's daemonic workers may not use it.
+A child is ready in milliseconds and never imports the user's `__main__`. It is forked from a
+process that has no threads, which makes forking safe. multiprocessing's fork server fails on both
+counts that matter here: it imports `__main__`, and Dask's daemonic workers may not use it.
 """
 
 import json
@@ -77,15 +77,9 @@ class Nursery(Launcher):
         ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_DGRAM)
         with theirs:
             descriptors = [theirs.fileno(), ours.fileno()]
+            arguments = [*map(str, descriptors), *modules]
             process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    f"{__package__}.forking",
-                    *map(str, descriptors),
-                    *modules,
-                ],
+                [sys.executable, "-P", "-m", f"{__package__}.forking", *arguments],
                 stdin=subprocess.PIPE,  # it ends when this closes, however its owner died
                 stdout=2,  # what a method prints must not mix with the results
                 pass_fds=descriptors,
@@ -112,8 +106,9 @@ class Nursery(Launcher):
             return
         with suppress(psutil.Error):
             if self.alive():
-                (own := psutil.Process(self.process.pid)).suspend()  # so that it forks no more
-                kill_descendants(own)
+                nursery = psutil.Process(self.process.pid)
+                nursery.suspend()  # so that it forks no more
+                kill_descendants(nursery)
         self.process.kill()
         self.process.communicate()
         self.requests.close()

@@ -59,9 +59,8 @@ class Sandbox:
             try:
                 if self.child is None:
                     self._start(wanted)
-                self._send(
-                    Order(remaining, condemned, () if self.holds == task.datasets else payloads)
-                )
+                lacking = () if self.holds == task.datasets else payloads
+                self._send(Order(remaining, condemned, lacking))
                 self.holds = task.datasets
                 while remaining:
                     outcomes = self._receive(wanted)
@@ -86,9 +85,8 @@ class Sandbox:
 
     def _start(self, wanted: Callable[[], bool]) -> None:
         self.board.post(0)
-        self.posting = (
-            self.board.read()
-        )  # a new child may post just what the last one did, and is timed anew
+        # A new child may post just what the last one did, and is timed anew.
+        self.posting = self.board.read()
         self.child = self.launcher.spawn(f"{__package__}.sandboxed:serve", self.shipment.kernels)
         while not self.child.started(POLL_SECONDS):
             if not wanted():
@@ -139,9 +137,8 @@ class Sandbox:
             how = f"crashed ({signal.strsignal(-code) if code < 0 else hex(code)})"
         else:
             how = f"exited with status {code}"
-        last_words = self.take_output().partition("\n\nExtension modules:")[
-            0
-        ]  # faulthandler lists them all
+        # faulthandler ends with a list of all extension modules.
+        last_words = self.take_output().partition("\n\nExtension modules:")[0]
         return _Stopped(step, Failure("failed", f"its process {how}", last_words))
 
     def _end_child(self) -> None:

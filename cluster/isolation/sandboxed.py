@@ -55,7 +55,7 @@ def _take_orders(channel: Channel, plan: Plan, board: Board, threads: int) -> No
         order: Order = channel.recv()
         if order.datasets:
             computer = Computer(
-                plan, [pickle.loads(one) for one in order.datasets], announce, threads
+                plan, [pickle.loads(payload) for payload in order.datasets], announce, threads
             )
         held, flushed = [], time.monotonic()
         for count, outcome in enumerate(computer.outcomes(order.cells), 1):
