@@ -21,9 +21,8 @@ from skewbench.tasks.balancers.levels import (
     with_ratio_per_class,
 )
 from skewbench.tasks.balancers.rose import ROSE
+from skewbench.tasks.balancers.sharing import sharing_work
 from skewbench.tasks.balancers.smote import SMOTE
-from skewbench.tasks.balancers.support_vectors import with_one_fit
-from skewbench.tasks.compiled.neighbours import SharedSearch
 from skewbench.tasks.methods.memo import Memo, SharesWork
 from skewbench.tasks.methods.method import Adjusted
 from skewbench.tasks.methods.numbering import numbered_as, numbered_for
@@ -48,9 +47,9 @@ NO_STARTING_ROW = {
 
 
 class Balancer(SharesWork, BaseEstimator):
-    """With `standardize`, the sampler sees numbers in standard deviations, and its rows are scaled back.
+    """With `standardize`, the sampler sees standardised numbers, and its rows are scaled back.
 
-    With `compiled`, it finds its neighbours by the compiled search, which all samplers of a fold share.
+    With `compiled`, it finds its neighbours by the compiled search, which a fold's samplers share.
     """
 
     def __init__(self, sampler: Any, standardize: bool = False, compiled: bool = False) -> None:
@@ -74,11 +73,10 @@ class Balancer(SharesWork, BaseEstimator):
     def _levelled(
         self, sampler: Any, X: Features, y: np.ndarray, memo: Memo
     ) -> tuple[Features, np.ndarray]:
-        """Samplers that interpolate take each class in turn, so that a tiny one holds back no other."""
+        """Samplers that interpolate take each class in turn, so a tiny one holds back no other."""
         if isinstance(sampler, COMBINED):
-            X, y = self._balanced(
-                cleaner_of(sampler), *self._levelled(smote_of(sampler), X, y, memo), memo
-            )
+            X, y = self._levelled(smote_of(sampler), X, y, memo)
+            X, y = self._balanced(cleaner_of(sampler), X, y, memo)
             self.sample_indices_ = None
             return X, y
         sampler = with_ratio_per_class(sampler, y)
@@ -86,11 +84,10 @@ class Balancer(SharesWork, BaseEstimator):
             return self._balanced(sampler, X, y, memo)
         blocks, labels = [codes(X)], [y]
         for label, size in sizes_to_reach(sampler, y).items():
-            rows, own = self._balanced(
-                asked_for(sampler, {label: size}), X, y, memo, int((y == label).sum())
-            )
+            for_class = asked_for(sampler, {label: size})
+            rows, row_labels = self._balanced(for_class, X, y, memo, int((y == label).sum()))
             blocks.append(codes(rows)[len(y) :])
-            labels.append(own[len(y) :])
+            labels.append(row_labels[len(y) :])
         if len(blocks) == 1:
             _adjusted("it added and removed no row")
         self.sample_indices_, rows = None, np.vstack(blocks, dtype=np.float64)
@@ -106,9 +103,8 @@ class Balancer(SharesWork, BaseEstimator):
             return X, y
         if not category_columns(X):
             # Samplers cast new rows to the input's type, which would truncate integers.
-            return self._resampled(
-                np.asarray(X, dtype=np.float64), y, np.ones(X.shape[1], bool), memo
-            )
+            rows = np.asarray(X, dtype=np.float64)
+            return self._resampled(rows, y, np.ones(X.shape[1], bool), memo)
         if coded := _on_codes(self.sampler_, X):
             self.sampler_ = coded
             rows, y = self._resampled(codes(X), y, (X.dtypes != "category").to_numpy(), memo)
@@ -121,30 +117,16 @@ class Balancer(SharesWork, BaseEstimator):
         self, X: np.ndarray, y: np.ndarray, numeric: np.ndarray, memo: Memo
     ) -> tuple[np.ndarray, np.ndarray]:
         units = StandardUnits(X, numeric) if self.standardize else None
-        sampler = with_one_fit(self.sampler_, memo)
-        sampler = _sharing_searches(sampler, memo) if self.compiled else sampler
+        sampler = sharing_work(self.sampler_, memo, compiled=self.compiled)
         # A copy, for a user's sampler may write to its input.
-        rows, labels = _resample(
-            sampler, (units.rows if units else X).copy(), numbered_for(sampler, y.copy())
-        )
+        shown = (units.rows if units else X).copy()
+        rows, labels = _resample(sampler, shown, numbered_for(sampler, y.copy()))
         labels = numbered_as(y, labels)
         self.sample_indices_ = getattr(sampler, "sample_indices_", None)
         rows = units.restored(rows) if units else rows
         if len(labels) == len(y) and _as_set(rows, labels) == _as_set(X, y):
             _adjusted("it added and removed no row")
         return rows, labels
-
-
-def _sharing_searches(sampler: Any, memo: Memo) -> Any:
-    if isinstance(
-        sampler, over_sampling.SMOTENC | over_sampling.SMOTEN
-    ):  # these measure in their own ways
-        return sampler
-    sampler, itself = copy.copy(sampler), not isinstance(sampler, under_sampling.NearMiss)
-    for name in ("k_neighbors", "m_neighbors", "n_neighbors"):
-        if isinstance(count := getattr(sampler, name, None), int):
-            setattr(sampler, name, SharedSearch.of(count + itself, memo))
-    return sampler
 
 
 def _as_set(X: np.ndarray, y: np.ndarray) -> set[bytes]:
@@ -167,13 +149,11 @@ def _resample(sampler: Any, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, n
     try:
         rows, labels = sampler.fit_resample(X, y)
     except (ValueError, RuntimeError) as error:
-        if isinstance(sampler, over_sampling.ADASYN) and "No samples will be generated" in str(
-            error
-        ):
+        message = str(error)
+        if isinstance(sampler, over_sampling.ADASYN) and "No samples will be generated" in message:
             return X, y  # each row's share of the new ones rounds to zero
         if any(
-            isinstance(sampler, kind) and sign in str(error)
-            for kind, sign in NO_STARTING_ROW.items()
+            isinstance(sampler, kind) and sign in message for kind, sign in NO_STARTING_ROW.items()
         ):
             _adjusted("no minority row lies on the class border, so plain SMOTE was used")
             neighbours = getattr(sampler, "k_neighbors", None) or sampler.n_neighbors

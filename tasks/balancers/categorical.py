@@ -33,17 +33,16 @@ class SMOTEN(over_sampling.SMOTEN):
         encoder = OrdinalEncoder(dtype=np.int32)
         coded = encoder.fit_transform(X)
         shares = ValueDifferenceMetric().fit(coded, y).proba_per_class_
-        between_categories = [np.abs(own[:, None] - own).sum(axis=2) ** 2 for own in shares]
+        between_categories = [np.abs(table[:, None] - table).sum(axis=2) ** 2 for table in shares]
         blocks, labels = [X], [y]
         for label, count in self.sampling_strategy_.items():
             if count:
                 rows = coded[y == label]
                 drawn = check_random_state(self.random_state).choice(len(rows), count)
-                starts, places = np.unique(rows[drawn], axis=0, return_inverse=True)
+                starts, positions = np.unique(rows[drawn], axis=0, return_inverse=True)
                 neighbours = _nearest(rows, starts, between_categories, self.k_neighbors + 1)
-                blocks.append(
-                    encoder.inverse_transform(mode(rows[neighbours], axis=1).mode)[places.ravel()]
-                )
+                commonest = mode(rows[neighbours], axis=1).mode
+                blocks.append(encoder.inverse_transform(commonest)[positions.ravel()])
                 labels.append(np.full(count, label))
         return np.vstack(blocks), np.concatenate(labels)
 

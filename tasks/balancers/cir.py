@@ -11,7 +11,7 @@ from skewbench.tasks.methods.parameters import documented
 
 @documented()
 class CIR(DenseSampler):
-    """Each new row is D + k·C: C is the class's centroid, D its row nearest to C, and k ~ U(0, 1)."""
+    """A new row is D + k·C: C is the class's centroid, D its row nearest to C, and k ~ U(0, 1)."""
 
     def __init__(self, *, sampling_strategy: Any = "auto", random_state: Any = None) -> None:
         super().__init__(sampling_strategy=sampling_strategy)
@@ -20,6 +20,5 @@ class CIR(DenseSampler):
     def _new_rows(self, rows: np.ndarray, count: int) -> np.ndarray:
         centroid = rows.mean(axis=0)
         nearest = rows[((rows - centroid) ** 2).sum(axis=1).argmin()]
-        return np.asarray(
-            nearest + check_random_state(self.random_state).uniform(size=(count, 1)) * centroid
-        )
+        steps = check_random_state(self.random_state).uniform(size=(count, 1))
+        return np.asarray(nearest + steps * centroid)

@@ -27,7 +27,7 @@ class KMeansSMOTE(over_sampling.KMeansSMOTE):
                 with np.errstate(invalid="ignore"):
                     return super()._fit_resample(X, y)
             except (RuntimeError, ValueError):
-                # Clusters share the new rows by sparsity, which is zero where their rows are identical.
+                # Clusters share the new rows by sparsity, which is zero for identical rows.
                 if any(self._sparsities):
                     raise
         warnings.warn("no cluster qualified, so plain SMOTE was used", Adjusted, stacklevel=2)

@@ -19,7 +19,7 @@ def asked_for(sampler: Any, sizes: Any) -> Any:
 
 
 def with_ratio_per_class(sampler: Any, y: np.ndarray) -> Any:
-    """Each class is held to the ratio against the largest one or, by an undersampler, the smallest."""
+    """Each class is held to the ratio against the largest or, by an undersampler, the smallest."""
     if not isinstance(ratio := getattr(sampler, "sampling_strategy", None), float):
         return sampler
     labels, counts = np.unique(y, return_counts=True)

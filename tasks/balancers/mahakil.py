@@ -13,7 +13,7 @@ from skewbench.tasks.preprocessing.scaling import StandardUnits
 
 @documented()
 class MAHAKIL(DenseSampler):
-    """Pairs far rows with near ones by Mahalanobis distance, and breeds means of parents and children."""
+    """Pairs far and near rows by Mahalanobis distance, and breeds means of parents and children."""
 
     def __init__(self, *, sampling_strategy: Any = "auto") -> None:
         super().__init__(sampling_strategy=sampling_strategy)
@@ -23,7 +23,7 @@ class MAHAKIL(DenseSampler):
         pairs = max(len(rows) // 2, 1)
         line, generations = np.stack([ranked[:pairs], ranked[-pairs:]], axis=1), []
         while pairs * (line.shape[1] - 2) < count:
-            # Along each pair's line, a row's neighbours are the parents that it has not mated with yet.
+            # Along a pair's line, a row's neighbours are the parents it has not mated with yet.
             children = (line[:, :-1] + line[:, 1:]) / 2
             generations.append(children.reshape(-1, rows.shape[1]))
             line = np.insert(line, np.arange(1, line.shape[1]), children, axis=1)
@@ -31,7 +31,7 @@ class MAHAKIL(DenseSampler):
 
 
 def _squared_distances(rows: np.ndarray) -> np.ndarray:
-    """From the centre, and up to a common factor. Features that follow from the others do not count."""
+    """From the centre, up to a common factor. Features that follow from others do not count."""
     standard = StandardUnits(rows, np.ones(rows.shape[1], bool)).rows
     directions, lengths, _ = np.linalg.svd(standard, full_matrices=False)
     spanned = lengths > 1e-7 * lengths[0]

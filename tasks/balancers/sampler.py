@@ -12,9 +12,8 @@ class DenseSampler(BaseOverSampler):
 
     def _fit_resample(self, X: Any, y: np.ndarray) -> tuple[Any, np.ndarray]:
         dtype = X.dtype if X.dtype.kind == "f" else np.float64
-        rows, labels = self._resampled(
-            np.asarray(X.toarray() if sparse.issparse(X) else X, np.float64), y
-        )
+        dense = np.asarray(X.toarray() if sparse.issparse(X) else X, np.float64)
+        rows, labels = self._resampled(dense, y)
         rows = rows.astype(dtype, copy=False)
         return type(X)(rows) if sparse.issparse(X) else rows, labels
 

@@ -7,7 +7,7 @@ from imblearn import over_sampling
 from imblearn.utils import check_sampling_strategy
 from sklearn.utils import check_random_state
 
-from skewbench.tasks.compiled.neighbours import SharedSearch
+from skewbench.tasks.balancers.sharing import SharedSearch
 
 Array = np.ndarray
 
@@ -22,23 +22,16 @@ class SMOTE(over_sampling.SMOTE):
     __doc__ = over_sampling.SMOTE.__doc__
 
     def fit_resample(self, X: Any, y: Any, **keys: Any) -> Any:
-        if not isinstance(
-            self.k_neighbors, SharedSearch
-        ):  # a `Balancer` sets it, and has checked the rows
+        # A `Balancer` sets the search, and has checked the rows.
+        if not isinstance(self.k_neighbors, SharedSearch):
             return super().fit_resample(X, y, **keys)
         blocks, labels = [X], [y]
-        for label, count in check_sampling_strategy(
-            self.sampling_strategy, y, "over-sampling"
-        ).items():
+        wanted = check_sampling_strategy(self.sampling_strategy, y, "over-sampling")
+        for label, count in wanted.items():
             if count:
                 rows = X[y == label]
-                neighbours = self.k_neighbors.fit(rows).kneighbors(rows, return_distance=False)[
-                    :, 1:
-                ]
-                blocks.append(
-                    between_neighbours(
-                        rows, neighbours, count, check_random_state(self.random_state)
-                    )
-                )
+                nearest = self.k_neighbors.fit(rows).kneighbors(rows, return_distance=False)
+                random = check_random_state(self.random_state)
+                blocks.append(between_neighbours(rows, nearest[:, 1:], count, random))
                 labels.append(np.full(count, label))
         return np.vstack(blocks), np.concatenate(labels)

@@ -1,4 +1,4 @@
-"""The sampler of Agrawal and Menzies's (2018) SMOTUNED. Its settings are evolved for each classifier."""
+"""The sampler of Agrawal and Menzies's (2018) SMOTUNED, which is evolved for each classifier."""
 
 from numbers import Real
 from typing import Any
@@ -45,14 +45,12 @@ class Smotuned(DenseSampler):
 
     def _between_neighbours(self, rows: np.ndarray, random: Any) -> np.ndarray:
         starts = random.randint(len(rows), size=self.m)
-        distinct, place = np.unique(starts, return_inverse=True)
+        distinct, position = np.unique(starts, return_inverse=True)
         # scikit-learn's searches take no power below 1 at any speed.
         distances = cdist(rows[distinct], rows, "minkowski", p=self.r).astype(np.float32)
         distances[np.arange(len(distinct)), distinct] = np.inf
-        nearest = np.argsort(distances, axis=1, kind="stable")[
-            :, : max(min(self.k, len(rows) - 1), 1)
-        ]
-        ends = nearest[place, random.randint(nearest.shape[1], size=self.m)]
-        return np.asarray(
-            rows[starts] + random.uniform(size=rows[starts].shape) * (rows[ends] - rows[starts])
-        )
+        k = max(min(self.k, len(rows) - 1), 1)
+        nearest = np.argsort(distances, axis=1, kind="stable")[:, :k]
+        ends = nearest[position, random.randint(nearest.shape[1], size=self.m)]
+        steps = random.uniform(size=rows[starts].shape)
+        return np.asarray(rows[starts] + steps * (rows[ends] - rows[starts]))

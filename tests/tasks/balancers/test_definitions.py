@@ -1,4 +1,4 @@
-"""Each balancer against its definition by brute force, and against imbalanced-learn on scaled rows."""
+"""Each balancer against its definition by brute force, and imbalanced-learn's on scaled rows."""
 
 import pkgutil
 
