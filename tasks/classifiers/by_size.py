@@ -15,7 +15,10 @@ from skewbench.tasks.methods.parameters import documented
     column="The position of the size, or those of its parts.",
 )
 class BySize(ClassifierMixin, BaseEstimator):
-    """Ranks the rows that it is asked about by one column, and flags the first half. It learns nothing."""
+    """Ranks the rows that it is asked about by one column, and flags the first half.
+
+    It learns nothing.
+    """
 
     def __init__(
         self, *, largest: bool = True, column: int | tuple[int, ...] = 0, random_state: Any = None
@@ -34,12 +37,7 @@ class BySize(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         # Equal sizes go by lot, since the order of a file often follows its labels.
-        order = np.lexsort(
-            (
-                check_random_state(self.random_state).random_sample(len(X)),
-                -self.decision_function(X),
-            )
-        )
-        return np.asarray(
-            self.classes_[np.isin(np.arange(len(X)), order[: len(X) // 2]).astype(int)]
-        )
+        lots = check_random_state(self.random_state).random_sample(len(X))
+        order = np.lexsort((lots, -self.decision_function(X)))
+        flagged = np.isin(np.arange(len(X)), order[: len(X) // 2])
+        return np.asarray(self.classes_[flagged.astype(int)])

@@ -10,7 +10,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 class CLA(ClassifierMixin, BaseEstimator):
     """Counts each row's features that lie above their median among the rows that it is asked about.
 
-    Rows with one count are a cluster, and the upper half of the clusters is flagged. Categories do not count.
+    Rows with one count are a cluster, and the upper half of the clusters is flagged. Categories do
+    not count.
     """
 
     def fit(self, X: Any, y: Any) -> "CLA":

@@ -23,8 +23,8 @@ class Training(NamedTuple):
     @property
     def membership(self) -> np.ndarray:
         """Classes × rows: each row's weight in its own class."""
-        is_own = self.y == np.arange(self.n_classes)[:, None]
-        return np.asarray(is_own * (1.0 if self.weight is None else self.weight))
+        in_class = self.y == np.arange(self.n_classes)[:, None]
+        return np.asarray(in_class * (1.0 if self.weight is None else self.weight))
 
 
 def from_log_odds(joint: np.ndarray) -> np.ndarray:

@@ -49,6 +49,5 @@ class KNeighborsClassifier(Classifier):
         equal = found.distances == 0  # rows that equal the query decide alone
         weights = np.where(equal[:, :1], equal, 1 / np.where(equal, 1, found.distances))
         votes = self.y_[found.rows]
-        return np.asarray(
-            np.average(votes.T, axis=-2, weights=np.broadcast_to(weights.T, votes.T.shape)).T
-        )
+        weight_of_each = np.broadcast_to(weights.T, votes.T.shape)
+        return np.asarray(np.average(votes.T, axis=-2, weights=weight_of_each).T)

@@ -1,4 +1,4 @@
-"""scikit-learn's logistic regression, step for step, without the overhead that is most of a small fit."""
+"""scikit-learn's logistic regression, step for step, less the overhead that rules a small fit."""
 
 import warnings
 from numbers import Integral, Real
@@ -49,9 +49,8 @@ class LogisticRegression(Classifier):
             small = np.exp(-np.abs(against))
             errors = np.where(against > 0, 1, small) / (1 + small) * signed_shares
             gradient[:-1], gradient[-1] = errors @ X + penalty * slopes, errors.sum()
-            return shares @ (
-                np.maximum(against, 0) + np.log1p(small)
-            ) + penalty / 2 * slopes @ slopes, gradient
+            losses = np.maximum(against, 0) + np.log1p(small)
+            return shares @ losses + penalty / 2 * slopes @ slopes, gradient
 
         options = {
             "maxiter": self.max_iter,

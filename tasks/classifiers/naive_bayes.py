@@ -23,7 +23,7 @@ FEWEST_WITNESSES = 10  # rows of one class, to trust that a feature has only two
 class NaiveBayes(Classifier):
     """Counts for categories and for features with two values, and a Gaussian for all others.
 
-    A Gaussian fitted to a rare indicator has almost no variance in one class, and then decides alone.
+    A Gaussian fitted to a rare indicator has almost no variance in one class, and decides alone.
     """
 
     _parameter_constraints = {
@@ -70,19 +70,17 @@ class NaiveBayes(Classifier):
         self.mean_ = membership @ values / totals
         floor = self.var_smoothing * values.var(axis=0).max(initial=0)
         self.variance_ = membership @ (values - self.mean_[y]) ** 2 / totals + floor
-        self.high_share_ = (membership @ self._towards_high(X) + self.alpha) / (
-            totals + 2 * self.alpha
-        )
+        highs = membership @ self._towards_high(X)
+        self.high_share_ = (highs + self.alpha) / (totals + 2 * self.alpha)
         self.category_odds_ = {}
         for column, levels in self.levels_.items():
-            counts = np.array(
-                [np.bincount(X[:, column].astype(int), own, levels) for own in membership]
-            )
+            categories = X[:, column].astype(int)
+            counts = np.array([np.bincount(categories, weight, levels) for weight in membership])
             log_shares = np.log((counts + self.alpha) / (totals + levels * self.alpha))
             self.category_odds_[column] = (log_shares - log_shares[0]).T
 
     def _towards_high(self, X: Array) -> Array:
-        """0 at a feature's lower value and 1 at its higher. A row made between them counts in part."""
+        """0 at a feature's lower value and 1 at its higher. A row made between counts in part."""
         low, high = self.low_[self.two_valued_], self.high_[self.two_valued_]
         return np.asarray(((X[:, self.two_valued_] - low) / (high - low)).clip(0, 1))
 
@@ -98,11 +96,11 @@ class NaiveBayes(Classifier):
 
 
 def _has_two_values(X: Array, y: Array, low: Array, high: Array) -> Array:
-    """An oversampler makes values between the two, but not in the largest class, which still tells."""
+    """An oversampler makes values between the two, but the largest class still tells."""
     at_low, at_high = low == X, high == X
     found = (at_low | at_high).all(axis=0)
-    for own in y == np.arange(y.max() + 1)[:, None]:
-        if own.sum() >= FEWEST_WITNESSES:
-            lows, highs = at_low[own].sum(axis=0), at_high[own].sum(axis=0)
-            found |= (lows > 0) & (highs > 0) & (lows + highs == own.sum())
+    for in_class in y == np.arange(y.max() + 1)[:, None]:
+        if in_class.sum() >= FEWEST_WITNESSES:
+            lows, highs = at_low[in_class].sum(axis=0), at_high[in_class].sum(axis=0)
+            found |= (lows > 0) & (highs > 0) & (lows + highs == in_class.sum())
     return np.asarray(found)

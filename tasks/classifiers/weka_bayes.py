@@ -7,7 +7,7 @@ from skewbench.tasks.classifiers.classifier import Classifier, Training, from_lo
 
 
 class WekaNaiveBayes(Classifier):
-    """Values are rounded to a feature's precision, and a likelihood is the normal mass within it."""
+    """Values are rounded to a feature's precision. A likelihood is the normal mass within it."""
 
     _parameter_constraints: dict[str, list[object]] = {}
 
@@ -15,7 +15,7 @@ class WekaNaiveBayes(Classifier):
         X, y, membership = rows.X, rows.y, rows.membership
         gaps = np.diff(np.sort(X, axis=0), axis=0)
         count = np.count_nonzero(gaps, axis=0)
-        # Summed gap by gap, as WEKA does: the last bit decides which way a halfway value is rounded.
+        # Summed gap by gap, as WEKA does: the last bit decides how a halfway value is rounded.
         self.precision_ = np.where(count > 0, gaps.cumsum(axis=0)[-1] / np.maximum(count, 1), 0.01)
         rounded = self._rounded(X)
         totals = membership.sum(axis=1)

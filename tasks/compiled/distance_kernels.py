@@ -1,4 +1,4 @@
-"""Compiled searches for the nearest rows. Of equally near ones, the earlier wins on every processor."""
+"""Compiled searches for the nearest rows. The earlier wins a tie, on every processor."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ def as_columns(X: Array) -> Array:
 
 @kernel_part
 def insert(distances: Array, nearest: Array, distance: float, row: int) -> float:
-    """Put a row in a sorted list of neighbours, after any at the same distance. Returns the farthest."""
+    """Put a row in a sorted list of neighbours, after any as near. Returns the largest distance."""
     at = len(distances) - 1
     while at > 0 and distances[at - 1] > distance:
         distances[at], nearest[at] = distances[at - 1], nearest[at - 1]

@@ -24,7 +24,7 @@ def kernel_folder() -> Path:
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a function that Python calls. It allocates nothing: its caller passes the scratch space."""
+    """Compile a function that Python calls. It allocates nothing: its caller passes the space."""
     import numba
 
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(kernel_folder())  # type: ignore[attr-defined]

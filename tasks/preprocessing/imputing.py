@@ -19,12 +19,12 @@ class _Levels(NamedTuple):
 
 
 class Impute(TransformerMixin, BaseEstimator):
-    """Picks the features, and fills a gap with the training median or the commonest training category.
+    """Picks the features, and fills a gap with the training rows' median or commonest category.
 
-    With `visible` gaps, a number that has any in training gets an indicator column, after the features,
-    and a category gets one more level. Without `fill_numbers`, numbers are left to a later step. With a
-    `reader`, a DataFrame may be as raw as the data set's file was. `among` are the input's columns, where
-    the features are only some of them.
+    With `visible` gaps, a number that has any in training gets an indicator column, after the
+    features, and a category gets one more level. Without `fill_numbers`, numbers are left to a
+    later step. With a `reader`, a DataFrame may be as raw as the data set's file was. `among` are
+    the input's columns, where the features are only some of them.
     """
 
     def __init__(
@@ -72,13 +72,12 @@ class Impute(TransformerMixin, BaseEstimator):
     def _levels(self, column: pd.Series) -> _Levels:
         counts = column.value_counts(sort=False)
         seen = sorted((str(level), count) for level, count in counts.items() if count) or [("", 0)]
-        names, commonest = (
-            [level for level, _ in seen],
-            int(np.argmax([count for _, count in seen])),
-        )
+        names = [level for level, _ in seen]
+        commonest = int(np.argmax([count for _, count in seen]))
         if not (self.visible and column.isna().any()):
             return _Levels(names, commonest, commonest)
-        names += [MISSING] * (MISSING not in names)
+        if MISSING not in names:
+            names.append(MISSING)
         return _Levels(names, commonest, names.index(MISSING))
 
     def _indicator_names(self) -> list[str]:
@@ -103,6 +102,6 @@ class Impute(TransformerMixin, BaseEstimator):
 
 def _coded(column: pd.Series, levels: _Levels) -> pd.Categorical:
     exact = {level: i for i, level in enumerate(levels.names)}
-    given, spellings = pd.factorize(column)
+    spelt_as, spellings = pd.factorize(column)
     found = [exact.get(str(value), levels.for_unseen) for value in spellings]
-    return pd.Categorical.from_codes(np.array([*found, levels.for_gaps])[given], levels.names)
+    return pd.Categorical.from_codes(np.array([*found, levels.for_gaps])[spelt_as], levels.names)

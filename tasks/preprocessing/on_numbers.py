@@ -15,7 +15,7 @@ from skewbench.tasks.preprocessing.encoding import category_columns, codes, from
 
 
 class OnNumbers(TransformerMixin, BaseEstimator):
-    """Columns stay where they are if their number does. Otherwise the new ones come before the categories.
+    """Columns stay where they are if their number does. Otherwise the categories come last.
 
     `passes_gaps` is for a step that comes before an imputer.
     """
@@ -60,19 +60,13 @@ class OnNumbers(TransformerMixin, BaseEstimator):
         return pd.concat([pd.DataFrame(changed), categories], axis=1, ignore_index=True)
 
     def names_after(self, names: Sequence[str]) -> tuple[str, ...]:
-        own = [names[column] for column in self.numeric_]
-        if self.width_ != len(own):
-            own = [
-                f"{type(self.transformer).__name__.lower()}{column}"
-                for column in range(self.width_)
-            ]
-        with suppress(
-            AttributeError, ValueError
-        ):  # most of scikit-learn's transformers know better
-            own = list(
-                map(str, self.transformer.get_feature_names_out([names[i] for i in self.numeric_]))
-            )
+        before = after = [names[column] for column in self.numeric_]
+        if self.width_ != len(before):
+            prefix = type(self.transformer).__name__.lower()
+            after = [f"{prefix}{column}" for column in range(self.width_)]
+        with suppress(AttributeError, ValueError):  # most transformers know better
+            after = list(map(str, self.transformer.get_feature_names_out(before)))
         if self.width_ != len(self.numeric_):
-            return *own, *(names[column] for column in self.categorical_)
-        renamed = dict(zip(self.numeric_, own))
+            return *after, *(names[column] for column in self.categorical_)
+        renamed = dict(zip(self.numeric_, after))
         return tuple(renamed.get(column, name) for column, name in enumerate(names))

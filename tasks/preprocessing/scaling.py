@@ -12,7 +12,7 @@ LARGEST = float(np.finfo(np.float32).max)
 
 
 class Standardize(TransformerMixin, BaseEstimator):
-    """As `StandardScaler`, but a feature that is constant in training stays 0, and no other does."""
+    """As `StandardScaler`, but a feature stays 0 if, and only if, it is constant in training."""
 
     def fit(self, X: Any, y: Any = None) -> "Standardize":
         X = np.asarray(X, dtype=np.float64)
@@ -25,10 +25,10 @@ class Standardize(TransformerMixin, BaseEstimator):
 
 
 class WithinFloat32(TransformerMixin, BaseEstimator):
-    """Shifts and scales the features that trees could not resolve, and leaves all others as they are.
+    """Shifts and scales the features that trees could not resolve, and leaves all others alone.
 
-    Trees compare in float32 and take values within 1e-7 as equal. That blurs epoch seconds, or nanometres
-    given in metres.
+    Trees compare in float32 and take values within 1e-7 as equal. That blurs epoch seconds, or
+    nanometres given in metres.
     """
 
     def fit(self, X: Any, y: Any = None) -> "WithinFloat32":
@@ -45,14 +45,13 @@ class WithinFloat32(TransformerMixin, BaseEstimator):
         if not len(self.columns_):
             return np.asarray(X, dtype=np.float64)
         X = np.array(X, dtype=np.float64)
-        X[:, self.columns_] = np.ldexp(X[:, self.columns_] - self.centre_, -self.exponent_).clip(
-            -LARGEST, LARGEST
-        )
+        scaled = np.ldexp(X[:, self.columns_] - self.centre_, -self.exponent_)
+        X[:, self.columns_] = scaled.clip(-LARGEST, LARGEST)
         return X
 
 
 def _centre_and_spread(X: Array) -> tuple[Array, Array]:
-    """The median, and the median distance from it of the values that differ. Outliers move neither."""
+    """The median, and the median distance of the values that differ. Outliers move neither."""
     sample = np.sort(X[:: -(-len(X) // SAMPLE_ROWS)], axis=0)
     centre = sample[len(sample) // 2]
     distances = np.sort(np.abs(sample - centre), axis=0)
@@ -75,7 +74,7 @@ class StandardUnits:
         self.rows = (shifted - self.mean) / self.sd
 
     def restored(self, rows: Array) -> Array:
-        """A value that the training set holds comes back exactly, or trees could tell new rows by it."""
+        """A value of the training set comes back exactly, or trees could tell new rows by it."""
         if np.array_equal(rows[: len(self.X)], self.rows):  # as oversamplers return them
             return np.vstack([self.X, self._nearest_known(rows[len(self.X) :])])
         return self._nearest_known(rows)

@@ -15,7 +15,8 @@ from skewbench.tasks.selectors.ranking import SupervisedSelector
 
 @documented(
     patience="The search ends after so many steps with no gain.",
-    locally_predictive="Whether to add features that are closer to the class than to any chosen one.",
+    locally_predictive="Whether to add features that are closer to the class than to any "
+    "chosen one.",
 )
 class CFS(SupervisedSelector):
     """A subset that is tied to the class and not to itself."""
@@ -47,7 +48,7 @@ class CFS(SupervisedSelector):
         if self.locally_predictive:
             for feature in np.argsort(-relevance, kind="stable"):
                 if feature not in chosen and all(
-                    redundancy(one)[feature] <= relevance[feature] for one in chosen
+                    redundancy(member)[feature] <= relevance[feature] for member in chosen
                 ):
                     chosen.append(int(feature))
         return np.isin(np.arange(X.shape[1]), chosen)
@@ -61,13 +62,15 @@ class CFS(SupervisedSelector):
         while frontier and stale < self.patience:
             subset = heapq.heappop(frontier)[2]
             members = sorted(subset)
-            overlap = sum((redundancy(one) for one in members), np.zeros(len(relevance)))
+            overlap = sum((redundancy(member) for member in members), np.zeros(len(relevance)))
             inside = sum(
-                redundancy(one)[other] for one in members for other in members if other != one
+                redundancy(member)[other]
+                for member in members
+                for other in members
+                if other != member
             )
-            merits = (relevance[members].sum() + relevance) / np.sqrt(
-                len(members) + 1 + inside + 2 * overlap
-            )
+            spread = np.sqrt(len(members) + 1 + inside + 2 * overlap)
+            merits = (relevance[members].sum() + relevance) / spread
             stale += 1
             for feature, merit in enumerate(merits):
                 if (larger := subset | {feature}) not in seen:

@@ -53,6 +53,5 @@ def gain_ratio(tables: Array) -> Array:
 
 
 def symmetrical_uncertainty(tables: Array) -> Array:
-    return _share(
-        2 * info_gain(tables), _entropy(tables.sum(axis=1)) + _entropy(tables.sum(axis=2))
-    )
+    entropies = _entropy(tables.sum(axis=1)) + _entropy(tables.sum(axis=2))
+    return _share(2 * info_gain(tables), entropies)

@@ -19,7 +19,7 @@ MAX_VIF = "Features go until each variance inflation factor is under this."
 
 @documented(max_vif=MAX_VIF)
 class VIF(SupervisedSelector):
-    """Drops constant features, and then the one with the largest variance inflation factor, in turn."""
+    """Drops constant features, and then in turn that with the largest variance inflation factor."""
 
     _parameter_constraints = {
         "max_vif": [Interval(Real, 1, None, closed="neither")],
@@ -32,9 +32,8 @@ class VIF(SupervisedSelector):
 
     def _choose(self, X: Array, y: Array, memo: Memo) -> Array:
         support = np.ptp(X, axis=0) > 0
-        judged = np.setdiff1d(
-            np.flatnonzero(support), as_columns(self.categorical_features)
-        ).astype(int)
+        categorical = as_columns(self.categorical_features)
+        judged = np.setdiff1d(np.flatnonzero(support), categorical).astype(int)
         if len(judged) > 1:
             support[np.delete(judged, self._kept(X[:, judged]))] = False
         support[0] |= not support.any()
@@ -44,14 +43,12 @@ class VIF(SupervisedSelector):
         correlations = np.atleast_2d(np.corrcoef(X - X[0], rowvar=False))
         kept = _independent(correlations)
         inverse = np.linalg.inv(correlations[np.ix_(kept, kept)])
-        # The inverse's diagonal holds the factors. Dropping a feature changes it by one outer product.
+        # The inverse's diagonal holds the factors. A dropped feature costs one outer product.
         while (factors := inverse.diagonal().astype(np.float32)).max() >= self.max_vif:
             worst = factors.argmax()
             inverse = inverse - np.outer(inverse[worst], inverse[worst]) / inverse[worst, worst]
-            inverse, kept = (
-                np.delete(np.delete(inverse, worst, 0), worst, 1),
-                np.delete(kept, worst),
-            )
+            inverse = np.delete(np.delete(inverse, worst, 0), worst, 1)
+            kept = np.delete(kept, worst)
         return kept
 
 
@@ -61,9 +58,8 @@ def _independent(correlations: Array) -> Array:
     for feature in range(len(correlations)):
         earlier = factor[: len(kept)]
         if (left := 1 - earlier[:, feature] @ earlier[:, feature]) > UNEXPLAINED:
-            factor[len(kept)] = (correlations[feature] - earlier[:, feature] @ earlier) / np.sqrt(
-                left
-            )
+            residual = correlations[feature] - earlier[:, feature] @ earlier
+            factor[len(kept)] = residual / np.sqrt(left)
             kept.append(feature)
     return np.array(kept)
 
@@ -73,7 +69,7 @@ def _independent(correlations: Array) -> Array:
     max_vif=MAX_VIF,
 )
 class AutoSpearman(VIF):
-    """Jiarpakdee, Tantithamthavorn and Treude (2018): correlated pairs first, and then inflation factors."""
+    """Jiarpakdee, Tantithamthavorn and Treude (2018): correlated pairs, then inflation factors."""
 
     def __init__(
         self,
@@ -87,7 +83,7 @@ class AutoSpearman(VIF):
 
     def _kept(self, X: Array) -> Array:
         strengths = np.abs(np.corrcoef(rankdata(X, axis=0), rowvar=False)).round(12)
-        # A pair's own correlation is in both totals, so they compare as the means over all others do.
+        # A pair's own correlation is in both totals, so they compare as the means over others do.
         totals, whole = strengths.sum(axis=1).round(9), np.ones(X.shape[1], bool)
         pairs = np.argwhere(np.triu(strengths >= self.max_correlation, 1))
         for earlier, later in pairs[np.argsort(-strengths[tuple(pairs.T)], kind="stable")].tolist():

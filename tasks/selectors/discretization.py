@@ -20,14 +20,8 @@ def discretize(X: Array, y: Array, categorical: Sequence[int]) -> Array:
     starts_bin = np.zeros(columns.shape, np.int64)
     tallies = np.empty((3, y.max() + 1), np.int64)
     stack = np.empty((len(y) + 1, 2), np.int64)
-    _cut(
-        values,
-        y.astype(np.int64)[order],
-        xlogy(counts, counts) / math.log(2),
-        starts_bin,
-        tallies,
-        stack,
-    )
+    xlogx = xlogy(counts, counts) / math.log(2)
+    _cut(values, y.astype(np.int64)[order], xlogx, starts_bin, tallies, stack)
     starts_bin[list(categorical), 1:] = np.diff(values[list(categorical)]) > 0
     bins = np.empty_like(starts_bin)
     np.put_along_axis(bins, order, starts_bin.cumsum(axis=1), axis=1)
@@ -69,10 +63,8 @@ def _cut(
                 right[labels[feature, i - 1]] -= 1
                 if values[feature, i] > values[feature, i - 1]:
                     candidates += 1
-                    (below, k_below), (above, k_above) = (
-                        _information(left, xlogx),
-                        _information(right, xlogx),
-                    )
+                    below, k_below = _information(left, xlogx)
+                    above, k_above = _information(right, xlogx)
                     if below + above < best - 1e-9:  # the first of equal cuts wins
                         best, best_at = below + above, i
                         sides = k_below * below / (i - start) + k_above * above / (end - i)
@@ -87,11 +79,8 @@ def _cut(
             )
             if before - best > price:
                 starts_bin[feature, best_at] = 1
-                stack[waiting, 1], stack[waiting + 1, 0], stack[waiting + 1, 1] = (
-                    best_at,
-                    best_at,
-                    end,
-                )
+                stack[waiting, 1] = best_at
+                stack[waiting + 1, 0], stack[waiting + 1, 1] = best_at, end
                 waiting += 2
 
 

@@ -29,7 +29,7 @@ def judge_for(estimator: Any, X: Array, y: Array, folds: Sequence[Split]) -> Jud
     def judge(subsets: Array) -> Array:
         batches = (subsets[start : start + at_once] for start in range(0, len(subsets), at_once))
         return np.concatenate(
-            [np.mean([one(batch) for one in judges], axis=0) for batch in batches]
+            [np.mean([in_fold(batch) for in_fold in judges], axis=0) for batch in batches]
         )
 
     return judge
@@ -56,7 +56,7 @@ class _Gaussian:
         self.squares = [((X[fold.test] - rows.mean(axis=0)) ** 2).T for rows in by_class]
 
     def __call__(self, subsets: Array) -> Array:
-        # A subset that is constant in this fold has no variance to take a share of, and tells nothing.
+        # A subset that is constant in this fold has no variance to share, and tells nothing.
         floors = VAR_SMOOTHING * (subsets * self.spreads).max(axis=1, keepdims=True)
         floors[floors == 0] = 1
         joint = []

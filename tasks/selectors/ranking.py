@@ -77,11 +77,10 @@ class RankingSelector(SupervisedSelector):
 
     def _choose(self, X: np.ndarray, y: np.ndarray, memo: Memo) -> np.ndarray:
         self.scores_ = self._scores(X, y, memo)
-        count = (
-            self._wanted(X.shape[1])
-            if self.threshold is None
-            else (self.scores_ > self.threshold).sum()
-        )
+        if self.threshold is None:
+            count = self._wanted(X.shape[1])
+        else:
+            count = (self.scores_ > self.threshold).sum()
         if not count:
             warnings.warn(
                 "no feature passed the threshold, so the best one was kept", Adjusted, stacklevel=2

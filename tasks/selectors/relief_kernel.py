@@ -23,16 +23,14 @@ def relief(X: Array, y: Array, n_neighbors: int, categorical: Sequence[int]) -> 
     shape = len(X), y.max() + 1, n_neighbors
     distances, nearest = np.full(shape, np.inf), np.zeros(shape, np.int64)
     labels = y.astype(np.int64)
-    _find_neighbours(
-        columns, labels, distances, nearest, np.full(shape[1::-1], np.inf), np.empty(BLOCK)
-    )
+    farthest = np.full(shape[1::-1], np.inf)
+    _find_neighbours(columns, labels, distances, nearest, farthest, np.empty(BLOCK))
 
     counts = np.bincount(y)
-    own = np.arange(len(counts)) == y[:, None]
-    found = np.minimum(counts - own, n_neighbors)
-    weight = np.where(own, -1, counts / np.maximum(len(y) - counts[y], 1)[:, None]) / np.maximum(
-        found, 1
-    )
+    is_hit = np.arange(len(counts)) == y[:, None]
+    found = np.minimum(counts - is_hit, n_neighbors)
+    miss_shares = counts / np.maximum(len(y) - counts[y], 1)[:, None]
+    weight = np.where(is_hit, -1, miss_shares) / np.maximum(found, 1)
     scores = np.zeros(len(columns))
     _add_differences(np.ascontiguousarray(columns.T), nearest, found, weight, scores)
     return np.bincount(source, scores[: len(source)]) / len(X)
@@ -42,14 +40,14 @@ def relief(X: Array, y: Array, n_neighbors: int, categorical: Sequence[int]) -> 
 def _find_neighbours(
     columns: Array, y: Array, distances: Array, nearest: Array, farthest: Array, sums: Array
 ) -> None:
-    # Each pair is measured once, and each row still meets the others in order: the earlier wins a tie.
+    # Each pair is measured once. A row still meets the others in order, so the earlier wins a tie.
     for block in range(0, len(y), BLOCK):
         end = min(block + BLOCK, len(y))
         for i in range(end - 1):
             start = max(block, i + 1)
             measure(columns, start, end, columns, i, sums, False)
-            own = y[i]
-            labels, limits = y[start:end], farthest[own][start:end]
+            label_i = y[i]
+            labels, limits = y[start:end], farthest[label_i][start:end]
             for j in range(end - start):
                 label, other = np.uint64(labels[j]), start + j
                 if sums[j] < farthest[label, i]:
@@ -57,7 +55,9 @@ def _find_neighbours(
                         distances[i, label], nearest[i, label], sums[j], other
                     )
                 if sums[j] < limits[j]:
-                    limits[j] = insert(distances[other, own], nearest[other, own], sums[j], i)
+                    limits[j] = insert(
+                        distances[other, label_i], nearest[other, label_i], sums[j], i
+                    )
 
 
 @kernel
@@ -67,9 +67,9 @@ def _add_differences(
     for i in range(len(rows)):
         for label in range(nearest.shape[1]):
             for neighbour in range(found[i, label]):
-                own, other, share = rows[i], rows[nearest[i, label, neighbour]], weight[i, label]
+                row, other, share = rows[i], rows[nearest[i, label, neighbour]], weight[i, label]
                 for f in range(len(scores)):
-                    scores[f] += share * abs(own[f] - other[f])
+                    scores[f] += share * abs(row[f] - other[f])
 
 
 def warm() -> None:

@@ -59,9 +59,8 @@ class _Wrapper(SupervisedSelector):
 
     def _judge(self, X: Array, y: Array) -> Judge:
         roles = {Role.COPY: row_patterns(X)} if self.copies_apart else {}
-        return judge_for(
-            self.estimator, X, y, Rows(y, roles).inner_folds(self.folds, self.random_state)
-        )
+        folds = Rows(y, roles).inner_folds(self.folds, self.random_state)
+        return judge_for(self.estimator, X, y, folds)
 
 
 @documented()
@@ -87,11 +86,8 @@ class RecursiveElimination(_Wrapper):
 
     def _search(self, X: Array, y: Array, count: int) -> Any:
         judge = LogisticRegression(max_iter=1000) if self.estimator is None else self.estimator
-        return (
-            RFE(judge, n_features_to_select=count, step=max(1, X.shape[1] // 50))
-            .fit(X, y)
-            .get_support()
-        )
+        elimination = RFE(judge, n_features_to_select=count, step=max(1, X.shape[1] // 50))
+        return elimination.fit(X, y).get_support()
 
 
 @documented(
@@ -100,7 +96,7 @@ class RecursiveElimination(_Wrapper):
     evaporation="The share of the pheromone that is lost in each.",
 )
 class AntColony(_Wrapper):
-    """Ants draw subsets by pheromone times a feature's own AUC. The best subset so far lays pheromone."""
+    """Ants draw subsets by pheromone times a feature's own AUC. The best so far lays pheromone."""
 
     def __init__(
         self,
@@ -133,11 +129,8 @@ class AntColony(_Wrapper):
             drawn = (
                 random.choice(X.shape[1], count, replace=False, p=chance) for _ in range(self.ants)
             )
-            if new := [
-                own
-                for own in dict.fromkeys(tuple(sorted(one)) for one in drawn)
-                if own not in judged
-            ]:
+            distinct = dict.fromkeys(tuple(sorted(subset)) for subset in drawn)
+            if new := [subset for subset in distinct if subset not in judged]:
                 subsets = np.zeros((len(new), X.shape[1]), bool)
                 np.put_along_axis(subsets, np.array(new), True, axis=1)
                 judged |= dict(zip(new, judge(subsets)))

@@ -45,19 +45,17 @@ class Watanabe(_EachOnItsOwn):
 
     def _aligned(self, X: Array, X_tested: Array) -> Array:
         means = X.mean(axis=0)
-        return np.asarray(
-            X * np.divide(X_tested.mean(axis=0), means, np.ones(len(means)), where=means != 0)
-        )
+        factors = np.divide(X_tested.mean(axis=0), means, np.ones(len(means)), where=means != 0)
+        return np.asarray(X * factors)
 
 
 class CamargoCruz(_EachOnItsOwn):
-    """Camargo Cruz and Ochimizu (2009): logarithms, shifted so that all medians are the tested one's."""
+    """Camargo Cruz and Ochimizu (2009): logarithms, shifted to the tested data set's medians."""
 
     def _aligned(self, X: Array, X_tested: Array) -> Array:
         logs = self.transform(X)
-        return np.asarray(
-            logs - np.median(logs, axis=0) + np.median(self.transform(X_tested), axis=0)
-        )
+        tested_medians = np.median(self.transform(X_tested), axis=0)
+        return np.asarray(logs - np.median(logs, axis=0) + tested_medians)
 
     def transform(self, X: Array) -> Array:
         return np.asarray(signed_log1p(X))

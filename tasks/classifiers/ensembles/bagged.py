@@ -1,4 +1,4 @@
-"""Ensembles whose members do not depend on one another. The first three stand in for imbalanced-learn's."""
+"""Ensembles whose members are independent. The first three stand in for imbalanced-learn's."""
 
 import warnings
 from collections.abc import Iterator
@@ -39,9 +39,8 @@ class _Undersampling(Ensemble):
             warnings.warn(NO_MINORITY, Adjusted, stacklevel=2)
             return few
         if self.sampling_strategy == "majority":
-            return np.concatenate(
-                [shop.undersample(1, self.replacement, few, others[-1]), *others[:-1]]
-            )
+            balanced = shop.undersample(1, self.replacement, few, others[-1])
+            return np.concatenate([balanced, *others[:-1]])
         if self.sampling_strategy == "all" and self.replacement:
             few = few[shop.random.randint(len(few), size=len(few))]
         return shop.undersample(self._ratio, self.replacement, few, *others)
@@ -64,7 +63,7 @@ class BalancedBagging(_Undersampling):
 
 @documented(**PARAMETERS)
 class BalancedRandomForest(_Undersampling):
-    """A forest whose trees each get a bootstrap sample of the minority, and as many majority rows."""
+    """A forest whose trees each get a bootstrap of the minority, and as many majority rows."""
 
     def __init__(
         self,
@@ -91,7 +90,10 @@ class BalancedRandomForest(_Undersampling):
 
 @documented(**PARAMETERS)
 class SMOTEBagging(Ensemble):
-    """Wang and Yao (2009). In turn, 10% to 100% of a bag's minority is drawn, and SMOTE makes the rest."""
+    """Wang and Yao (2009).
+
+    In turn, 10% to 100% of a bag's minority is drawn, and SMOTE makes the rest.
+    """
 
     def __init__(
         self,
@@ -113,6 +115,6 @@ class SMOTEBagging(Ensemble):
         for bag in range(self.n_estimators):
             drawn = size * (bag % 10 + 1) // 10
             sample = [shop.random.choice(shop.majority, size)]
-            sample += [shop.random.choice(own, drawn) for own in shop.by_size[:-1]]
+            sample += [shop.random.choice(pool, drawn) for pool in shop.by_size[:-1]]
             made = shop.smote([size - drawn] * (len(sample) - 1), self.k_neighbors)
             yield shop.fit(np.concatenate(sample), new_rows=made)

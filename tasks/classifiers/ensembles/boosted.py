@@ -19,7 +19,7 @@ LEAST_LOSS = 1e-10  # a perfect round would get an infinite vote
 
 
 def _pseudo_losses(support: Array, y: Array) -> Array:
-    """Row by row, for each wrong class: how far a member prefers it to the right one, from 0 to 1."""
+    """By row and wrong class: how far a member prefers it to the right one, from 0 to 1."""
     if support.ndim == 1:
         return np.asarray(np.abs(support - y))
     is_right = y[:, None] == np.arange(support.shape[1])
@@ -61,25 +61,23 @@ class _Boosting(Ensemble):
         return wrong
 
     def _members(self, shop: Workshop) -> Iterator[Any]:
-        """AdaBoost.M2, which weighs each pair of a row and a wrong class. No round ends the boosting."""
+        """AdaBoost.M2, which weighs each pair of a row and a wrong class. It never stops early."""
         self.votes_, costs = np.zeros(self.n_estimators), self._costs(shop)
         logs = np.log(costs if shop.rows.weight is None else costs * shop.rows.weight)
-        logs, costs = (np.repeat(one, shop.rows.n_classes - 1) for one in (logs, costs))
+        logs, costs = (np.repeat(by_row, shop.rows.n_classes - 1) for by_row in (logs, costs))
         for turn in range(self.n_estimators):
             weight = np.maximum(softmax(logs), np.finfo(float).tiny)
             yield (member := self._member(shop, weight.reshape(len(shop.y), -1).sum(axis=1)))
-            wrong = _pseudo_losses(
-                self._support(probability_of(member, shop.X, shop.rows.n_classes)), shop.y
-            )
+            support = self._support(probability_of(member, shop.X, shop.rows.n_classes))
+            wrong = _pseudo_losses(support, shop.y)
             loss = min(max(weight @ wrong, LEAST_LOSS), 1 - LEAST_LOSS)
             self.votes_[turn] = self.learning_rate * np.log((1 - loss) / loss)
             logs = logs + self.votes_[turn] * self._growth(wrong, costs)
 
     def _margin(self, X: Array) -> Array:
         leanings = 2 * self._support(self._probabilities(X)) - 1
-        return np.asarray(
-            self.votes_ @ np.moveaxis(leanings, 0, -2) / (np.abs(self.votes_).sum() or 1)
-        )
+        all_votes = np.abs(self.votes_).sum() or 1
+        return np.asarray(self.votes_ @ np.moveaxis(leanings, 0, -2) / all_votes)
 
     def decision_function(self, X: Any) -> Array:
         return self._margin(self._rows(X))
@@ -91,7 +89,7 @@ class _Boosting(Ensemble):
 
 @documented(**PARAMETERS)
 class RUSBoost(_Boosting):
-    """Seiffert and others (2010): each round sees the minority and a random part of the majority."""
+    """Seiffert and others (2010): a round sees the minority and a random part of the majority."""
 
     def __init__(
         self,
@@ -120,7 +118,7 @@ class RUSBoost(_Boosting):
 
 @documented(**PARAMETERS)
 class SMOTEBoost(_Boosting):
-    """Chawla and others (2003): each round sees all rows, and new ones from SMOTE that are then discarded."""
+    """Chawla and others (2003): each round sees all rows, and SMOTE's for that round alone."""
 
     def __init__(
         self,
@@ -144,15 +142,14 @@ class SMOTEBoost(_Boosting):
         self.k_neighbors = k_neighbors
 
     def _member(self, shop: Workshop, weight: Array) -> Any:
-        lacking = [
-            max(int(self._ratio * len(shop.majority)) - len(own), 0) for own in shop.by_size[:-1]
-        ]
+        wanted = int(self._ratio * len(shop.majority))
+        lacking = [max(wanted - len(pool), 0) for pool in shop.by_size[:-1]]
         return shop.fit(np.arange(len(weight)), weight, shop.smote(lacking, self.k_neighbors))
 
 
 @documented(**PARAMETERS)
 class AdaCost(_Boosting):
-    """Fan and others (1999), with AdaBoost's own votes: the paper's often turn negative (Ting 2000).
+    """Fan and others (1999), with AdaBoost's votes: the paper's often turn negative (Ting 2000).
 
     An error costs the minority's size over that of the row's class.
     """

@@ -23,10 +23,11 @@ Array = np.ndarray
     | {"n_stages": "The number of balanced samples.", "n_estimators": "The stumps in each stage."}
 )
 class BalanceCascade(Ensemble):
-    """Liu, Wu and Zhou (2009). Each stage boosts on a balanced sample, and retires the easiest majority rows.
+    """Liu, Wu and Zhou (2009).
 
-    A stage's threshold lets through the share of majority rows that brings the classes level by the
-    last stage. The thresholds only prune: the ensemble is the plain vote of all stages' stumps.
+    Each stage boosts on a balanced sample, and retires the easiest majority rows. A stage's
+    threshold lets through the share of majority rows that brings the classes level by the last
+    stage. The thresholds only prune: the ensemble is the plain vote of all stages' stumps.
     """
 
     usual_member, takes_many_classes = "ensemble:AdaBoostClassifier", False
@@ -57,15 +58,16 @@ class BalanceCascade(Ensemble):
             pool = pool[hardest] if len(hardest) >= few else pool
 
     def _probability(self, X: Array) -> Array:
-        votes = np.array(
-            [one.votes_ if self.compiled else one.estimator_weights_.sum() for one in self.members_]
-        )
+        if self.compiled:
+            votes = np.array([stage.votes_ for stage in self.members_])
+        else:
+            votes = np.array([stage.estimator_weights_.sum() for stage in self.members_])
         return np.asarray(expit(votes @ logit(self._probabilities(X)) / (votes.sum() or 1)))
 
 
 @documented(**PARAMETERS, k_bins="The number of bins of hardness.")
 class SelfPacedEnsemble(Ensemble):
-    """Liu and others (2020). Early members draw most from the easy bins, and late ones from all alike.
+    """Liu and others (2020). Early members draw most from easy bins, and late ones from all alike.
 
     As in the authors' program, every row starts with one error, and the minority is bootstrapped.
     """
@@ -105,7 +107,6 @@ class SelfPacedEnsemble(Ensemble):
         sizes = np.bincount(bins)
         shares = (sizes > 0) / (np.bincount(bins, hardness) / np.maximum(sizes, 1) + pace)
         quotas = np.diff((np.r_[0, shares.cumsum()] * count / shares.sum()).round()).astype(int)
-        places = np.repeat(sizes.cumsum() - sizes, quotas) + random.randint(
-            np.repeat(sizes, quotas)
-        )
-        return np.asarray(np.argsort(bins, kind="stable")[places])
+        bin_starts = np.repeat(sizes.cumsum() - sizes, quotas)
+        positions = bin_starts + random.randint(np.repeat(sizes, quotas))
+        return np.asarray(np.argsort(bins, kind="stable")[positions])

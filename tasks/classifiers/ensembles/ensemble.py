@@ -1,4 +1,4 @@
-"""One loop for every ensemble that resamples or reweighs, over the compiled grower or any classifier."""
+"""One loop for every ensemble that resamples or reweighs, over the grower or any classifier."""
 
 import copy
 import pkgutil
@@ -26,7 +26,8 @@ Array = np.ndarray
 PARAMETERS = {
     "estimator": "The classifier that each member is, in place of the usual one.",
     "n_estimators": "The number of members.",
-    "sampling_strategy": "The minority's size over the majority's for each member, or \"auto\" for 1.",
+    "sampling_strategy": "The minority's size over the majority's for each member, "
+    'or "auto" for 1.',
     "replacement": "Whether rows are drawn with replacement.",
     "k_neighbors": "The number of neighbours for SMOTE.",
     "compiled": "Whether the usual members grow on the compiled engine, or in scikit-learn.",
@@ -68,65 +69,62 @@ class Workshop:
         self, sample: Array, weight: Array | None = None, new_rows: NewRows | None = None
     ) -> Any:
         """`weight` is by row of the training set. `new_rows` get the mean weight."""
-        X, y, given, memo, n_classes = self.rows
-        weight = given if weight is None else weight
-        own = None if weight is None else weight[sample] / weight[sample].mean()
+        X, y, usual_weight, memo, n_classes = self.rows
+        weight = usual_weight if weight is None else weight
+        scaled = None if weight is None else weight[sample] / weight[sample].mean()
         seed = self.random.randint(2**31)
         if self.compiled and new_rows is None:
-            return copy.copy(self.template).grow(
-                self._grower, np.bincount(sample, own, len(y)), seed
-            )
+            by_row = np.bincount(sample, scaled, len(y))
+            return copy.copy(self.template).grow(self._grower, by_row, seed)
         X, y = X[sample], y[sample]
         if new_rows is not None:
             X, y = np.vstack([X, new_rows.X]), np.r_[y, new_rows.y]
-            own = None if own is None else np.r_[own, np.ones(len(new_rows.y))]
+            scaled = None if scaled is None else np.r_[scaled, np.ones(len(new_rows.y))]
         if self.compiled:
-            grower = self.template.grower(
-                Training(X, y, None, Memo(memo.threads), n_classes), is_member=True
-            )
-            return copy.copy(self.template).grow(grower, own, seed)
+            rows = Training(X, y, None, Memo(memo.threads), n_classes)
+            grower = self.template.grower(rows, is_member=True)
+            return copy.copy(self.template).grow(grower, scaled, seed)
         member = clone(self.template)
-        member.set_params(
-            **{name: seed for name in member.get_params() if name.endswith("random_state")}
-        )
-        return fitted_classifier(member, X, y, **{} if own is None else {"sample_weight": own})
+        # Every member needs a seed of its own, so even one that the user gave is replaced.
+        seeds = [name for name in member.get_params() if name.endswith("random_state")]
+        member.set_params(**dict.fromkeys(seeds, seed))
+        if scaled is None:
+            return fitted_classifier(member, X, y)
+        return fitted_classifier(member, X, y, sample_weight=scaled)
 
     def undersample(self, ratio: float, replace: bool, few: Array, *others: Array) -> Array:
         """The few rows, and as many of each other class as the ratio allows."""
         sample = [few]
         for many in others:
             kept = min(int(len(few) / ratio), len(many))
-            drawn = (
-                self.random.randint(len(many), size=kept)
-                if replace
-                else self.random.permutation(len(many))
-            )
+            if replace:
+                drawn = self.random.randint(len(many), size=kept)
+            else:
+                drawn = self.random.permutation(len(many))
             sample.append(many[drawn[:kept]])
         return np.concatenate(sample)
 
     def smote(self, counts: Sequence[int], k: int) -> NewRows:
         """So many rows for each class but the largest, in the order of `by_size`."""
         blocks = [
-            self._between(own, count, min(k, len(own) - 1))
-            for own, count in zip(self.by_size, counts)
+            self._between(pool, count, min(k, len(pool) - 1))
+            for pool, count in zip(self.by_size, counts)
         ]
-        return NewRows(
-            np.vstack(blocks), np.repeat([self.y[own[0]] for own in self.by_size[:-1]], counts)
-        )
+        labels = [self.y[pool[0]] for pool in self.by_size[:-1]]
+        return NewRows(np.vstack(blocks), np.repeat(labels, counts))
 
-    def _between(self, own: Array, count: int, k: int) -> Array:
+    def _between(self, pool: Array, count: int, k: int) -> Array:
         def search() -> Array:
-            scaled = StandardUnits(self.rows.X, np.ones(self.X.shape[1], bool)).rows[own]
-            return nearest(scaled, scaled, k + 1).rows[
-                :, min(k, 1) :
-            ]  # a lone row is its own neighbour
+            scaled = StandardUnits(self.rows.X, np.ones(self.X.shape[1], bool)).rows[pool]
+            first = min(k, 1)  # a lone row is its own neighbour
+            return nearest(scaled, scaled, k + 1).rows[:, first:]
 
-        neighbours = self.rows.memo.once(("within class", self.y[own[0]], k), search)
-        return between_neighbours(self.rows.X[own], neighbours, count, self.random)
+        neighbours = self.rows.memo.once(("within class", self.y[pool[0]], k), search)
+        return between_neighbours(self.rows.X[pool], neighbours, count, self.random)
 
 
 class Ensemble(Classifier):
-    """Subclasses give `_members`, which fits them in turn. By default, their probabilities are averaged."""
+    """Subclasses give `_members`, which fits them in turn. By default, they are averaged."""
 
     usual_member: ClassVar[str] = "tree:DecisionTreeClassifier"  # its name in scikit-learn
     _parameter_constraints = {

@@ -24,9 +24,9 @@ class BalancedBagging(BalancedBaggingClassifier):
     __doc__ = BalancedBaggingClassifier.__doc__
 
     def fit(self, X: Any, y: Any) -> Any:
-        given: Any = self.sampler  # type: ignore[has-type]
-        self.sampler = given or _BagSampler(replacement=self.replacement)
+        chosen: Any = self.sampler  # type: ignore[has-type]
+        self.sampler = chosen or _BagSampler(replacement=self.replacement)
         try:
             return super().fit(X, y)
         finally:
-            self.sampler = given
+            self.sampler = chosen

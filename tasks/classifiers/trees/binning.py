@@ -25,8 +25,8 @@ def binned(X: Array, y: Array) -> Binned:
         np.sort(columns_of(X[rows[:: -(-len(rows) // SAMPLE_ROWS)]]).columns) for rows in classes
     ]
     edges, counts = np.full((X.shape[1], BINS), np.inf), np.empty(X.shape[1], np.int64)
-    for feature, own in enumerate(map(_edges, zip(*samples))):
-        edges[feature, : len(own)], counts[feature] = own, len(own) + 1
+    for feature, found in enumerate(map(_edges, zip(*samples))):
+        edges[feature, : len(found)], counts[feature] = found, len(found) + 1
     ranks = np.empty(X.shape, np.uint16)
     _find_bins(np.ascontiguousarray(X), edges, ranks)
     numbers = np.tile(np.arange(BINS, dtype=np.float32), (X.shape[1], 1))
@@ -34,12 +34,13 @@ def binned(X: Array, y: Array) -> Binned:
 
 
 def _edges(by_class: tuple[Array, ...]) -> Array:
-    """Each class places its share of the edges. Plain quantiles would put a rare class's tail in one bin."""
+    """Each class sets its share of the edges, or a rare class's tail would fall in one bin."""
     values = np.unique(np.concatenate(by_class)).astype(np.float64)
     below = np.arange(len(values) - 1)
     if len(values) > BINS:
         shares = np.linspace(0, 1, (BINS - 1) // len(by_class) + 2)[1:-1]
-        quantiles = np.concatenate([own[(shares * len(own)).astype(int)] for own in by_class])
+        chosen = [sample[(shares * len(sample)).astype(int)] for sample in by_class]
+        quantiles = np.concatenate(chosen)
         below = np.unique(values.searchsorted(quantiles).clip(max=len(values) - 2))
     return np.asarray(values[below] / 2 + values[below + 1] / 2)
 

@@ -1,8 +1,8 @@
 """The best cut of one feature among more than two classes.
 
 Gini's gain is that of least squares, summed over an indicator for each class: Σ s² / (wl · wr).
-A node's rows are in order of class, so each class that it has is one *run* of them. Most nodes have few
-classes, and the work is by run, not by class.
+A node's rows are in order of class, so each class that it has is one *run* of them. Most nodes
+have few classes, and the work is by run, not by class.
 """
 
 import numpy as np
@@ -15,20 +15,19 @@ from skewbench.tasks.classifiers.trees.cuts import (
     SAME_VALUE,
     Cut,
     draw_threshold,
-    left_sums,
     list_ranks,
     sort_few,
 )
 from skewbench.tasks.classifiers.trees.layout import FEW_ROWS, Nodes, Rules, Scratch
 from skewbench.tasks.classifiers.trees.ranking import Ranked
-from skewbench.tasks.compiled.kernels import kernel_part
+from skewbench.tasks.compiled.kernels import kernel_part, vector_part
 
 Array = np.ndarray
 
 
 @kernel_part
 def tally(n_rows: int, scratch: Scratch, total: float) -> bool:
-    """Find the runs of the lined-up rows, and label each row by its run. Tells whether there are several."""
+    """Find the runs of the lined-up rows, and label each by its run. True if there are several."""
     weight, labels = scratch.lined[0], scratch.lined[1]
     run = end = np.uint64(0)
     while end < np.uint64(n_rows):
@@ -37,11 +36,8 @@ def tally(n_rows: int, scratch: Scratch, total: float) -> bool:
             summed += weight[end]
             labels[end] = run
             end += ONE
-        scratch.run_class[run], scratch.run_end[run], scratch.tallies[0, run] = (
-            label,
-            end,
-            summed / total,
-        )
+        scratch.run_class[run], scratch.run_end[run] = label, end
+        scratch.tallies[0, run] = summed / total
         run += ONE
     scratch.n_runs[0] = run
     return bool(run > ONE)
@@ -51,13 +47,13 @@ def tally(n_rows: int, scratch: Scratch, total: float) -> bool:
 def class_leaf(scratch: Scratch, nodes: Nodes) -> float:
     if scratch.n_runs[0] == 1:
         return float(scratch.run_class[0])
-    place = scratch.n_shares[0]
+    leaf = scratch.n_shares[0]
     for label in range(nodes.shares.shape[1]):
-        nodes.shares[place, label] = 0.0
+        nodes.shares[leaf, label] = 0.0
     for run in range(scratch.n_runs[0]):
-        nodes.shares[place, scratch.run_class[run]] = scratch.tallies[0, run]
+        nodes.shares[leaf, scratch.run_class[run]] = scratch.tallies[0, run]
     scratch.n_shares[0] += 1
-    return float(place)
+    return float(leaf)
 
 
 @kernel_part
@@ -104,9 +100,8 @@ def _sum_by_rank(rows: Array, data: Ranked, feature: int, scratch: Scratch) -> i
     """Make one item of each rank's rows of one class, and count the items."""
     sums, width, count = scratch.cells[2], scratch.n_runs[0], 0
     for i in range(len(rows)):
-        cell = np.int64(data.ranks[rows[i], np.uint64(feature)]) * width + np.int64(
-            scratch.lined[1, i]
-        )
+        row_rank = np.int64(data.ranks[rows[i], np.uint64(feature)])
+        cell = row_rank * width + np.int64(scratch.lined[1, i])
         sums[np.uint64(cell)] += scratch.lined[0, i]
     for rank in range(data.n_distinct[feature]):
         for label in range(width):
@@ -122,20 +117,30 @@ def _sum_by_rank(rows: Array, data: Ranked, feature: int, scratch: Scratch) -> i
 @kernel_part
 def _sort_by_rank(rows: Array, data: Ranked, feature: int, scratch: Scratch) -> None:
     """A counting sort of the rows' positions."""
-    counts, places, column = scratch.slots[0], scratch.slot_rows, np.uint64(feature)
+    counts, next_free, column = scratch.slots[0], scratch.slot_rows, np.uint64(feature)
     for i in range(len(rows)):
         counts[data.ranks[rows[i], column]] += 1
-    present, place = scratch.items[: list_ranks(rows, data, feature, counts, scratch)], 0
+    present, position = scratch.items[: list_ranks(rows, data, feature, counts, scratch)], 0
     for i in range(len(present)):
-        places[present[i]] = place
-        place += int(counts[present[i]].real)
+        next_free[present[i]] = position
+        position += int(counts[present[i]].real)
         counts[present[i]] = 0
     for i in range(len(rows)):
         rank = data.ranks[rows[i], column]
-        scratch.ordered[places[rank]], scratch.values[i] = i, data.distinct[column, rank]
-        places[rank] += 1
+        scratch.ordered[next_free[rank]], scratch.values[i] = i, data.distinct[column, rank]
+        next_free[rank] += 1
     for i in range(len(present)):
-        places[present[i]] = 0
+        next_free[present[i]] = 0
+
+
+@vector_part
+def _left_weight(values: Array, threshold: float, weight: Array) -> tuple[int, float]:
+    count, left = 0, 0.0
+    for i in range(len(values)):
+        goes = values[i] <= threshold
+        count += goes
+        left += weight[i] * np.float64(goes)
+    return count, left
 
 
 @kernel_part
@@ -148,11 +153,9 @@ def _random_cut(
     count, left, start = 0, 0.0, 0
     for run in range(scratch.n_runs[0]):
         end = scratch.run_end[run]
-        n_left, own, _ = left_sums(
-            scratch.values[start:end], threshold, weight[start:end], weight[start:end]
-        )
-        scratch.tallies[1, run] = own
-        count, left, start = count + n_left, left + own, end
+        n_left, run_left = _left_weight(scratch.values[start:end], threshold, weight[start:end])
+        scratch.tallies[1, run] = run_left
+        count, left, start = count + n_left, left + run_left, end
     gain = _squares(scratch.tallies, scratch.n_runs[0], left) / (left * (total - left))
     if gain > best and least <= count <= len(rows) - least:
         return gain * MARGIN + NOISE, threshold
@@ -171,12 +174,8 @@ def class_cut(
     total: float,
     best: float,
 ) -> Cut:
-    least, weight, labels, value = (
-        rules.min_samples_leaf,
-        scratch.lined[0],
-        scratch.lined[1],
-        scratch.values,
-    )
+    least, value = rules.min_samples_leaf, scratch.values
+    weight, labels = scratch.lined[0], scratch.lined[1]
     cut: Cut
     if rules.random_cuts:
         cut = _random_cut(rows, data.columns[feature], scratch, least, total, best)

@@ -1,7 +1,8 @@
 """The best cut of one feature in one node.
 
-For two classes, Gini and least squares prefer the same cut: the one with the largest s² / (wl · wr),
-where s sums the left side's weighted residuals and wl and wr are the two sides' weights.
+For two classes, Gini and least squares prefer the same cut: the one with the largest
+s² / (wl · wr), where s sums the left side's weighted residuals and wl and wr are the two sides'
+weights.
 """
 
 import numpy as np
@@ -13,9 +14,8 @@ from skewbench.tasks.classifiers.trees.ranking import Ranked
 from skewbench.tasks.compiled.kernels import kernel_part, vector_part
 
 Array = np.ndarray
-Cut = tuple[
-    float, float
-]  # the gain to beat from now on, and the threshold: NaN if it was not beaten
+# The gain to beat from now on, and the threshold: NaN if it was not beaten.
+Cut = tuple[float, float]
 SAME_VALUE = np.float32(1e-7)  # scikit-learn makes no cut between closer values
 MARGIN = 1 + 1e-11  # rounding must not decide between equal cuts: the first one tried wins
 NOISE = 1e-28  # nor between cuts that gain nothing
@@ -43,7 +43,7 @@ def scan(
     total: float,
     best: float,
 ) -> Cut:
-    """Try the cuts after items `first` to `stop - 1`. Items are rows or ranks, by ascending value."""
+    """Try the cuts after items `first` to `stop - 1`: rows or ranks, by ascending value."""
     if value[items[len(items) - 1]] <= value[items[0]] + SAME_VALUE:
         return best, CONSTANT
     threshold = np.nan
@@ -84,7 +84,8 @@ def sort_few(rows: Array, data: Ranked, feature: int, scratch: Scratch) -> None:
 def fill_slots(rows: Array, data: Ranked, features: Array, scratch: Scratch) -> None:
     """Sum the rows into the slots of their ranks, for up to four features in one pass.
 
-    Rows often share a rank, and then each sum waits for the last. Several features' sums wait together.
+    Rows often share a rank, and then each sum waits for the last. Several features' sums wait
+    together.
     """
     last = len(features) - 1
     a, b = np.uint64(features[0]), np.uint64(features[min(1, last)])
@@ -122,8 +123,8 @@ def list_ranks(rows: Array, data: Ranked, feature: int, slots: Array, scratch: S
             found += np.uint64(slots[rank].real > 0)
     else:
         for i in range(len(rows)):
-            own = np.uint64(data.ranks[rows[i], column])
-            scratch.bits[own >> np.uint64(6)] |= ONE << (own & np.uint64(63))
+            row_rank = np.uint64(data.ranks[rows[i], column])
+            scratch.bits[row_rank >> np.uint64(6)] |= ONE << (row_rank & np.uint64(63))
         for index in range((n_ranks + 63) // 64):
             word = scratch.bits[index]
             scratch.bits[index] = 0
@@ -145,7 +146,7 @@ def histogram_cut(
     total: float,
     best: float,
 ) -> Cut:
-    """`turn` is the feature's place among those that `fill_slots` has just taken."""
+    """`turn` is the feature's position among those that `fill_slots` has just taken."""
     slots = scratch.slots[turn]
     present = scratch.items[: list_ranks(rows, data, feature, slots, scratch)]
     weight, residual = scratch.slot_weight[turn], scratch.slot_residual[turn]
@@ -166,7 +167,7 @@ def histogram_cut(
 
 
 @vector_part
-def left_sums(
+def _left_sums(
     values: Array, threshold: float, weight: Array, residual: Array
 ) -> tuple[int, float, float]:
     count, left, summed = 0, 0.0, 0.0
@@ -184,10 +185,10 @@ def draw_threshold(rows: Array, value: Array, scratch: Scratch) -> float:
     values = scratch.values[: len(rows)]
     low = high = other_low = other_high = value[rows[0]]
     for i in range(len(rows)):
-        values[i] = own = value[rows[i]]
+        values[i] = seen = value[rows[i]]
         # Two running extremes take turns, so that neither waits on itself.
-        low, other_low = other_low, own if own < low else low
-        high, other_high = other_high, own if own > high else high
+        low, other_low = other_low, seen if seen < low else low
+        high, other_high = other_high, seen if seen > high else high
     low, high = min(low, other_low), max(high, other_high)
     if high <= low + SAME_VALUE:
         return CONSTANT
@@ -202,7 +203,7 @@ def random_cut(
     threshold, values = draw_threshold(rows, value, scratch), scratch.values[: len(rows)]
     if threshold == CONSTANT:
         return best, CONSTANT
-    count, left, summed = left_sums(values, threshold, scratch.lined[0], scratch.lined[1])
+    count, left, summed = _left_sums(values, threshold, scratch.lined[0], scratch.lined[1])
     gain = summed * summed / (left * (total - left))
     if gain > best and least <= count <= len(rows) - least:
         return gain * MARGIN + NOISE, threshold

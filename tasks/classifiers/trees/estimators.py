@@ -57,13 +57,11 @@ class Trees(Classifier):
         )
         wanted: Any = self.max_features
         by_name = {None: n_features, "sqrt": math.sqrt(n_features), "log2": math.log2(n_features)}
-        tried = max(
-            1,
-            int(by_name.get(wanted, wanted * n_features if isinstance(wanted, float) else wanted)),
-        )
+        count = wanted * n_features if isinstance(wanted, float) else wanted
+        tried = max(1, int(by_name.get(wanted, count)))
         # Keeping every feature in order pays only when most of them are tried at each node.
         presorted = 2 * tried >= n_features and not self.bootstrap and not self._random_cuts
-        # On a large table, an ensemble's trees make up for the coarser cuts of bins. One tree cannot.
+        # On a large table, an ensemble makes up for the coarser cuts of bins. One tree cannot.
         if n_rows > BIN_ABOVE_ROWS and not self._random_cuts:
             presorted = not is_member and self.nests_in is None
         return layout.Rules(
@@ -76,10 +74,8 @@ class Trees(Classifier):
         )
 
     def grower(self, rows: Training, *, is_member: bool = False) -> Grower:
-        rules = self._rules(len(rows.X), rows.X.shape[1], is_member)._replace(
-            n_classes=int(rows.n_classes)
-        )
-        return Grower(rows.X, rows.y, rows.memo, rules)
+        rules = self._rules(len(rows.X), rows.X.shape[1], is_member)
+        return Grower(rows.X, rows.y, rows.memo, rules._replace(n_classes=int(rows.n_classes)))
 
     def _planting(self, seed: int) -> layout.Planting:
         return layout.Planting(layout.BOOTSTRAP if self.bootstrap else layout.WHOLE, seed)
@@ -224,9 +220,7 @@ class GradientBoostingClassifier(_Boosting):
         return self.prior_ + self.learning_rate * self.grown_.leaf_sums(X)
 
     def predict(self, X: Any) -> Array:
-        positive = (
-            self.decision_function(X) >= 0
-        )  # scikit-learn gives a tie to the second class here
+        positive = self.decision_function(X) >= 0  # here scikit-learn gives a tie to class 1
         return np.asarray(self.classes_[positive.astype(int)])
 
 
@@ -239,11 +233,8 @@ class AdaBoostClassifier(_Boosting):
     def __init__(
         self, *, n_estimators: int = 50, learning_rate: float = 1.0, random_state: Any = None
     ) -> None:
-        self.n_estimators, self.learning_rate, self.random_state = (
-            n_estimators,
-            learning_rate,
-            random_state,
-        )
+        self.n_estimators, self.learning_rate = n_estimators, learning_rate
+        self.random_state = random_state
 
     def _planting(self, seed: int) -> layout.Planting:
         return layout.Planting(layout.ADAPTIVE, seed, float(self.learning_rate))

@@ -30,10 +30,11 @@ EPSILON = float(np.finfo(np.float64).eps)
 def grow(
     data: Ranked, rules: Rules, scratch: Scratch, nodes: Nodes, root: int, n_rows: int, many: Many
 ) -> int:
-    """Fit `scratch.target` on the first `n_rows` active rows, from node `root` on. Gives the next free node.
+    """Fit `scratch.target` on the first `n_rows` active rows, from node `root` on.
 
-    A leaf's value is one Newton step, which is the mean where the curvature is 1. With more than two
-    classes the target is a class's number, and a leaf holds their shares.
+    Gives the next free node. A leaf's value is one Newton step, which is the mean where the
+    curvature is 1. With more than two classes the target is a class's number, and a leaf holds
+    their shares.
     """
     for i in range(n_rows):
         scratch.rows[0, i] = scratch.active[i]
@@ -42,12 +43,8 @@ def grow(
     waiting, free = 1, root + 1
     while waiting:
         waiting -= 1
-        node, start, end, depth = (
-            stack[waiting, 0],
-            stack[waiting, 1],
-            stack[waiting, 2],
-            stack[waiting, 3],
-        )
+        node, depth = stack[waiting, 0], stack[waiting, 3]
+        start, end = stack[waiting, 1], stack[waiting, 2]
         rows = scratch.rows[depth & 1][start:end]
         total = summed = 0.0
         for i in range(len(rows)):
@@ -119,11 +116,8 @@ def _best_split(
     total: float,
     many: Many,
 ) -> tuple[int, float]:
-    rows, features, least = (
-        scratch.rows[depth & 1][start:end],
-        scratch.features,
-        rules.min_samples_leaf,
-    )
+    rows = scratch.rows[depth & 1][start:end]
+    features, least = scratch.features, rules.min_samples_leaf
     chosen, chosen_threshold, best = -1, np.nan, -1.0
     orders = scratch.orders[depth & 1 if depth else 2]
     if rules.presorted:
@@ -138,10 +132,8 @@ def _best_split(
         if turn >= rules.max_features and varies:
             break
         if turn == drawn:
-            first, drawn = (
-                turn,
-                turn + max(min(FEATURES_AT_ONCE, min(rules.max_features, len(features)) - turn), 1),
-            )
+            still_wanted = min(rules.max_features, len(features)) - turn
+            first, drawn = turn, turn + max(min(FEATURES_AT_ONCE, still_wanted), 1)
             _draw_features(scratch, first, drawn)
             if by_histogram:
                 fill_slots(rows, data, features[first:drawn], scratch)
@@ -176,9 +168,9 @@ def _best_split(
 @kernel_part
 def _draw_features(scratch: Scratch, first: int, stop: int) -> None:
     features = scratch.features
-    for place in range(first, stop):
-        pick = place + int(uniform(scratch.random) * (len(features) - place))
-        features[pick], features[place] = features[place], features[pick]
+    for position in range(first, stop):
+        pick = position + int(uniform(scratch.random) * (len(features) - position))
+        features[pick], features[position] = features[position], features[pick]
 
 
 @kernel_part

@@ -1,4 +1,4 @@
-"""Python's side of the grower: any number of fits on one training set, each with its own row weights."""
+"""Python's side of the grower: any number of fits on one training set, each with its weights."""
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -12,9 +12,8 @@ from skewbench.tasks.methods.memo import Memo
 
 Array = np.ndarray
 EQUAL_CHANCES = np.empty(0)
-MOST_SPARE_NODES = (
-    2**24
-)  # room for the largest trees that could grow. It is touched only as they do
+# Room for the largest trees that could grow. It is touched only as they do.
+MOST_SPARE_NODES = 2**24
 
 
 class Grown(NamedTuple):
@@ -28,9 +27,9 @@ class Grown(NamedTuple):
 
         rows, width = np.require(X, np.float32, ["C", "W"]), self.parts[0].shares.shape[1]
         sums = np.zeros((len(X), width) if width else len(X))
-        places = np.empty(layout.ROWS_AT_ONCE, np.uint64)
+        reached = np.empty(layout.ROWS_AT_ONCE, np.uint64)
         for nodes in self.parts:
-            add_leaves(nodes, rows, sums.ravel(), places)
+            add_leaves(nodes, rows, sums.ravel(), reached)
         return sums
 
     def first(self, count: int) -> "Grown":
@@ -62,7 +61,7 @@ class Grower:
         """A row of no weight is left out."""
         if plan.kind in (layout.GRADIENT, layout.ADAPTIVE) or n_trees == 1:
             return self._grow(plan, range(n_trees), weight, self.scratch)
-        # These trees do not depend on one another, and each has its own seed, so any split gives the same.
+        # These trees are independent, and each has its own seed, so any split gives the same.
         at_once = max(MOST_SPARE_NODES // (self.rules.n_classes * len(self.y)), 1)
         count = min(max(-(-n_trees // at_once // self.threads), 1) * self.threads, n_trees)
         batches = [
@@ -70,14 +69,13 @@ class Grower:
         ]
 
         def grow_batch(trees: range) -> Grown:
-            own = self.scratch if self.threads == 1 else self.new_scratch()
-            return self._grow(plan, trees, weight, own)
+            scratch = self.scratch if self.threads == 1 else self.new_scratch()
+            return self._grow(plan, trees, weight, scratch)
 
         with ThreadPoolExecutor(self.threads) as pool:
             grown = list((map if self.threads == 1 else pool.map)(grow_batch, batches))
-        return Grown(
-            tuple(one.parts[0] for one in grown), np.concatenate([one.votes for one in grown])
-        )
+        votes = np.concatenate([batch.votes for batch in grown])
+        return Grown(tuple(batch.parts[0] for batch in grown), votes)
 
     def _grow(
         self, plan: layout.Planting, trees: range, weight: Array | None, scratch: layout.Scratch
@@ -97,6 +95,5 @@ class Grower:
             cuts = feature >= 0
             number[cuts] = self.bins.in_values(feature[cuts], number[cuts])
         shares = room.shares[: scratch.n_shares[0]].copy()
-        return Grown(
-            (layout.Nodes(feature, left, number, room.roots[:n_trees], shares),), votes[:n_trees]
-        )
+        nodes = layout.Nodes(feature, left, number, room.roots[:n_trees], shares)
+        return Grown((nodes,), votes[:n_trees])

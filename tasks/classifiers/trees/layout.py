@@ -10,7 +10,7 @@ FEW_ROWS = 16  # a node this small is sorted outright
 FEATURES_AT_ONCE = 4
 ROWS_AT_ONCE = 16  # that walk down a tree together, so that none waits for the memory alone
 WHOLE, BOOTSTRAP, GRADIENT, ADAPTIVE = range(4)  # what each tree of an ensemble is fitted to
-# True with more than two classes. numba drops branches on None, so a two-class run never compiles them.
+# True with more than two classes. numba drops branches on None, so two classes never compile them.
 Many = Literal[True] | None
 
 
@@ -36,7 +36,7 @@ class Nodes(NamedTuple):
     left: np.ndarray  # the right child is next to it. A leaf names itself
     number: np.ndarray  # the threshold, or a leaf's value
     roots: np.ndarray
-    # With more than two classes, a leaf's value is a row of this. The first rows are those of pure leaves.
+    # With more than two classes, a leaf's value is a row of this. Those of pure leaves come first.
     shares: np.ndarray
 
 
@@ -52,9 +52,7 @@ class Scratch(NamedTuple):
     total: np.ndarray
     goes_left: np.ndarray
     lined: np.ndarray  # a node's weights and residuals, in the order of its rows
-    slots: (
-        np.ndarray
-    )  # their sums, by feature and rank. A complex number keeps the two side by side
+    slots: np.ndarray  # their sums, by feature and rank, side by side in a complex number
     slot_weight: np.ndarray  # its two parts
     slot_residual: np.ndarray
     slot_rows: np.ndarray
@@ -79,9 +77,8 @@ def make_nodes(n_rows: int, n_trees: int, rules: Rules) -> Nodes:
     most, width = n_trees * min(2 * n_rows, 2 ** (min(rules.max_depth, 40) + 1)), rules.n_classes
     shares = np.empty((0, 0))
     if width > 2:
-        shares = np.empty(
-            (width + n_trees * (n_rows // 2), width)
-        )  # a mixed leaf has two rows at least
+        most_mixed = n_trees * (n_rows // 2)  # a mixed leaf has two rows at least
+        shares = np.empty((width + most_mixed, width))
         shares[:width] = np.eye(width)
     kinds = np.int32, np.uint32, np.float64
     return Nodes(*(np.empty(most, kind) for kind in kinds), np.empty(n_trees, np.uint32), shares)  # type: ignore[call-arg]

@@ -36,7 +36,7 @@ def fit_trees(
     votes: Array,
     many: Many,
 ) -> tuple[int, int]:
-    """Grow an ensemble, and return its numbers of trees and nodes. AdaBoost also sets its trees' `votes`.
+    """Grow an ensemble, and return its numbers of trees and nodes. AdaBoost also sets `votes`.
 
     One loop serves every kind, so that the grower is compiled once.
     """
@@ -77,17 +77,17 @@ def _seed(scratch: Scratch, seed: int, tree: int) -> None:
 
 @kernel_part
 def _take_active(data: Ranked, scratch: Scratch, many: Many) -> int:
-    """List and count the rows that have weight. Presorted features get them in the root's orders too."""
+    """List and count the rows that have weight, and put them in the root's presorted orders."""
     count = 0
     for i in range(len(scratch.weight)):
         row = np.uint32(i) if many is None else scratch.by_class[i]
         scratch.active[np.uint64(count)] = row
         count += scratch.weight[row] > 0
     for feature in range(scratch.orders.shape[1]):
-        order, kept, place = data.order[feature], scratch.orders[2, feature], 0
+        order, kept, position = data.order[feature], scratch.orders[2, feature], 0
         for i in range(len(order)):
-            kept[np.uint64(place)] = order[i]
-            place += scratch.weight[order[i]] > 0
+            kept[np.uint64(position)] = order[i]
+            position += scratch.weight[order[i]] > 0
     return count
 
 
@@ -142,27 +142,27 @@ def _reweigh(rows: Array, scratch: Scratch, y: Array, factor: float) -> bool:
 
 
 @kernel
-def add_leaves(nodes: Nodes, X: Array, out: Array, places: Array) -> None:
-    """Add to `out` the value of each row's leaf in every tree, or else its shares, row after row."""
+def add_leaves(nodes: Nodes, X: Array, out: Array, reached: Array) -> None:
+    """Add to `out` the value of each row's leaf in every tree, or else its shares, row by row."""
     width = nodes.shares.shape[1]
     for tree in range(len(nodes.roots)):
         for start in range(0, len(X), ROWS_AT_ONCE):
             rows = X[start : start + ROWS_AT_ONCE]
             for i in range(len(rows)):
-                places[i] = nodes.roots[tree]
+                reached[i] = nodes.roots[tree]
             moving = True
             while moving:
                 moving = False
                 for i in range(len(rows)):
-                    # By arithmetic, for a branch would be mispredicted. A row in its leaf stays there.
-                    node = places[i]
+                    # By arithmetic, for a branch would be mispredicted. A row stays in its leaf.
+                    node = reached[i]
                     inside = nodes.feature[node] >= 0
                     right = rows[i, np.uint64(nodes.feature[node] * inside)] > nodes.number[node]
-                    places[i] = np.uint64(nodes.left[node]) + np.uint64(right & inside)
+                    reached[i] = np.uint64(nodes.left[node]) + np.uint64(right & inside)
                     moving |= inside
             for i in range(len(rows)):
                 if not width:
-                    out[np.uint64(start + i)] += nodes.number[places[i]]
+                    out[np.uint64(start + i)] += nodes.number[reached[i]]
                 for label in range(width):
-                    share = nodes.shares[np.uint64(nodes.number[places[i]]), label]
+                    share = nodes.shares[np.uint64(nodes.number[reached[i]]), label]
                     out[np.uint64((start + i) * width + label)] += share

@@ -1,4 +1,4 @@
-"""Fetching a large table's rows before they are needed. A node's rows lie far apart in the memory."""
+"""Fetching a large table's rows before they are needed. A node's rows lie far apart in memory."""
 
 from typing import Any
 

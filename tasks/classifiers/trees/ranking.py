@@ -13,13 +13,10 @@ BINS = 2**BIN_BITS
 class Ranked(NamedTuple):
     """Each way of finding cuts reads only some of these, and the others may be empty."""
 
-    columns: Array = np.empty(
-        (0, 0), np.float32
-    )  # by feature, in float32 as scikit-learn compares them
+    # By feature, in float32 as scikit-learn compares them.
+    columns: Array = np.empty((0, 0), np.float32)
     order: Array = np.empty((0, 0), np.uint32)  # by feature, the rows by ascending value
-    ranks: Array = np.empty(
-        (0, 0), np.uint16
-    )  # by row, so that one fetch from memory serves all features
+    ranks: Array = np.empty((0, 0), np.uint16)  # by row, so that one fetch serves all features
     distinct: Array = np.empty((0, 0), np.float32)  # by feature, the value of each rank
     n_distinct: Array = np.empty(0, np.int64)
 
@@ -44,6 +41,5 @@ def rank(X: Array) -> Ranked:
     offsets = np.arange(len(columns))[:, None] * len(X)
     ranks.ravel()[order + offsets] = ordered_ranks
     distinct.ravel()[ranks + offsets] = columns
-    return Ranked(
-        columns, order, ranks.T.copy(), distinct, ordered_ranks[:, -1].astype(np.int64) + 1
-    )
+    n_distinct = ordered_ranks[:, -1].astype(np.int64) + 1
+    return Ranked(columns, order, ranks.T.copy(), distinct, n_distinct)

@@ -85,7 +85,8 @@ def test_naive_bayes_does_not_flag_most_of_the_stroke_patients(shared):
 
 
 def test_wekas_naive_bayes_by_hand():
-    # The precision is 1. One class has mean 1 and SD 1, and the other mean 2 and the least SD, a sixth.
+    # The precision is 1. One class has mean 1 and SD 1, and the other mean 2 and the least SD,
+    # a sixth.
     model = WekaNaiveBayes().fit(
         [[0], [2], [0], [2], [2.0], [1]], [0, 0, 0, 0, 1, 0], [1, 1, 1, 1, 2, 1e-12]
     )
