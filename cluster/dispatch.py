@@ -24,8 +24,9 @@ from skewbench.cluster.worker import dismiss, work
 from skewbench.storage.datasets.dataset import Dataset
 from skewbench.storage.errors import RunError
 from skewbench.storage.privacy import host_label
-from skewbench.tasks.pipeline.outcomes import Failure, Outcome, as_part
+from skewbench.tasks.pipeline.outcomes import Outcome, as_part
 from skewbench.tasks.pipeline.plan import Task
+from skewbench.tasks.steps.failure import Failure
 
 ROLL_CALL_SECONDS = 0.5
 PATIENCE_SECONDS = 2.0  # before saying that the run is waiting

@@ -16,6 +16,10 @@ class RunError(RuntimeError):
     """A run had to stop. What it finished is in the store."""
 
 
+class SuccessorsFailed(RunError):
+    """New cells failed where the stored ones had not, so the stored ones stay."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that a name is unknown, and suggest the nearest right one."""
     spellings = {choice.casefold(): choice for choice in known}

@@ -14,8 +14,7 @@ from skewbench.experiment.toml_file import STUDIES, studies
 from skewbench.storage.datasets.collections.catalogue import COLLECTIONS, members
 from skewbench.storage.datasets.read_keys import FOR_INSPECTING, FOR_RUNS_ONLY
 from skewbench.storage.errors import InputError, unknown
-from skewbench.tasks.metrics.many_classes import CLASS_METRICS
-from skewbench.tasks.metrics.two_classes import METRICS
+from skewbench.tasks.metrics import METRICS
 from skewbench.tasks.schemes import SCHEMES
 
 
@@ -35,7 +34,7 @@ def methods(kind: str | None = None) -> pd.DataFrame:
         "test": TESTS,
     }
     rows = [
-        (axis, name, _about(axis, name, entry))
+        (axis, name, _about(entry))
         for axis, table in tables.items()
         for name, entry in table.items()
     ]
@@ -49,15 +48,11 @@ def methods(kind: str | None = None) -> pd.DataFrame:
     return titled(table, "Built-in names")
 
 
-def _about(axis: str, name: str, entry: Any) -> str:
-    if axis == "metric":
-        is_for_two_classes = name not in CLASS_METRICS
-    else:
-        is_for_two_classes = getattr(entry, "two_classes_only", False)
+def _about(entry: Any) -> str:
     marks = []
     if getattr(entry, "lower_is_better", False):
         marks.append("lower is better")
-    if is_for_two_classes:
+    if getattr(entry, "two_classes_only", False):
         marks.append("two classes")
     return f"{entry.about} ({'; '.join(marks)})" if marks else str(entry.about)
 

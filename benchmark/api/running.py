@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from skewbench.api.placement import Placement
-from skewbench.storage.errors import InputError, RunError
+from skewbench.storage.errors import InputError, RunError, SuccessorsFailed
 
 if TYPE_CHECKING:
     from skewbench.api.experiment import Experiment
@@ -83,7 +83,7 @@ class Runner:
     def compute_in(self, by_store: Mapping[str, Sequence["Matrix"]]) -> list[list["Results"]]:
         from skewbench.coordinator.adoption import named_methods
         from skewbench.coordinator.progress import Progress
-        from skewbench.coordinator.replacing import SuccessorsFailed, ask_to_recompute
+        from skewbench.coordinator.replacing import ask_to_recompute
         from skewbench.storage.results.store import Store
 
         options = self.options

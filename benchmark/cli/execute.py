@@ -31,7 +31,7 @@ from skewbench.cli.run_flags import (
 from skewbench.cli.scope import Metrics
 from skewbench.report.outputs import check_output
 from skewbench.report.text import tell
-from skewbench.storage.errors import RunError
+from skewbench.storage.errors import RunError, SuccessorsFailed
 
 ExperimentFile = Annotated[
     str | None, Argument(help="A .toml file or a built-in study. Flags override it.")
@@ -148,6 +148,8 @@ def _resumable() -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         tell(f"\nInterrupted. {_how_to_resume(stop)}")
         raise Exit(130) from None
+    except SuccessorsFailed:
+        raise  # there is nothing to resume until the cause is mended
     except RunError as stop:
         raise RunError(f"{stop}\n{_how_to_resume(stop)}") from stop
 

@@ -10,16 +10,12 @@ from skewbench.coordinator.opening import record_datasets, writing
 from skewbench.coordinator.progress import Progress
 from skewbench.coordinator.scheduling import missing, with_names
 from skewbench.matrix.matrix import Matrix
-from skewbench.storage.errors import RunError, counted, listed
+from skewbench.storage.errors import SuccessorsFailed, counted, listed
 from skewbench.storage.results import replacement
 from skewbench.storage.results.keys import KEY
 from skewbench.storage.results.manifest import Name, rows_with
 from skewbench.storage.results.store import Store
 from skewbench.storage.results.writer import Writer
-
-
-class SuccessorsFailed(RunError):
-    pass
 
 
 def ask_to_recompute(

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from skewbench.storage.errors import InputError, unknown
+from skewbench.tasks.metrics import METRICS
 from skewbench.tasks.metrics.named_metric import NamedMetric
-from skewbench.tasks.metrics.two_classes import EXPECTED_COST, METRICS
+from skewbench.tasks.metrics.two_classes import EXPECTED_COST
 
 Metric = str | Callable[..., float]
 

@@ -6,8 +6,8 @@ from skewbench.analysis.notes import Caveat, Concern
 from skewbench.storage.errors import listed
 from skewbench.storage.results.manifest import Manifest, Name
 from skewbench.tasks.classifiers import CLASSIFIERS
+from skewbench.tasks.metrics import METRICS
 from skewbench.tasks.metrics.named_metric import NamedMetric
-from skewbench.tasks.metrics.two_classes import METRICS
 
 ORDERS = {
     False: "review goes by falling score. Most papers go by score per line: see the _density metrics.",

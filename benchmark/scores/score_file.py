@@ -19,7 +19,7 @@ from skewbench.storage.datasets.schema.columns import read_columns
 from skewbench.storage.datasets.schema.numbers import holds_numbers, plain_numbers
 from skewbench.storage.datasets.source import ReadOptions
 from skewbench.storage.errors import InputError, counted, listed, unknown
-from skewbench.tasks.metrics.two_classes import METRICS
+from skewbench.tasks.metrics import METRICS
 from skewbench.tasks.schemes.within import Bootstrap, KFold
 
 UNNAMED = "score"

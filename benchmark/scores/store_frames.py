@@ -14,7 +14,7 @@ from skewbench.storage.results.files import coalesced
 from skewbench.storage.results.manifest import Manifest
 from skewbench.storage.results.naming import RESULTS, partition_of
 from skewbench.storage.results.store import Store
-from skewbench.tasks.metrics.two_classes import METRICS
+from skewbench.tasks.metrics import METRICS
 from skewbench.tasks.pipeline.plan import BALANCE_FIRST, IN_FOLD
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skewbench.cluster.shipping import Shipment
-from skewbench.tasks.pipeline.outcomes import Failure
 from skewbench.tasks.pipeline.plan import Cell
+from skewbench.tasks.steps.failure import Failure
 
 OUTPUT = "output"  # the file in the sandbox's folder that takes whatever methods print
 

@@ -17,8 +17,9 @@ from skewbench.cluster.isolation.board import Board
 from skewbench.cluster.isolation.child import Child, Launcher
 from skewbench.cluster.isolation.messages import OUTPUT, Order, Setup
 from skewbench.cluster.shipping import Shipment
-from skewbench.tasks.pipeline.outcomes import Failure, Outcome
+from skewbench.tasks.pipeline.outcomes import Outcome
 from skewbench.tasks.pipeline.plan import Task
+from skewbench.tasks.steps.failure import Failure
 
 POLL_SECONDS = 0.1
 TRIES_AFTER_A_KILL = 3  # a kill may come from outside, so it takes several to blame a step

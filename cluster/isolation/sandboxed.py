@@ -12,9 +12,9 @@ from skewbench.cluster.isolation.board import Board
 from skewbench.cluster.isolation.child import Channel
 from skewbench.cluster.isolation.messages import OUTPUT, Order, Setup
 from skewbench.tasks.pipeline.computer import Computer
-from skewbench.tasks.pipeline.outcomes import Failure
 from skewbench.tasks.pipeline.plan import Plan
 from skewbench.tasks.steps.cache import StepKey
+from skewbench.tasks.steps.failure import Failure
 
 FLUSH_SECONDS = 0.25
 

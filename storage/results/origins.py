@@ -11,7 +11,14 @@ import pyarrow.compute as pc
 from skewbench.storage.errors import InputError, listed
 from skewbench.storage.results import naming
 from skewbench.storage.results.keys import AXES, KEY, cell_keys
-from skewbench.storage.results.manifest import SETTINGS, Meanings, Name, changed_keys, meanings_in
+from skewbench.storage.results.manifest import (
+    SETTINGS,
+    Meaning,
+    Meanings,
+    Name,
+    changed_keys,
+    meanings_in,
+)
 from skewbench.storage.results.stamps import names_in, stamp_of
 from skewbench.storage.results.store import Store
 
@@ -75,9 +82,12 @@ class _Runs:
 
     def changed_in(self, meanings: Meanings) -> set[Name]:
         now = self.manifest.meanings
-        return {
-            name for name in meanings if name not in now or changed_keys(meanings[name], now[name])
-        }
+
+        def differs(then: Meaning, now: Meaning) -> bool:
+            # Both ways, since either may be from before packages were on record.
+            return bool(changed_keys(then, now) and changed_keys(now, then))
+
+        return {name for name in meanings if name not in now or differs(meanings[name], now[name])}
 
     def made(self, run: str, names: set[Name]) -> bool:
         # A store that has no run on record at all cannot tell, and keeps its rows.

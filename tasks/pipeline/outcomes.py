@@ -12,8 +12,9 @@ from skewbench.storage.privacy import FREE_TEXT, anonymous
 from skewbench.storage.results.keys import KEY, NAMES
 from skewbench.storage.results.naming import RESULTS
 from skewbench.storage.results.parts import Part
-from skewbench.tasks.metrics.many_classes import ClassCounts, of_counts
-from skewbench.tasks.metrics.two_classes import STORED_METRICS, Counts, recall
+from skewbench.tasks.metrics import STORED_METRICS
+from skewbench.tasks.metrics.many_classes import ClassCounts
+from skewbench.tasks.metrics.two_classes import Counts, recall
 from skewbench.tasks.pipeline.plan import Cell
 from skewbench.tasks.steps.failure import Failure
 
@@ -110,7 +111,7 @@ def _from_confusions(matrices: list[np.ndarray | None]) -> dict[str, Any]:
         ],
         **(counts._asdict() if size == 2 else {}),
         **{
-            name: of_counts(name, counts)
+            name: metric.of_counts(counts)
             for name, metric in STORED_METRICS.items()
             if metric.needs == "counts"
         },

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from skewbench.storage.datasets.dataset import Dataset
-from skewbench.tasks.metrics.many_classes import confusion_of, of_scores
-from skewbench.tasks.metrics.two_classes import METRICS, Scored
+from skewbench.tasks.metrics import METRICS
+from skewbench.tasks.metrics.many_classes import confusion_of
+from skewbench.tasks.metrics.two_classes import Scored
 from skewbench.tasks.pipeline.outcomes import SECONDS, Outcome
 from skewbench.tasks.pipeline.plan import Cell
 from skewbench.tasks.steps.classifying import Answers
@@ -29,7 +30,9 @@ def scored(
     results = {
         "status": "ok",
         "confusion": confusion_of(test.y, answers.predicted, stage.n_classes),
-        **{name: of_scores(name, test, answers.are_probabilities) for name in SCORE_METRICS},
+        **{
+            name: METRICS[name].of_scores(test, answers.are_probabilities) for name in SCORE_METRICS
+        },
         "n_train": stage.n_train,
         "n_test": len(is_real),
         **{column: stage.seconds.get(column, 0.0) for column in SECONDS},

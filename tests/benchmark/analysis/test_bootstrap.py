@@ -6,9 +6,8 @@ from sklearn.metrics import roc_auc_score
 from skewbench.analysis.bootstrap import estimate, level_with_best, resample
 from skewbench.analysis.effects import level_by_t
 from skewbench.matrix.metrics import named_metric
-from skewbench.tasks.metrics import weighted
+from skewbench.tasks.metrics import METRICS, weighted
 from skewbench.tasks.metrics.named_metric import Predictions
-from skewbench.tasks.metrics.two_classes import METRICS
 
 AUC = named_metric("auc")
 

@@ -16,26 +16,18 @@ from support.tables import computed, modules
 
 
 def table(seed):
-    frame = modules(100, seed, 0.35).assign(team=np.arange(100) // 5, step=np.arange(100))
-    frame = frame.assign(
-        part=np.arange(100) % 2, other_part=np.arange(100) // 50, id=frame["churn"] + 1
-    )
+    rows, random = np.arange(160), np.random.default_rng(seed + 100)
+    frame = modules(160, seed, 0.35).assign(id=lambda frame: frame["age"] + random.normal(size=160))
     frame.loc[::6, "churn"] = np.nan
-    features = [
-        "loc",
-        "churn",
-        "wmc",
-        "cohesion",
-        "age",
-        "id",
-        "team",
-        "step",
-        "part",
-        "other_part",
-        "bug",
-    ]
-    frame.loc[90:, features] = frame.loc[:9, features].to_numpy()  # copies
-    return frame.assign(open=(frame["wmc"] > 5).astype(int))
+    frame.loc[150:] = frame.loc[:9].to_numpy()  # copies
+    return frame.assign(
+        team=100 + rows // 5,
+        desk=200 + rows // 4,
+        step=1000 + rows,
+        part=rows % 2,
+        other_part=rows // 3 % 2,
+        open=random.integers(2, size=160),
+    )
 
 
 TABLES = {name: table(seed) for seed, name in enumerate(["a-1", "a-2", "a-3", "b-1"])}
@@ -46,10 +38,7 @@ NEEDED = {
     "given": {"fold_column": "part"},
     "time": {"time": "step", "folds": 2},
 }
-TUNED = {
-    "use": "decision-tree",
-    "tune": {"max_depth": [1, 2, 3, 5], "min_samples_leaf": [1, 2, 3, 4, 6, 8, 12, 20]},
-}
+TUNED = {"use": "naive-bayes", "tune": {"var_smoothing": np.geomspace(1e-3, 10, 40).tolist()}}
 USUAL = {
     "target": "bug",
     "balancers": ["rus"],
@@ -58,7 +47,7 @@ USUAL = {
 }
 WITH_TUNING = {
     "classifiers": [TUNED | {"tune_threshold": True}],
-    "tuning": {"search": "random", "metric": "brier"},
+    "tuning": {"search": "random", "metric": "log_loss"},
 }
 
 AWAY_FROM_DEFAULT = {
@@ -66,8 +55,8 @@ AWAY_FROM_DEFAULT = {
     "repeats": 2,
     "test_size": 0.45,
     "train_on": "previous",
-    "gap": 7,
-    "window": 25,
+    "gap": 9,
+    "window": 40,
     "splitter": KFold(2),
     "balancers": "ros",
     "selectors": "info-gain(k=1)",
@@ -87,9 +76,9 @@ AWAY_FROM_DEFAULT = {
     "keep": "id",
     "categorical": "wmc",
     "size": "wmc",
-    "group": "wmc",
+    "group": "desk",
     "time": "age",
-    "project_column": "other_part",
+    "project_column": "open",
     "duplicates": "drop",
     "missing": 5,
     "fold_column": "other_part",
@@ -112,7 +101,13 @@ KEYS = [
 ]
 
 
-FOR_SOME_SCHEMES = {*Validation.model_fields, "protocol", "shuffle_times", "test_data"}
+FOR_SOME_SCHEMES = {
+    *Validation.model_fields,
+    "protocol",
+    "shuffle_times",
+    "test_data",
+    "project_column",
+}
 
 
 def outcome(scheme, keys):

@@ -23,9 +23,9 @@ from threadpoolctl import threadpool_limits
 from skewbench import Experiment
 from skewbench.storage.datasets.dataset import Role
 from skewbench.tasks.balancers.balancer import Balancer
+from skewbench.tasks.pipeline.estimator import fit_with_roles
 from skewbench.tasks.preprocessing.imputing import Impute
 from skewbench.tasks.schemes import SCHEMES
-from skewbench.tasks.tuning.tuned import fit_with_roles
 from support.tables import computed
 
 QUICK_SEEDS, FURTHER_SEEDS = range(60), range(60, 240)

@@ -11,6 +11,7 @@ from sklearn import linear_model, neighbors
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 
+from skewbench.tasks.balancers.sharing import SharedSearch
 from skewbench.tasks.balancers.smote import SMOTE
 from skewbench.tasks.classifiers.knn import KNeighborsClassifier
 from skewbench.tasks.classifiers.logistic import LogisticRegression
@@ -84,9 +85,9 @@ def test_logistic_regression_is_scikit_learns(seed):
 def test_smote_makes_imbalanced_learns_very_rows(seed):
     X, y, _ = problem(seed)
     keys = {"random_state": seed, "sampling_strategy": ["auto", 0.8][seed % 2]}
-    ours = SMOTE(k_neighbors=neighbours.SharedSearch.of(seed + 2, Memo()), **keys).fit_resample(
-        X, y
-    )
+    ours = SMOTE(
+        k_neighbors=SharedSearch(n_neighbors=seed + 2).with_memo(Memo()), **keys
+    ).fit_resample(X, y)
     for own, other in zip(
         ours, over_sampling.SMOTE(k_neighbors=seed + 1, **keys).fit_resample(X, y)
     ):
