@@ -1,14 +1,17 @@
-"""A data set as the workers use it."""
+"""A data set: its arrays, and apart from them what only the coordinator needs."""
 
 import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from skewbench.storage.datasets.alteration import Alteration
+from skewbench.storage.datasets.provenance import Lineage, Provenance
 
 Features = Any  # an array, or a DataFrame where some features are categorical
 TWO_CLASSES = ("negative", "positive")
@@ -22,12 +25,15 @@ class Role(StrEnum):
     COPY = "copy"  # equal for copies of a row. It follows from the features
     TIME = "time"
     FOLD = "fold"  # it becomes `splits`
-    RELEASE = "release"  # a position in `releases`, or among the data sets that were pooled
+    RELEASE = "release"  # a position in `Lineage.releases`, or among the data sets that were pooled
 
 
-class Release(NamedTuple):
-    project: str
-    version: str | None
+# Each is read from a column of names, which the option of the same name points to.
+NAMING_ROLES = (Role.GROUP,)
+# Each data set numbers these for itself, so they are lost where several are pooled.
+LOCAL_ROLES = frozenset({Role.COPY, *NAMING_ROLES})
+# Only the schemes that ask for one of these keep it.
+SCHEME_ROLES = frozenset({Role.TIME, Role.RELEASE})
 
 
 class Split(NamedTuple):
@@ -35,24 +41,25 @@ class Split(NamedTuple):
     test: np.ndarray
 
 
-class Alteration(NamedTuple):
-    """What is done to each fold's training rows."""
+class WrittenLabels(NamedTuple):
+    """The target as the source has it. Several labels may make up one class."""
 
-    imbalance: float | None = None  # the largest class's size over that of each other one, at least
-    label_noise: float | None = None  # the share of the labels that are flipped
+    codes: np.ndarray  # of each of the source's data rows, a position in `texts`
+    texts: tuple[str, ...]
+    classes: np.ndarray  # of each label
+    addresses: dict[int, str]  # the file and line where a label first occurs, if that is known
 
-    def settings(self) -> dict[str, float]:
-        return {key: value for key, value in self._asdict().items() if value is not None}
 
+@dataclass(frozen=True)
+class Findings:
+    """What the reader has to report, and what it leaves for later checks to settle."""
 
-class Layout(NamedTuple):
-    """How a data set's file was read, so that new rows can be read alike."""
-
-    unnamed_columns: int | None = None  # their number, where it has no header
-    missing: tuple[str, ...] = ()
-    decimal: Literal[".", ","] | None = None
-    encoding: str | None = None
-    sheet: str | None = None
+    notes: tuple[str, ...] = ()
+    copies_note: str | None = None
+    left_out: dict[str, list[str]] = field(default_factory=dict)  # reason -> columns
+    doubts: dict[Role, str] = field(default_factory=dict)  # the error if a scheme needs the role
+    vouched: frozenset[str] = frozenset()  # features that were declared or kept, and so are no leak
+    labels: WrittenLabels | None = None  # None where the user vouches for them
 
 
 @dataclass(frozen=True)
@@ -66,37 +73,23 @@ class Dataset:
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
     roles: dict[Role, np.ndarray] = field(default_factory=dict)  # one value per row
     size_parts: tuple[str, ...] = ()  # the columns that add up to the size
-    time_column: str | None = None
-    by_clock: bool = False  # whether times are seconds since 1970, or in a unit of their own
-    releases: tuple[Release, ...] = ()  # where a column names them
-    doubts: dict[Role, str] = field(
-        default_factory=dict
-    )  # the error for a scheme that needs this role
-    source: str = ""  # for messages
-    file_name: str = ""  # for the store, which shows no folder
-    target: str = ""
-    positive: str = ""
-    left_out: dict[str, list[str]] = field(default_factory=dict)  # reason -> columns
-    vouched: frozenset[str] = (
-        frozenset()
-    )  # features that were declared or kept, and are never questioned
-    copies_apart: bool = False
-    copies_note: str | None = None
-    notes: tuple[str, ...] = ()
-    project: str = ""
-    version: str | None = None
-    states_project: bool = False  # and is not only named as if it were of one
-    from_collection: bool = False
-    given: dict[str, Any] = field(
-        default_factory=dict
-    )  # the keys that would read it again, with no folder
-    layout: Layout = field(default_factory=Layout)
     splits: tuple[Split, ...] = ()  # the folds that came with it
-    states_folds: bool = False  # and has not only a column that seems to hold some
-    other_files: tuple[str, ...] = ()  # that it was read from, beside its source
-    series: tuple[Alteration, ...] = ()  # the variants that were asked for
+    copies_apart: bool = False
     variant_of: str | None = None
     alteration: Alteration = field(default_factory=Alteration)
+
+    # Workers get none of these.
+    provenance: Provenance = field(default_factory=Provenance)
+    lineage: Lineage = field(default_factory=Lineage)
+    findings: Findings = field(default_factory=Findings)
+
+    def for_workers(self) -> "Dataset":
+        return replace(self, provenance=Provenance(), lineage=Lineage(), findings=Findings())
+
+    @property
+    def source(self) -> str:
+        """What messages call it."""
+        return self.provenance.source
 
     @property
     def n_classes(self) -> int:
@@ -152,19 +145,21 @@ class Dataset:
         return frame
 
     def noting(self, note: str) -> "Dataset":
-        return replace(self, notes=(*self.notes, note))
+        return replace(self, findings=replace(self.findings, notes=(*self.findings.notes, note)))
+
+    def with_copies_note(self, note: str | None) -> "Dataset":
+        return replace(self, findings=replace(self.findings, copies_note=note))
 
     def without(self, roles: Collection[Role]) -> "Dataset":
-        return replace(
-            self, roles={role: own for role, own in self.roles.items() if role not in roles}
-        )
+        kept = {role: values for role, values in self.roles.items() if role not in roles}
+        return replace(self, roles=kept)
 
     def take(self, positions: np.ndarray) -> "Dataset":
         roles = {role: values[positions] for role, values in self.roles.items()}
-        places = np.full(len(self.y), -1)
-        places[positions] = np.arange(len(positions))
+        moved_to = np.full(len(self.y), -1)
+        moved_to[positions] = np.arange(len(positions))
         splits = tuple(
-            Split(*(places[side][places[side] >= 0] for side in split)) for split in self.splits
+            Split(*(moved_to[side][moved_to[side] >= 0] for side in split)) for split in self.splits
         )
         X, y, rows = self.X[positions], self.y[positions], self.rows[positions]
         return replace(self, X=X, y=y, rows=rows, roles=roles, splits=splits)
@@ -174,13 +169,13 @@ class Dataset:
             "dataset": self.name,
             "rows": len(self.y),
             "positives": None if self.is_multiclass else int(self.y.sum()),
-            "target": self.target,
-            "positive": self.positive,
+            "target": self.provenance.target,
+            "positive": self.provenance.positive,
             "classes": list(self.classes),
             "class_sizes": self.class_sizes.tolist(),
             "variant_of": self.variant_of,
             "features": list(self.features),
             "size_column": self.size_column or "",
-            "source": self.file_name or self.source,
+            "source": self.provenance.files.name or self.source,
             "fingerprint": self.fingerprint,
         }

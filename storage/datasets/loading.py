@@ -1,14 +1,16 @@
 """From what a user names to data sets."""
 
 import glob
+import itertools
 import os
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from skewbench.storage.datasets.alteration import Alteration
 from skewbench.storage.datasets.collections.catalogue import COLLECTIONS, members
 from skewbench.storage.datasets.collections.download import fetch
 from skewbench.storage.datasets.dataset import Dataset
@@ -16,6 +18,7 @@ from skewbench.storage.datasets.folds.joining import Pair, from_pairs, with_test
 from skewbench.storage.datasets.folds.keel_folds import family_of, in_pairs
 from skewbench.storage.datasets.inference.assemble import assemble
 from skewbench.storage.datasets.inference.releases import release_in
+from skewbench.storage.datasets.provenance import Files, Lineage, Request
 from skewbench.storage.datasets.readers.formats import data_file, read_table, split_name
 from skewbench.storage.datasets.readers.frames import read_frame
 from skewbench.storage.datasets.source import Source
@@ -33,20 +36,27 @@ class _Wanted(NamedTuple):
 
 def load(sources: Iterable[Source], folder: Path = Path()) -> list[Dataset]:
     """Read every source. Relative paths start from `folder`."""
-    wanted = _with_folds_together([one for source in sources for one in _named_by(source, folder)])
-    _check_shared_keys(wanted)
+    named = [wanted for source in sources for wanted in _named_by(source, folder)]
+    named = _with_folds_together(named)
+    _check_shared_keys(named)
     datasets: dict[str, Dataset] = {}
-    for one in wanted:
-        dataset = _read(one, folder)
-        earlier = datasets.setdefault(dataset.name, _with_release(dataset, one.source))
-        if earlier.X is not dataset.X and (
-            earlier.fingerprint != dataset.fingerprint or earlier.series != dataset.series
-        ):
+    for wanted in named:
+        dataset = _read(wanted, folder)
+        earlier = datasets.setdefault(dataset.name, dataset)
+        if earlier is not dataset and _differ(earlier, dataset):
             raise InputError(
-                f'Two data sets are named "{dataset.name}": {earlier.source} and {dataset.source}.\n'
+                f'Two data sets are named "{dataset.name}": '
+                f"{earlier.source} and {dataset.source}.\n"
                 'Give one another name, as in { path = "...", name = "..." }.'
             )
     return list(datasets.values())
+
+
+def _differ(first: Dataset, second: Dataset) -> bool:
+    return (
+        first.fingerprint != second.fingerprint
+        or first.provenance.request.series != second.provenance.request.series
+    )
 
 
 def _named_by(source: Source, folder: Path) -> list[_Wanted]:
@@ -54,28 +64,30 @@ def _named_by(source: Source, folder: Path) -> list[_Wanted]:
         return [_Wanted(source, source.name or "data")]
     if (collection := source.path.partition(":")[0]) in COLLECTIONS:
         return [
-            _Wanted(source, one.name, (fetch(one),), collection) for one in members(source.path)
+            _Wanted(source, member.name, (fetch(member),), collection)
+            for member in members(source.path)
         ]
     return [_Wanted(source, split_name(file)[0], (file,)) for file in _files(source.path, folder)]
 
 
-def _with_folds_together(wanted: list[_Wanted]) -> list[_Wanted]:
+def _with_folds_together(named: list[_Wanted]) -> list[_Wanted]:
     """A shell hands a pattern's files over one by one, so a family may span several sources."""
     groups: dict[Hashable, list[_Wanted]] = {}
-    for position, one in enumerate(wanted):
-        family = family_of(one.files[0]) if one.files and one.source.test_data is None else None
-        groups.setdefault((family, one.source.name) if family else position, []).append(one)
+    for position, wanted in enumerate(named):
+        may_be_a_fold = wanted.files and wanted.source.test_data is None
+        family = family_of(wanted.files[0]) if may_be_a_fold else None
+        groups.setdefault((family, wanted.source.name) if family else position, []).append(wanted)
     together = []
-    for first, *others in groups.values():
-        files = tuple(dict.fromkeys(file for one in (first, *others) for file in one.files))
+    for group in groups.values():
+        files = tuple(dict.fromkeys(file for wanted in group for file in wanted.files))
         family = family_of(files[0]) if len(files) > 1 else None
-        together.append(first._replace(name=family.name, files=files) if family else first)
+        together.append(group[0]._replace(name=family.name, files=files) if family else group[0])
     return together
 
 
-def _check_shared_keys(wanted: list[_Wanted]) -> None:
-    sharing = Counter(id(one.source) for one in wanted)
-    for source in (one.source for one in wanted):
+def _check_shared_keys(named: list[_Wanted]) -> None:
+    sharing = Counter(id(wanted.source) for wanted in named)
+    for source in (wanted.source for wanted in named):
         if source.name and (count := sharing[id(source)]) > 1:
             raise InputError(
                 f'{source.path}: {count} data sets cannot share the name "{source.name}".'
@@ -87,32 +99,35 @@ def _check_shared_keys(wanted: list[_Wanted]) -> None:
 
 
 def _read(wanted: _Wanted, folder: Path) -> Dataset:
-    source, name, files, collection = wanted
-    if len(files) > 1:
-        pairs = [Pair(*(read_table(file, source) for file in pair)) for pair in in_pairs(files)]
+    source, name, paths, collection = wanted
+    pattern, test_name = None, None
+    if len(paths) > 1:
+        pairs = [Pair(*(read_table(path, source) for path in pair)) for pair in in_pairs(paths)]
         table = from_pairs(pairs, source)
+        pattern = family.pattern if (family := family_of(paths[0])) else None
+    elif paths:
+        table = read_table(paths[0], source)
     else:
-        table = (
-            read_table(files[0], source)
-            if files
-            else read_frame(f'DataFrame "{name}"', source.frame)
-        )
+        table = read_frame(f'DataFrame "{name}"', source.frame)
+
     if isinstance(source.test_data, str | os.PathLike):
-        files += (data_file(source.test_data, folder),)
-        table = with_test_rows(table, read_table(files[-1], source), source)
+        paths += (data_file(source.test_data, folder),)
+        table = with_test_rows(table, read_table(paths[-1], source), source)
+        test_name = Path(source.test_data).name
     elif source.test_data is not None:
-        table = with_test_rows(
-            table, read_frame(f'The test rows of "{name}"', source.test_data), source
-        )
+        test_rows = read_frame(f'The test rows of "{name}"', source.test_data)
+        table, test_name = with_test_rows(table, test_rows, source), ""
+
     declared = COLLECTIONS[collection].columns if collection else None
-    file_name = Path(table.origin).name if wanted.files else ""
-    return replace(
-        assemble(source.name or name, table, source, declared),
-        from_collection=source.path in COLLECTIONS,
-        file_name=file_name,
-        other_files=tuple(str(file) for file in files if str(file) != table.origin),
-        given=_given(wanted, file_name),
+    dataset = assemble(source.name or name, table, source, declared)
+    files = Files(
+        name=Path(table.origin).name if wanted.files else "",
+        test_name=test_name,
+        pattern=pattern,
+        other_paths=tuple(str(path) for path in paths if str(path) != table.origin),
     )
+    provenance = replace(dataset.provenance, files=files, request=_request(wanted))
+    return replace(dataset, provenance=provenance, lineage=_lineage(dataset, wanted))
 
 
 def _files(pattern: str, folder: Path) -> list[Path]:
@@ -138,32 +153,35 @@ def _files(pattern: str, folder: Path) -> list[Path]:
     raise InputError(f"{path}: no such data file.")
 
 
-def _with_release(dataset: Dataset, source: Source) -> Dataset:
+def _lineage(dataset: Dataset, wanted: _Wanted) -> Lineage:
+    source, releases = wanted.source, dataset.lineage.releases
     project, version = release_in(dataset.name)
-    if len(dataset.releases) == 1:  # a column says so in every row
-        project, version = dataset.releases[0].project, dataset.releases[0].version or version
+    if len(releases) == 1:  # a column says so in every row
+        project, version = releases[0].project, releases[0].version or version
     for collection in COLLECTIONS.values():
         project = project.removesuffix(collection.suffix)
-    return replace(
-        dataset,
+    return Lineage(
         project=(source.project or project).casefold(),
         version=source.version or version,
-        states_project=bool(source.project or dataset.releases or dataset.given["collection"]),
+        states_project=bool(source.project or releases or wanted.collection),
+        releases=releases,
     )
 
 
-def _given(wanted: _Wanted, file: str) -> dict[str, Any]:
+def _request(wanted: _Wanted) -> Request:
     source = wanted.source
     keys = source.model_dump(exclude={"frame", "path", "test_data"}, exclude_defaults=True)
-    given = {
-        "collection": wanted.collection,
-        "member": wanted.name,
-        "file": file,
-        "keys": keys | {"name": source.name or wanted.name},
-    }
-    if len(wanted.files) > 1 and (family := family_of(wanted.files[0])):
-        given["pattern"] = family.pattern
-    if source.test_data is not None:
-        is_file = isinstance(source.test_data, str | os.PathLike)
-        given["test_file"] = Path(source.test_data).name if is_file else ""
-    return given
+    return Request(
+        keys=keys | {"name": source.name or wanted.name},
+        collection=wanted.collection,
+        member=wanted.name,
+        whole_collection=source.path in COLLECTIONS,
+        series=_series(source),
+    )
+
+
+def _series(source: Source) -> tuple[Alteration, ...]:
+    unset: list[float | None] = [None]
+    every = itertools.product(source.imbalance or unset, source.label_noise or unset)
+    distinct = dict.fromkeys(map(Alteration._make, every))
+    return tuple(alteration for alteration in distinct if alteration.settings())

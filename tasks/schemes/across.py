@@ -33,12 +33,13 @@ class Across(Scheme):
 
     def design(self, datasets: Sequence[Dataset]) -> Design:
         check_projects_are_clear(datasets)
-        by_name, candidates = {one.name: one for one in datasets}, self._trainers(datasets)
+        by_name = {dataset.name: dataset for dataset in datasets}
+        candidates = self._trainers(datasets)
         trainers = {name: tuple(others) for name, others in candidates.items() if others}
         if not trainers:
             raise InputError(
-                f"Nothing can be tested: each data set has {self.lack}. Name data sets as project-1.2, "
-                "or give each its `project` and `version`."
+                f"Nothing can be tested: each data set has {self.lack}. Name data sets as "
+                "project-1.2, or give each its `project` and `version`."
             )
         for name, others in trainers.items():
             tested = by_name[name]
@@ -61,13 +62,14 @@ class Across(Scheme):
         return releases
 
     def _overview(self, datasets: Sequence[Dataset]) -> str:
-        lines = [
-            f"  {project}: {', '.join(one.version or one.name for one in self._in_order(releases))}"
-            for project, releases in _by_project(datasets).items()
-        ]
-        return "\n".join(
-            [f"{counted(len(lines), 'project')}, with their releases in order:", *lines]
-        )
+        lines = []
+        for project, releases in _by_project(datasets).items():
+            names = [
+                dataset.lineage.version or dataset.name for dataset in self._in_order(releases)
+            ]
+            lines.append(f"  {project}: {', '.join(names)}")
+        heading = f"{counted(len(lines), 'project')}, with their releases in order:"
+        return "\n".join([heading, *lines])
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
         assert rows.n_own
@@ -80,8 +82,10 @@ class CrossProject(Across):
 
     def _trainers(self, datasets: Sequence[Dataset]) -> dict[str, list[str]]:
         return {
-            one.name: sorted(other.name for other in datasets if other.project != one.project)
-            for one in datasets
+            tested.name: sorted(
+                other.name for other in datasets if other.lineage.project != tested.lineage.project
+            )
+            for tested in datasets
         }
 
 
@@ -97,23 +101,25 @@ class CrossVersion(Across):
         return trainers if self.train_on == "all-earlier" else ()
 
     def _trainers(self, datasets: Sequence[Dataset]) -> dict[str, list[str]]:
-        earlier: dict[str, list[str]] = {one.name: [] for one in datasets}
-        for releases in _by_project([one for one in datasets if one.version is not None]).values():
+        earlier: dict[str, list[str]] = {dataset.name: [] for dataset in datasets}
+        versioned = [dataset for dataset in datasets if dataset.lineage.version is not None]
+        for releases in _by_project(versioned).values():
             if len(releases) == 1:
                 continue
             ordered = sorted(releases, key=release_order)
-            for position, (before, one) in enumerate(itertools.pairwise(ordered)):
-                if release_order(before) == release_order(one):
+            for position, (before, release) in enumerate(itertools.pairwise(ordered)):
+                if release_order(before) == release_order(release):
                     raise InputError(
-                        f"{before.name} and {one.name} are the same release. Give each its own `version`."
+                        f"{before.name} and {release.name} are the same release. "
+                        "Give each its own `version`."
                     )
                 first = 0 if self.train_on == "all-earlier" else position
-                earlier[one.name] = [other.name for other in ordered[first : position + 1]]
+                earlier[release.name] = [other.name for other in ordered[first : position + 1]]
         return earlier
 
 
 def _by_project(datasets: Sequence[Dataset]) -> dict[str, list[Dataset]]:
     projects: dict[str, list[Dataset]] = {}
-    for one in datasets:
-        projects.setdefault(one.project, []).append(one)
+    for dataset in datasets:
+        projects.setdefault(dataset.lineage.project, []).append(dataset)
     return projects

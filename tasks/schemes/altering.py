@@ -13,13 +13,14 @@ Array = np.ndarray
 
 def variants(dataset: Dataset) -> Iterator[Dataset]:
     """One for each alteration that was asked for, or else the data set itself."""
-    if not dataset.series:
+    if not (series := dataset.provenance.request.series):
         yield dataset
-    for alteration in dataset.series:
+    for alteration in series:
         if dataset.class_sizes.max() < 2 * (alteration.imbalance or 0):
             raise InputError(
-                f"{dataset.source}: its largest class has {dataset.class_sizes.max():,} rows, so an "
-                f"imbalance of {alteration.imbalance:g} would leave under two rows of the minority."
+                f"{dataset.source}: its largest class has {dataset.class_sizes.max():,} rows, so "
+                f"an imbalance of {alteration.imbalance:g} would leave under two rows of the "
+                "minority."
             )
         name = dataset.name + "".join(
             f"-{key}={value:.15g}" for key, value in alteration.settings().items()
@@ -29,14 +30,14 @@ def variants(dataset: Dataset) -> Iterator[Dataset]:
 
 def on_thinning(datasets: list[Dataset]) -> list[str]:
     idle = [
-        one.name
-        for one in datasets
-        if (asked := one.alteration.imbalance)
-        and one.class_sizes.max() > asked * np.sort(one.class_sizes)[-2]
+        dataset.name
+        for dataset in datasets
+        if (asked := dataset.alteration.imbalance)
+        and dataset.class_sizes.max() > asked * np.sort(dataset.class_sizes)[-2]
     ]
-    return [f"More imbalanced than was asked already, and so not thinned: {listed(idle)}."] * bool(
-        idle
-    )
+    if not idle:
+        return []
+    return [f"More imbalanced than was asked already, and so not thinned: {listed(idle)}."]
 
 
 def altered(
@@ -46,27 +47,25 @@ def altered(
     imbalance, noise = dataset.alteration
     if imbalance:
         train = thinned(train, y, imbalance, seed_of("thinning"))
-    return train, flipped(train, y, noise, dataset.n_classes, seed_of("noise")) if noise else y[
-        train
-    ]
+    if noise:
+        return train, flipped(train, y, noise, dataset.n_classes, seed_of("noise"))
+    return train, y[train]
 
 
 def thinned(train: Array, y: Array, imbalance: float, seed: int) -> Array:
-    """The training rows, with each smaller class cut down. A higher imbalance keeps some of a lower one's."""
+    """Each smaller class is cut down. A higher imbalance keeps some of a lower one's rows."""
     sizes, labels = np.bincount(y[train]), y[train]
-    most, lots = (
-        max(round(sizes.max() / imbalance), 1),
-        np.random.default_rng(seed).random(len(y))[train],
-    )
+    most = max(round(sizes.max() / imbalance), 1)
+    lots = np.random.default_rng(seed).random(len(y))[train]
     kept = labels == sizes.argmax()
     for label in range(len(sizes)):
-        own = np.flatnonzero(labels == label)
-        kept[own[lots[own].argsort(kind="stable")[:most]]] = True
+        members = np.flatnonzero(labels == label)
+        kept[members[lots[members].argsort(kind="stable")[:most]]] = True
     return np.asarray(train[kept])
 
 
 def flipped(train: Array, y: Array, share: float, n_classes: int, seed: int) -> Array:
-    """The training rows' labels, a share of them moved to another class. A bootstrap's copies move alike."""
+    """The training labels, with a share moved to another class. A bootstrap's copies move alike."""
     random, rows = np.random.default_rng(seed), np.unique(train)
     chosen = random.permutation(rows)[: round(share * len(rows))]
     noisy = y.copy()

@@ -1,7 +1,7 @@
 """Splitting rows so that none is tested by a model that its copy trained.
 
-Copies stay together, unless there are so many that they would skew a fold. Those are spread over the
-folds, and left out of the training wherever one of them is tested.
+Copies stay together, unless there are so many that they would skew a fold. Those are spread over
+the folds, and left out of the training wherever one of them is tested.
 """
 
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ def _by_class(units: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def units_of(y: np.ndarray, copies: np.ndarray, share: float) -> np.ndarray:
-    """A number for each set of rows that must stay together, where a test set holds this share of all."""
+    """A number for each set of rows that must stay together, where this share of all is tested."""
     copies = pd.factorize(copies)[0]
     counts = _by_class(copies, y)
     too_many = (counts > MOST_OF_A_FOLD * share * counts.sum(axis=1, keepdims=True)).any(axis=0)
@@ -34,25 +34,24 @@ def units_of(y: np.ndarray, copies: np.ndarray, share: float) -> np.ndarray:
 
 
 def deal(y: np.ndarray, copies: np.ndarray, shares: Sequence[float], seed: int) -> np.ndarray:
-    """Each row's part, so that every part gets its share of each class as nearly as whole units allow."""
+    """Each row's part. Every part gets its share of each class, as nearly as whole units allow."""
     units, random = units_of(y, copies, min(shares)), np.random.default_rng(seed)
     counts = _by_class(units, y).T
     by_size, room = counts.sum(axis=0).argsort(kind="stable"), np.outer(shares, counts.sum(axis=0))
-    rarity = (counts[:, by_size] > 0).argmax(axis=1)  # the place of each unit's rarest class
+    rarity = (counts[:, by_size] > 0).argmax(axis=1)  # the position of each unit's rarest class
     held, parts = np.zeros(room.shape), np.empty(len(counts), int)
     order = random.permutation(len(counts))
     single = counts[order].sum(axis=1) == 1
-    # Units with a rare class go first, while there is most choice. Single rows then level what is uneven.
+    # Units with a rare class go first, while there is most choice. Single rows then even it out.
     for unit in sorted(order[~single], key=rarity.__getitem__):
         label = by_size[rarity[unit]]
         parts[unit] = ((held[:, label] + counts[unit, label] / 2) / room[:, label]).argmin()
         held[parts[unit]] += counts[unit]
     for label in range(counts.shape[1]):
-        own = order[single & (counts[order, label] == 1)]
-        turns = (
-            held[:, label] + 0.5 + np.arange(min(len(own), int(room[:, label].max()) + 2))[:, None]
-        ) / room[:, label]
-        parts[own] = np.argsort(turns.ravel(), kind="stable")[: len(own)] % len(shares)
+        singles = order[single & (counts[order, label] == 1)]
+        most_per_part = min(len(singles), int(room[:, label].max()) + 2)
+        turns = (held[:, label] + 0.5 + np.arange(most_per_part)[:, None]) / room[:, label]
+        parts[singles] = np.argsort(turns.ravel(), kind="stable")[: len(singles)] % len(shares)
     return np.asarray(parts[units])
 
 

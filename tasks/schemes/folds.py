@@ -13,9 +13,8 @@ def stratified_folds(
     from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
     if groups is None:
-        return list(
-            map(Split._make, StratifiedKFold(folds, shuffle=True, random_state=seed).split(y, y))
-        )
-    # The groups are renumbered at random because the splitter's own shuffle upsets its stratification.
+        splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
+        return list(map(Split._make, splitter.split(y, y)))
+    # The splitter's own shuffle upsets its stratification, so the groups are renumbered at random.
     renumbered = np.random.default_rng(seed).permutation(groups.max() + 1)[groups]
     return list(map(Split._make, StratifiedGroupKFold(folds).split(y, y, renumbered)))

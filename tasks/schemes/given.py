@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from skewbench.storage.datasets.dataset import Dataset, Role, Split
-from skewbench.storage.datasets.inference.labels import FEWEST_FOR_NO_SLIP
+from skewbench.storage.datasets.inference.misspelling import check_test_labels
 from skewbench.storage.errors import InputError, counted
 from skewbench.tasks.methods.seeds import seed_for
 from skewbench.tasks.schemes.scheme import Design, Rows, Scheme
@@ -34,17 +34,17 @@ class Given(Scheme):
 
     def for_datasets(self, datasets: Sequence[Dataset]) -> Self:
         first = datasets[0]
-        for one in datasets:
-            if not one.splits:
+        for dataset in datasets:
+            if not dataset.splits:
                 lack = (
-                    f"{one.source} gives no folds. Name a column with --fold-column, a test file with "
-                    "--test-data, or KEEL's tra and tst files together."
+                    f"{dataset.source} gives no folds. Name a column with --fold-column, a test "
+                    "file with --test-data, or KEEL's tra and tst files together."
                 )
-                raise InputError(one.doubts.get(Role.FOLD, lack))
-            if len(one.splits) != len(first.splits):
+                raise InputError(dataset.findings.doubts.get(Role.FOLD, lack))
+            if len(dataset.splits) != len(first.splits):
                 raise InputError(
-                    f"{first.name} has {counted(len(first.splits), 'fold')} and {one.name} has "
-                    f"{len(one.splits)}, but one run has one number of folds. Run them apart."
+                    f"{first.name} has {counted(len(first.splits), 'fold')} and {dataset.name} has "
+                    f"{len(dataset.splits)}, but one run has one number of folds. Run them apart."
                 )
         if self.folds not in (None, len(first.splits)):
             raise InputError(
@@ -56,28 +56,17 @@ class Given(Scheme):
 
     def design(self, datasets: Sequence[Dataset]) -> Design:
         notes = [f"Validation: {self.in_words()}."]
-        for one in datasets:
-            rows = Rows(one.y, one.roles, given=one.splits)
+        for dataset in datasets:
+            rows = Rows(dataset.y, dataset.roles, given=dataset.splits)
             splits = self.splits(rows, 0)
             for fold, split in enumerate(splits):
                 if not len(split.test) or not rows.has_two_classes(split.train):
                     raise InputError(
-                        f"{one.source}: fold {fold} tests no row, or trains on one class only."
+                        f"{dataset.source}: fold {fold} tests no row, or trains on one class only."
                     )
-            _check_for_a_slip(one)
-            if dropped := sum(
-                len(given.train) - len(own.train) for given, own in zip(one.splits, splits)
-            ):
-                cause = (
-                    "in a tested row's group"
-                    if one.groups is not None
-                    else "copies of a tested row"
-                )
-                way_out = " --duplicates keep trains on them." * (one.groups is None)
-                notes.append(
-                    f"{one.name}: training rows that are {cause} stay out ({dropped:,}).{way_out}"
-                )
-        return Design({one.name: () for one in datasets}, notes)
+            check_test_labels(dataset)
+            notes += _on_purged_rows(dataset, splits)
+        return Design({dataset.name: () for dataset in datasets}, notes)
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
         return rows.without_tested_groups(rows.without_copies(list(rows.given)))
@@ -91,15 +80,16 @@ class Given(Scheme):
         return known[-(self.splitter.max_train_size or len(known)) :]
 
 
-def _check_for_a_slip(dataset: Dataset) -> None:
-    """A label that is misspelt in a test file would otherwise be one more class."""
-    trained = np.concatenate([dataset.y[split.train] for split in dataset.splits])
-    for label in np.setdiff1d(dataset.y, trained).tolist():
-        if (size := dataset.class_sizes[label]) < FEWEST_FOR_NO_SLIP:
-            raise InputError(
-                f'{dataset.source}: the label "{dataset.classes[label]}" is on {counted(size, "test row")} '
-                "and no training row. Correct it, or remove those rows."
-            )
+def _on_purged_rows(dataset: Dataset, splits: list[Split]) -> list[str]:
+    purged = sum(len(given.train) - len(used.train) for given, used in zip(dataset.splits, splits))
+    if not purged:
+        return []
+    lead = f"{dataset.name}: training rows that are"
+    if dataset.groups is not None:
+        return [f"{lead} in a tested row's group stay out ({purged:,})."]
+    return [
+        f"{lead} copies of a tested row stay out ({purged:,}). --duplicates keep trains on them."
+    ]
 
 
 def split_by(splitter: Any, dataset: Dataset, seed: int) -> Dataset:

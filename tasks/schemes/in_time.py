@@ -30,7 +30,8 @@ class Span(NamedTuple):
         unit = found and SPELLED.get(found[2].removesuffix("s"), found[2])
         if not found or (unit and unit not in SECONDS):
             raise InputError(
-                f'"{text}" is no span of time. Give a number and one of {", ".join(SECONDS)}, as in 60d.',
+                f'"{text}" is no span of time. Give a number and one of {", ".join(SECONDS)}, '
+                "as in 60d.",
                 text,
             )
         return cls(float(found[1]) * SECONDS.get(unit or "", 1), bool(unit))
@@ -79,21 +80,25 @@ class InTime(Within):
             self._check_time(dataset)
         # An equal row of an earlier time is the past, so it may train.
         return [
-            replace(one.without({Role.COPY}), copies_apart=False, copies_note=None)
-            for one in super().prepare(datasets)
+            replace(dataset.without({Role.COPY}), copies_apart=False).with_copies_note(None)
+            for dataset in super().prepare(datasets)
         ]
 
     def _check_time(self, dataset: Dataset) -> None:
-        if Role.TIME not in dataset.roles:
-            lack = f"{dataset.source}: no column plainly tells when each row happened. Name it with --time."
-            raise InputError(dataset.doubts.get(Role.TIME, lack))
+        column = dataset.provenance.time_column
+        if column is None or Role.TIME not in dataset.roles:
+            lack = (
+                f"{dataset.source}: no column plainly tells when each row happened. "
+                "Name it with --time."
+            )
+            raise InputError(dataset.findings.doubts.get(Role.TIME, lack))
+        holds, needs = "numbers", "no unit"
+        if column.by_clock:
+            holds, needs = "dates", "a unit, as in 60d"
         for flag, text in (("--gap", self.gap), ("--window", self.window)):
-            if text and (span := Span.of(text)).length and span.by_clock != dataset.by_clock:
-                holds, needs = (
-                    ("dates", "a unit, as in 60d") if dataset.by_clock else ("numbers", "no unit")
-                )
+            if text and (span := Span.of(text)).length and span.by_clock != column.by_clock:
                 raise InputError(
-                    f'{dataset.source}: the time "{dataset.time_column}" holds {holds}, '
+                    f'{dataset.source}: the time "{column.name}" holds {holds}, '
                     f"so {flag} takes {needs}."
                 )
 
@@ -119,7 +124,8 @@ class InTime(Within):
             return f"{counted(distinct, 'distinct time')} cannot make {self.n_folds + 1} blocks"
         for fold, split in enumerate(self.splits(rows, 0)):
             if not rows.has_two_classes(split.train):
-                return f"fold {fold} would train on {counted(len(split.train), 'row')}, which lack a class"
+                training = counted(len(split.train), "row")
+                return f"fold {fold} would train on {training}, which lack a class"
         return None
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from skewbench.storage.datasets.dataset import Dataset, Role
+from skewbench.storage.datasets.dataset import LOCAL_ROLES, Dataset, Role
 from skewbench.storage.datasets.inference.copies import row_patterns
 from skewbench.storage.datasets.inference.duplicates import with_copies_marked
 from skewbench.storage.datasets.readers.raw import plain
@@ -14,17 +14,20 @@ from skewbench.storage.errors import InputError, listed
 
 def matching_columns(tested: Dataset, other: Dataset) -> list[int]:
     """Where the other data set keeps each feature of the tested one."""
-    own, theirs = (
-        {(plain(name), name in one.categories): i for i, name in enumerate(one.features)}
-        for one in (tested, other)
-    )
-    if own.keys() != theirs.keys() or not len(tested.features) == len(own) == len(other.features):
+    wanted, offered = _positions(tested), _positions(other)
+    are_distinct = len(tested.features) == len(wanted) == len(other.features)
+    if wanted.keys() != offered.keys() or not are_distinct:
+        differing = sorted({name for name, _ in wanted.keys() ^ offered.keys()})
         raise InputError(
             f"{other.name} cannot train for {tested.name}: their features differ in name or kind "
-            f"({listed(sorted({name for name, _ in own.keys() ^ theirs.keys()}))}). --ignore leaves a "
-            "column out."
+            f"({listed(differing)}). --ignore leaves a column out."
         )
-    return [theirs[key] for key in own]
+    return [offered[key] for key in wanted]
+
+
+def _positions(dataset: Dataset) -> dict[tuple[str, bool], int]:
+    """Of the features, by their plain name and whether they are categorical."""
+    return {(plain(name), name in dataset.categories): i for i, name in enumerate(dataset.features)}
 
 
 def pooled(datasets: Sequence[Dataset], *, all_train: bool = False) -> Dataset:
@@ -35,29 +38,32 @@ def pooled(datasets: Sequence[Dataset], *, all_train: bool = False) -> Dataset:
     tested = datasets[0]
     if len(datasets) == 1:
         return tested
-    orders = [matching_columns(tested, one) for one in datasets]
-    blocks = [one.X[:, order] for one, order in zip(datasets, orders)]
+    orders = [matching_columns(tested, part) for part in datasets]
+    blocks = [part.X[:, order] for part, order in zip(datasets, orders)]
     categories = {}
     for name in tested.categories:
         column = tested.features.index(name)
         spelled = [
-            one.categories[one.features[order[column]]] for one, order in zip(datasets, orders)
+            part.categories[part.features[order[column]]] for part, order in zip(datasets, orders)
         ]
         categories[name] = levels = tuple(sorted(set().union(*spelled)))
-        for block, own in zip(blocks, spelled):
-            recoded = np.array([*map(levels.index, own), np.nan])
+        for block, part_levels in zip(blocks, spelled):
+            recoded = np.array([*map(levels.index, part_levels), np.nan])
             block[:, column] = recoded[np.nan_to_num(block[:, column], nan=-1).astype(int)]
-    X, y = np.ascontiguousarray(np.vstack(blocks)), np.concatenate([one.y for one in datasets])
+    X = np.ascontiguousarray(np.vstack(blocks))
+    y = np.concatenate([part.y for part in datasets])
     roles = {
-        role: np.concatenate([one.roles.get(role, np.full(len(one.y), np.nan)) for one in datasets])
-        for role in tested.roles.keys() - {Role.GROUP, Role.COPY}  # each data set numbers its own
+        role: np.concatenate(
+            [part.roles.get(role, np.full(len(part.y), np.nan)) for part in datasets]
+        )
+        for role in tested.roles.keys() - LOCAL_ROLES
     }
-    roles[Role.RELEASE] = np.repeat(np.arange(len(datasets)), [len(one.y) for one in datasets])
-    rows = np.concatenate([one.rows for one in datasets])
+    roles[Role.RELEASE] = np.repeat(np.arange(len(datasets)), [len(part.y) for part in datasets])
+    rows = np.concatenate([part.rows for part in datasets])
     whole = replace(tested, X=X, y=y, rows=rows, categories=categories, roles=roles)
     if not tested.copies_apart:
         return whole
-    # For inner folds. A module that an earlier release had too is the past, so it may train for this one.
+    # For inner folds. A module that an earlier release had too is the past, so it may train.
     n_tested = 0 if all_train else len(tested.y)
     training = replace(tested, X=X[n_tested:], y=y[n_tested:], roles={})
     copies = with_copies_marked(training, row_patterns(training.X)).roles.get(Role.COPY)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from skewbench.storage.datasets.dataset import Dataset, Role, Split
+from skewbench.storage.datasets.dataset import SCHEME_ROLES, Dataset, Role, Split
 from skewbench.tasks.schemes.copies import folds_apart, purged
 from skewbench.tasks.schemes.folds import stratified_folds
 
@@ -41,12 +41,11 @@ class Rows:
     def inner_folds(self, count: int, seed: int) -> list[Split]:
         """As many of `count` as give both sides two classes at least."""
         rows = replace(self, y=np.unique(self.y, return_inverse=True)[1])
-        units = next(
-            (one for one in (self.groups, self.copies) if one is not None), np.arange(len(self.y))
-        )
-        sizes = sorted(
-            len(np.unique(units[rows.y == label])) for label in range(max(rows.y.max(), 1) + 1)
-        )
+        units = self.copies if self.groups is None else self.groups
+        if units is None:
+            units = np.arange(len(self.y))
+        labels = range(max(rows.y.max(), 1) + 1)
+        sizes = sorted(len(np.unique(units[rows.y == label])) for label in labels)
         if (most := sizes[-2]) < 2:
             raise ValueError(
                 "by its definition, an inner cross-validation needs two rows of each class"
@@ -103,16 +102,18 @@ class Scheme(ABC):
         return 1
 
     def test_to_train(self, tested: float, trained: float) -> float:
-        """The ratio in Nadeau and Bengio's correction, from the rows that cells tested and trained on."""
+        """The ratio in Nadeau and Bengio's correction, from the cells' test and training rows."""
         return tested / trained
 
     def in_words(self) -> str:
         return self.about
 
     def prepare(self, datasets: Sequence[Dataset]) -> list[Dataset]:
-        """The data sets as it takes them. A role that it has no use for must not count as their content."""
-        kept = [one.without({Role.TIME, Role.RELEASE} - self.own_roles) for one in datasets]
-        return kept if Role.FOLD in self.own_roles else [replace(one, splits=()) for one in kept]
+        """The data sets as it takes them. A role that it ignores must not count as content."""
+        kept = [dataset.without(SCHEME_ROLES - self.own_roles) for dataset in datasets]
+        if Role.FOLD in self.own_roles:
+            return kept
+        return [replace(dataset, splits=()) for dataset in kept]
 
     def for_datasets(self, datasets: Sequence[Dataset]) -> Self:
         """With whatever the prepared data sets decide of it."""

@@ -16,25 +16,30 @@ MOST_DRAWS = 1000
 
 class Within(Scheme):
     def design(self, datasets: Sequence[Dataset]) -> Design:
-        problems = {one.name: problem for one in datasets if (problem := self._too_small(one))}
-        for one in datasets:
+        problems = {
+            dataset.name: problem for dataset in datasets if (problem := self._too_small(dataset))
+        }
+        for dataset in datasets:
             # One tiny member must not make a whole collection unusable.
-            if one.name in problems and (not one.from_collection or len(problems) == len(datasets)):
-                raise InputError(f"{one.source}: {problems[one.name]}")
+            can_go = dataset.provenance.request.whole_collection and len(problems) < len(datasets)
+            if dataset.name in problems and not can_go:
+                raise InputError(f"{dataset.source}: {problems[dataset.name]}")
         notes = [f"{name} is left out: {problem}" for name, problem in problems.items()]
-        return Design({one.name: () for one in datasets if one.name not in problems}, notes)
+        tested = [dataset.name for dataset in datasets if dataset.name not in problems]
+        return Design(dict.fromkeys(tested, ()), notes)
 
     def _too_small(self, dataset: Dataset) -> str | None:
-        units, rarest = (
-            int(dataset.class_sizes.min()),
-            dataset.classes[dataset.class_sizes.argmin()],
-        )
+        units = int(dataset.class_sizes.min())
+        rarest = dataset.classes[dataset.class_sizes.argmin()]
         has, others = f"it has only {counted(units, f'{rarest} row')}", ""
         if dataset.groups is not None and (groups := len(np.unique(dataset.groups))) < units:
             units, has = groups, f"it has only {counted(groups, 'group')}"
         elif dataset.is_multiclass:
             has = f'class "{rarest}" has only {counted(units, "row")}'
-            others = " You can merge that class with another, remove its rows, or make two with --positive."
+            others = (
+                " You can merge that class with another, remove its rows, or make two with "
+                "--positive."
+            )
         lack = "and training and testing need one each." if units < 2 else self._lack(units)
         return lack and f"{has}, {lack}{others}"
 
@@ -91,10 +96,12 @@ class GroupedKFold(KFold):
     allows_balance_first = False
 
     def design(self, datasets: Sequence[Dataset]) -> Design:
-        if lacking := next((one for one in datasets if one.groups is None), None):
-            raise InputError(
-                f"{lacking.source}: the grouped scheme needs a column of groups. Name it with --group."
-            )
+        for dataset in datasets:
+            if dataset.groups is None:
+                raise InputError(
+                    f"{dataset.source}: the grouped scheme needs a column of groups. "
+                    "Name it with --group."
+                )
         return super().design(datasets)
 
 
@@ -136,7 +143,7 @@ class Bootstrap(Within):
         return 1 / (math.e - 1)
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
-        """Train on a sample with replacement and test on the rows it missed. Each side needs two classes."""
+        """Train on a sample with replacement, and test on the rest. Each side needs two classes."""
         random = np.random.default_rng(seed)
         units = np.arange(len(rows.y))
         if rows.groups is not None:

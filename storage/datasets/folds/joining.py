@@ -74,10 +74,11 @@ def _stacked(tables: Sequence[RawTable], options: ReadOptions) -> RawTable:
     def part_of(row: int) -> int:
         return int(starts.searchsorted(row, "right")) - 1
 
+    columns = [_column(list(map(_Part, tables, positions, readings))) for positions in zip(*orders)]
     return replace(
         first,
-        columns=[_column(list(map(_Part, tables, places, readings))) for places in zip(*orders)],
-        place=lambda row: tables[part_of(row)].place(row - int(starts[part_of(row)])),
+        columns=columns,
+        address_of=lambda row: tables[part_of(row)].address_of(row - int(starts[part_of(row)])),
         origin_of=lambda row: tables[part_of(row)].origin,
         notes=list(dict.fromkeys(note for table in tables for note in table.notes)),
     )
@@ -85,11 +86,16 @@ def _stacked(tables: Sequence[RawTable], options: ReadOptions) -> RawTable:
 
 def _matching(first: RawTable, other: RawTable) -> list[int]:
     """Where the other table keeps each column of the first. No model could use any further ones."""
-    places = defaultdict(list)
+    unmatched = defaultdict(list)
     for position, name in reversed(list(enumerate(other.header))):
-        places[plain(name)].append(position)
-    found = [own.pop() if (own := places[plain(name)]) else -1 for name in first.header]
-    if lacking := [f'"{name}"' for name, place in zip(first.header, found) if place < 0]:
+        unmatched[plain(name)].append(position)
+    found, lacking = [], []
+    for name in first.header:
+        if namesakes := unmatched[plain(name)]:
+            found.append(namesakes.pop())
+        else:
+            lacking.append(f'"{name}"')
+    if lacking:
         raise InputError(
             f"{other.origin} lacks these columns of {first.origin}: {listed(lacking)}. "
             "Training and test rows need the same ones, the target included."
@@ -105,7 +111,7 @@ def _without_blank_end(table: RawTable) -> RawTable:
 
 
 def _column(parts: list[_Part]) -> pa.Array:
-    """One file may have given as numbers what another gave as text, or have another decimal mark."""
+    """One file may hold as numbers what another holds as text, or have another decimal mark."""
     pieces = [part.table.columns[part.column] for part in parts]
     if len({(piece.type, part.options.decimal) for piece, part in zip(pieces, parts)}) == 1:
         return pa.concat_arrays(pieces)

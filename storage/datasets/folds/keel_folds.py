@@ -1,4 +1,4 @@
-"""KEEL's files of folds, such as glass1-5-1tra.dat and glass1-5-1tst.dat, which together are one data set."""
+"""KEEL's files of folds, such as glass1-5-1tra.dat and glass1-5-1tst.dat, as one data set."""
 
 import re
 from collections.abc import Sequence

@@ -1,23 +1,42 @@
 """From a raw table to a data set: labels, features, and the columns with other roles."""
 
-import itertools
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from skewbench.storage.datasets.dataset import Alteration, Dataset, Layout, Role
-from skewbench.storage.datasets.inference import roles
-from skewbench.storage.datasets.inference.design_columns import find_placing, on_other_dates
+from skewbench.storage.datasets.dataset import Dataset, Findings
+from skewbench.storage.datasets.inference import left_out
 from skewbench.storage.datasets.inference.duplicates import settle_duplicates
 from skewbench.storage.datasets.inference.labels import Labels, find_labels
-from skewbench.storage.datasets.readers.raw import Declared, RawTable, plain
+from skewbench.storage.datasets.inference.misspelling import as_written
+from skewbench.storage.datasets.inference.role_columns import (
+    THE_TIME,
+    RoleColumns,
+    add_names,
+    add_size,
+    find_role_columns,
+    naming_columns,
+)
+from skewbench.storage.datasets.inference.times import holds_dates
+from skewbench.storage.datasets.provenance import Layout, Lineage, Provenance
+from skewbench.storage.datasets.readers.cells import Words
+from skewbench.storage.datasets.readers.raw import Declared, RawTable
 from skewbench.storage.datasets.readers.totals import without_totals
 from skewbench.storage.datasets.schema.columns import Column, read_columns
 from skewbench.storage.datasets.schema.numbers import without_marks
 from skewbench.storage.datasets.source import ReadOptions
 from skewbench.storage.errors import InputError, listed
+
+
+class _Choice(NamedTuple):
+    """What becomes of each column but the target, by its position."""
+
+    features: dict[int, Column]
+    reasons: dict[int, str]  # why the others are no features
+    vouched: set[int]
 
 
 def assemble(
@@ -36,43 +55,17 @@ def assemble(
         usual = {"time": options.time or declared.time, "size": options.size or declared.size}
         options = options.model_copy(update=usual)
     labels = find_labels(table, options)
-    placing = find_placing(table, options, labels.column, guess=not declared)
-    others = [i for i in range(len(table.header)) if i != labels.column]
-    kept = table.named(options.keep)
-    vouched = set(others) if declared else kept | table.named(table.inputs or [])
+    role_columns = find_role_columns(table, options, labels.column, guess=not declared)
+    features, reasons, vouched = _choose_features(table, options, labels, role_columns, declared)
+    by_reason = _by_reason(table, reasons)
+    _check_features(table, list(features), by_reason)
+    add_size(role_columns, table, options, features)
+    add_names(role_columns, table, options)
 
-    reasons = _reasons_by_name(table, labels, vouched | table.named(options.categorical), options)
-    reasons |= dict.fromkeys(
-        (table.not_features | table.dates) - kept - {labels.column}, roles.DECLARED
-    )
-    reasons |= dict.fromkeys(table.dates - kept, roles.FREE_TEXT)
-    reasons |= {i: reason for i, reason in placing.reasons.items() if i not in kept}
-    columns = read_columns(table, (i for i in others if i not in reasons), options)
-    by_class = [np.flatnonzero(labels.y == label) for label in range(len(labels.classes))]
-    for i in columns.keys() - vouched - table.named(options.categorical):
-        if reason := roles.reason_from_content(table.header[i], columns[i], by_class):
-            reasons[i] = reason
-    if when := placing.when:
-        unexplained = columns.keys() - vouched - reasons.keys()
-        reasons |= {i: roles.OF_THE_TIME for i in unexplained if when.explains(columns[i].values)}
-
-    features = {i: columns[i] for i in others if i not in reasons}
-    left_out = _by_reason(table, reasons)
-    _check_features(table, list(features), left_out)
-    size_parts, size = _sizes(table, features, options)
-    per_row = {Role.SIZE: size, Role.GROUP: _groups(table, options.group), **placing.per_row}
+    target = table.header[labels.column]
     categories = {table.header[i]: column.words for i, column in features.items() if column.words}
-    merged = [
-        f'in column "{feature}", {" and ".join(own)} are taken as one'
-        for feature, words in {
-            table.header[labels.column]: table.words(labels.column),
-            **categories,
-        }.items()
-        for own in words.spellings
-        if len(own) > 1
-    ]
-    texts = [i for i, reason in reasons.items() if reason == roles.FREE_TEXT]
-    hints = [] if roles.TIME in reasons.values() else on_other_dates(table, texts)
+    merged = _on_merged_spellings({target: labels.words, **categories})
+    labels_are_vouched = labels.column in table.named(options.categorical)
     dataset = Dataset(
         name=name,
         X=_matrix([column.values for column in features.values()]),
@@ -80,64 +73,84 @@ def assemble(
         features=tuple(table.header[i] for i in features),
         rows=np.arange(len(labels.y)),
         classes=labels.classes,
-        splits=placing.splits,
-        states_folds=bool(table.splits or options.fold_column),
-        series=_series(options),
         categories={feature: tuple(words.levels) for feature, words in categories.items()},
-        roles={role: values for role, values in per_row.items() if values is not None},
-        size_parts=size_parts,
-        time_column=placing.time_column,
-        by_clock=bool(placing.when and placing.when.by_clock),
-        releases=placing.parts,
-        doubts=placing.doubts,
-        source=table.origin,
-        target=table.header[labels.column],
-        positive=labels.positive,
-        left_out=left_out,
-        vouched=frozenset(table.header[i] for i in vouched),
-        notes=(*table.notes, *merged, *hints),
-        layout=Layout(
-            None if table.has_header else len(table.header),
-            tuple(options.missing),
-            options.decimal,
-            options.encoding,
-            options.sheet,
+        roles=role_columns.per_row,
+        size_parts=role_columns.size_parts,
+        splits=role_columns.splits,
+        provenance=Provenance(
+            source=table.origin,
+            layout=_layout(table, options),
+            target=target,
+            positive=labels.positive,
+            time_column=role_columns.time_column,
+            states_folds=bool(table.splits or options.fold_column),
+        ),
+        lineage=Lineage(releases=role_columns.releases),
+        findings=Findings(
+            notes=(*table.notes, *merged, *_on_other_dates(table, reasons)),
+            left_out=by_reason,
+            doubts=role_columns.doubts,
+            vouched=frozenset(table.header[i] for i in vouched),
+            labels=None if labels_are_vouched else as_written(table, labels),
         ),
     )
     return settle_duplicates(dataset, options.duplicates)
 
 
-def _series(options: ReadOptions) -> tuple[Alteration, ...]:
-    unset: list[float | None] = [None]
-    every = itertools.product(options.imbalance or unset, options.label_noise or unset)
-    return tuple(one for one in dict.fromkeys(map(Alteration._make, every)) if one.settings())
+def _choose_features(
+    table: RawTable,
+    options: ReadOptions,
+    labels: Labels,
+    role_columns: RoleColumns,
+    declared: Declared | None,
+) -> _Choice:
+    others = [i for i in range(len(table.header)) if i != labels.column]
+    kept = table.named(options.keep)
+    vouched = set(others) if declared else kept | table.named(table.inputs or [])
+    trusted = vouched | table.named(options.categorical)
+
+    reasons = _reasons_by_name(table, labels, trusted, options)
+    no_features = (table.not_features | table.dates) - kept - {labels.column}
+    reasons |= dict.fromkeys(no_features, left_out.DECLARED)
+    reasons |= dict.fromkeys(table.dates - kept, left_out.FREE_TEXT)
+    reasons |= {i: reason for i, reason in role_columns.reasons.items() if i not in kept}
+
+    columns = read_columns(table, (i for i in others if i not in reasons), options)
+    by_class = [np.flatnonzero(labels.y == label) for label in range(len(labels.classes))]
+    for i in columns.keys() - trusted:
+        if reason := left_out.reason_from_content(table.header[i], columns[i], by_class):
+            reasons[i] = reason
+    if when := role_columns.when:
+        for i in columns.keys() - vouched - reasons.keys():
+            if when.explains(columns[i].values):
+                reasons[i] = left_out.OF_THE_TIME
+    return _Choice({i: columns[i] for i in others if i not in reasons}, reasons, vouched)
 
 
 def _reasons_by_name(
     table: RawTable, labels: Labels, trusted: set[int], options: ReadOptions
 ) -> dict[int, str]:
     others, target = set(range(len(table.header))) - {labels.column}, table.header[labels.column]
-    asked = table.named([*options.ignore, *filter(None, [options.group])])
+    asked = table.named([*options.ignore, *filter(None, naming_columns(options).values())])
     if table.inputs:
         asked |= others - table.named(table.inputs)
-    guessed = {i: roles.reason_from_name(table.header[i], target) for i in others - trusted}
-    return {i: reason for i, reason in guessed.items() if reason} | dict.fromkeys(
-        asked, roles.ASKED
-    )
+    guessed = {i: left_out.reason_from_name(table.header[i], target) for i in others - trusted}
+    reasons = {i: reason for i, reason in guessed.items() if reason}
+    return reasons | dict.fromkeys(asked, left_out.ASKED)
 
 
 def _by_reason(table: RawTable, reasons: dict[int, str]) -> dict[str, list[str]]:
-    left_out: dict[str, list[str]] = {}
+    names: dict[str, list[str]] = {}
     for i, reason in sorted(reasons.items()):
         if table.header[i] or table.words(i).levels:
-            left_out.setdefault(reason, []).append(table.header[i] or f"unnamed column {i + 1}")
-    return left_out
+            names.setdefault(reason, []).append(table.header[i] or f"unnamed column {i + 1}")
+    return names
 
 
-def _check_features(table: RawTable, features: list[int], left_out: dict[str, list[str]]) -> None:
+def _check_features(table: RawTable, features: list[int], by_reason: dict[str, list[str]]) -> None:
     if not features:
         why = "".join(
-            f" Left out ({reason}): {listed(names)}." for reason, names in left_out.items()
+            f" Left out ({reason}): {listed(names)}." for reason, names in by_reason.items()
         )
         raise InputError(
             f"{table.origin}: no column is left as a feature.{why} --keep brings one back."
@@ -148,48 +161,38 @@ def _check_features(table: RawTable, features: list[int], left_out: dict[str, li
 
 
 def _matrix(columns: list[np.ndarray]) -> np.ndarray:
-    """Column-major and by several threads, because on a large table this copy is a tenth of the loading."""
+    """Column-major and by several threads: on a large table this copy is a tenth of the loading."""
     matrix = np.empty((len(columns), len(columns[0])))
     with ThreadPoolExecutor(4) as pool:
-        list(
-            pool.map(np.copyto, matrix, columns)
-            if len(columns[0]) > 50_000
-            else map(np.copyto, matrix, columns)
-        )
+        for_each = pool.map if len(columns[0]) > 50_000 else map
+        list(for_each(np.copyto, matrix, columns))
     return matrix.T
 
 
-def _sizes(
-    table: RawTable, features: dict[int, Column], options: ReadOptions
-) -> tuple[tuple[str, ...], np.ndarray | None]:
-    """The columns that make up the size, and their sum."""
-    if options.size is None:
-        usual = (
-            i
-            for i, one in features.items()
-            if plain(table.header[i]) in roles.SIZE_NAMES and not one.words
-        )
-        index = next((i for i in usual if (features[i].values >= 0).all()), None)
-        return ((), None) if index is None else ((table.header[index],), features[index].values)
-    names = [options.size] if options.size in table.header else options.size.split("+")
-    parts = {}
-    for index in (table.find_one(name.strip()) for name in names):
-        column = features.get(index) or read_columns(table, [index], options)[index]
-        if not (valid := (column.values >= 0) & (column.words is None)).all():
-            raise table.error(
-                int(valid.argmin()), index, "is the module size, so it needs a number from 0 up."
-            )
-        parts[table.header[index]] = column.values
-    return tuple(parts), np.sum(list(parts.values()), axis=0)
+def _layout(table: RawTable, options: ReadOptions) -> Layout:
+    return Layout(
+        unnamed_columns=None if table.has_header else len(table.header),
+        missing=tuple(options.missing),
+        decimal=options.decimal,
+        encoding=options.encoding,
+        sheet=options.sheet,
+    )
 
 
-def _groups(table: RawTable, name: str | None) -> np.ndarray | None:
-    if name is None:
-        return None
-    index = table.find_one(name)
-    codes = table.words(index).codes
-    if codes.min() < 0:
-        raise table.error(
-            int(codes.argmin()), index, "names no group here.\nFill it in, or remove the row."
-        )
-    return codes
+def _on_merged_spellings(columns: dict[str, Words]) -> list[str]:
+    return [
+        f'in column "{name}", {" and ".join(spellings)} are taken as one'
+        for name, words in columns.items()
+        for spellings in words.spellings
+        if len(spellings) > 1
+    ]
+
+
+def _on_other_dates(table: RawTable, reasons: dict[int, str]) -> list[str]:
+    """A hint, for a table with no time whose left-out columns hold dates."""
+    if THE_TIME in reasons.values():
+        return []
+    texts = [i for i, reason in reasons.items() if reason == left_out.FREE_TEXT]
+    if names := listed(f'"{table.header[i]}"' for i in texts if holds_dates(table, i)):
+        return [f"if one of its dates ({names}) tells when each row happened, name it with --time"]
+    return []

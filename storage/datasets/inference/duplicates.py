@@ -33,14 +33,12 @@ def with_copies_marked(dataset: Dataset, patterns: np.ndarray) -> Dataset:
         return dataset
     lead = f"{counted(repeats, 'row')} with the features of an earlier one"
     if chance_explains(dataset.X, patterns):
-        return replace(
-            dataset,
-            copies_note=f"{lead}: with features this coarse that is chance, so they are no copies",
+        return dataset.with_copies_note(
+            f"{lead}: with features this coarse that is chance, so they are no copies"
         )
     if min(len(np.unique(patterns[dataset.y == label])) for label in range(dataset.n_classes)) < 2:
-        return replace(
-            dataset,
-            copies_note=f"{lead}: one class is all copies of one row, so its scores say nothing of new rows",
+        return dataset.with_copies_note(
+            f"{lead}: one class is all copies of one row, so its scores say nothing of new rows"
         )
     marked = replace(dataset, roles=dataset.roles | {Role.COPY: patterns})
-    return replace(marked, copies_note=f"{lead}: no copy trains a model that tests another")
+    return marked.with_copies_note(f"{lead}: no copy trains a model that tests another")

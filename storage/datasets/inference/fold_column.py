@@ -46,7 +46,7 @@ def read_folds(table: RawTable, column: int) -> tuple[Split, ...]:
             f'{MOST_FOLDS:,} names of folds, or the words "train" and "test".'
         )
     members = ((names == name)[codes] for name in tested)
-    return tuple(Split(np.flatnonzero(~own), np.flatnonzero(own)) for own in members)
+    return tuple(Split(np.flatnonzero(~in_fold), np.flatnonzero(in_fold)) for in_fold in members)
 
 
 def _in_order(name: str) -> tuple[int, str]:

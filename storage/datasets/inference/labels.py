@@ -3,32 +3,34 @@
 import re
 import shlex
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from skewbench.storage.datasets.dataset import TWO_CLASSES
-from skewbench.storage.datasets.inference.targets import (
-    ANSWERS,
-    TELLING,
-    likely_targets,
-    names_defects,
-)
+from skewbench.storage.datasets.inference.targets import ANSWERS, TELLING, likely_targets
 from skewbench.storage.datasets.readers.cells import Words, is_number, tidy
 from skewbench.storage.datasets.readers.raw import RawTable, plain
+from skewbench.storage.datasets.readers.target_names import names_defects
 from skewbench.storage.datasets.source import ReadOptions
 from skewbench.storage.errors import InputError, listed
 
 COUNT_NAME = re.compile("bug|defect|fault|error|problem")
-KIND_NAME = re.compile(
-    ".*(severity|priority|type|kind|class|category|level|grade)"
-)  # as in bug_severity
+# As in bug_severity.
+KIND_NAME = re.compile(".*(severity|priority|type|kind|class|category|level|grade)")
 MOST_CLASSES, MOST_NUMBERED_CLASSES = 100, 20
 FEWEST_FOR_NO_SLIP = 5  # rows, for an odd label to be a class
+
+
+class _Rule(NamedTuple):
+    is_positive: list[bool]  # for each level
+    in_words: str
 
 
 @dataclass(frozen=True)
 class Labels:
     column: int
+    words: Words
     y: np.ndarray
     positive: str = ""
     classes: tuple[str, ...] = TWO_CLASSES
@@ -49,26 +51,7 @@ def find_labels(table: RawTable, options: ReadOptions) -> Labels:
             f"{table.origin}: {'every' if labels.y[0] else 'no'} row is positive "
             f"({table.header[labels.column]} {labels.positive}). A benchmark needs both classes."
         )
-    if table.splits and labels.column not in table.named(options.categorical):
-        _check_for_a_respelling(table, labels)
     return labels
-
-
-def _check_for_a_respelling(table: RawTable, labels: Labels) -> None:
-    """A class that the test rows lack, beside a label that only they have, may be one under two names."""
-    trained, tested = (np.concatenate(side) for side in zip(*table.splits))
-    codes = table.words(labels.column).codes
-    untested = trained[~np.isin(labels.y[trained], labels.y[tested])]
-    novel = tested[~np.isin(codes[tested], codes[trained])]
-    if len(untested) and len(novel):
-        cells, name = table.columns[labels.column], shlex.quote(table.header[labels.column])
-        new, lacking = cells[novel[0]], cells[untested[0]]
-        raise table.error(
-            int(novel[0]),
-            labels.column,
-            f'holds "{new}", which no training row has, and no test row has "{lacking}".'
-            f"\nSpell each class alike on both sides or, if these really differ, give --categorical {name}.",
-        )
 
 
 def _read_labels(table: RawTable, column: int, options: ReadOptions) -> Labels:
@@ -81,15 +64,15 @@ def _read_labels(table: RawTable, column: int, options: ReadOptions) -> Labels:
     is_many = len({text if value is None else value for text, value in zip(levels, values)}) > 2
     are_codes = is_many and column in table.named(options.categorical)
     if options.positive:
-        rule = _given_rule(words, values, options.positive)
+        rule = _asked_rule(words, values, options.positive)
     else:
         rule = None if are_codes else _safe_rule(table.header[column], levels, values)
     if rule:
-        return Labels(column, np.array(rule[0], dtype=np.int64)[codes], rule[1])
+        return Labels(column, words, np.array(rule.is_positive, np.int64)[codes], rule.in_words)
     if options.positive:
         raise _unclear(table, column, words, f'does not hold "{listed(options.positive)}"')
     if not are_codes:
-        _check_for_a_slip(table, column, words, values)
+        _check_for_an_odd_label(table, column, words, values)
     if not is_many:
         raise _unclear(table, column, words, "does not tell which class is positive")
     _check_are_classes(table, column, values, trusted=are_codes or column in table.nominal)
@@ -97,14 +80,14 @@ def _read_labels(table: RawTable, column: int, options: ReadOptions) -> Labels:
 
 
 def _unclear(table: RawTable, column: int, words: Words, problem: str) -> InputError:
-    labels = listed(f'"{own[0]}"' for own in words.spellings)
+    labels = listed(f'"{spellings[0]}"' for spellings in words.spellings)
     return InputError(
         f'{table.origin}: the target "{table.header[column]}" {problem}. Its labels are {labels}.\n'
         "Name the class of interest with --positive, or another column with --target."
     )
 
 
-def _check_for_a_slip(
+def _check_for_an_odd_label(
     table: RawTable, column: int, words: Words, values: list[float | None]
 ) -> None:
     """A rare odd label among known ones is a typing error, not a further class."""
@@ -141,34 +124,30 @@ def _check_are_classes(
 
 
 def _numbered(column: int, words: Words, values: list[float | None]) -> Labels:
-    """Numbers in their own order, with 1 and 1.0 as one class, and words in that of the alphabet."""
+    """Numbers in their own order, with 1 and 1.0 as one class, and words in the alphabet's."""
     keys = np.arange(len(values)) if None in values else np.array(values)
     _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
-    return Labels(
-        column, numbers[words.codes], classes=tuple(words.spellings[i][0] for i in firsts)
-    )
+    classes = tuple(words.spellings[i][0] for i in firsts)
+    return Labels(column, words, numbers[words.codes], classes=classes)
 
 
-Rule = tuple[list[bool], str] | None  # whether each level is positive, and the same in words
-
-
-def _given_rule(words: Words, values: list[float | None], positive: list[str]) -> Rule:
+def _asked_rule(words: Words, values: list[float | None], positive: list[str]) -> _Rule | None:
     if [text.replace(" ", "") for text in positive] == [">0"] and None not in values:
-        return [bool(value and value > 0) for value in values], "> 0"
+        return _Rule([bool(value and value > 0) for value in values], "> 0")
     chosen = np.zeros(len(values), dtype=bool)
     for text in map(tidy, positive):
         exact = [
-            text in own or (value is not None and value == _number(text))
-            for own, value in zip(words.spellings, values)
+            text in spellings or (value is not None and value == _number(text))
+            for spellings, value in zip(words.spellings, values)
         ]
         alike = [level.casefold() == text.casefold() for level in words.levels]
         if not any(exact) and sum(alike) != 1:
             return None
         chosen |= exact if any(exact) else alike
-    return chosen.tolist(), f"= {' or '.join(positive)}"
+    return _Rule(chosen.tolist(), f"= {' or '.join(positive)}")
 
 
-def _safe_rule(name: str, levels: list[str], values: list[float | None]) -> Rule:
+def _safe_rule(name: str, levels: list[str], values: list[float | None]) -> _Rule | None:
     numbers = [value for value in values if value is not None]
     if len(numbers) == len(levels):
         is_count = all(number >= 0 and number.is_integer() for number in numbers)
@@ -176,15 +155,15 @@ def _safe_rule(name: str, levels: list[str], values: list[float | None]) -> Rule
         names_a_count = COUNT_NAME.search(plain(name)) and not names_kinds
         # Without a zero, 1 and 2 are more likely the codes of two classes than counts.
         if is_count and names_a_count and (0 in numbers or len(numbers) == 1):
-            return [number > 0 for number in numbers], "> 0"
+            return _Rule([number > 0 for number in numbers], "> 0")
         if set(numbers) <= {0, 1} or set(numbers) == {-1, 1}:
-            return [number == 1 for number in numbers], "= 1"
+            return _Rule([number == 1 for number in numbers], "= 1")
         return None
     meanings = [(TELLING | ANSWERS).get(plain(text)) for text in levels]
     if None in meanings:
         return None
     positives = [text for text, meaning in zip(levels, meanings) if meaning]
-    return [bool(meaning) for meaning in meanings], f"= {' or '.join(positives) or 'yes'}"
+    return _Rule([bool(meaning) for meaning in meanings], f"= {' or '.join(positives) or 'yes'}")
 
 
 def _number(text: str) -> float | None:

@@ -15,10 +15,8 @@ from skewbench.storage.errors import InputError
 NEAR_PERFECT_AUC = 0.99
 OUTSTANDING_AUC = 0.97  # enough, where every other feature errs several times as often
 LEAD = 5
-PURITY, COVERAGE = (
-    0.98,
-    0.1,
-)  # of a flag: the share of its rows in the rare class, and of that class in it
+# Of a flag: the share of its rows in the rare class, and of that class in it.
+PURITY, COVERAGE = 0.98, 0.1
 LUCK = 1e-4  # the chance of a false alarm, over all of a table's features
 ROWS_PER_CLASS, COLUMNS_AT_ONCE = 3000, 2000
 
@@ -29,16 +27,17 @@ class Suspect(NamedTuple):
 
 
 def check_for_leaks(dataset: Dataset) -> None:
-    if dataset.vouched.issuperset(dataset.features):
+    vouched, target = dataset.findings.vouched, dataset.provenance.target
+    if vouched.issuperset(dataset.features):
         return
-    if found := [one for one in suspects(dataset) if one.feature not in dataset.vouched]:
+    if found := [suspect for suspect in suspects(dataset) if suspect.feature not in vouched]:
         flags = {
-            flag: " ".join(f"{flag} {shlex.quote(one.feature)}" for one in found)
+            flag: " ".join(f"{flag} {shlex.quote(suspect.feature)}" for suspect in found)
             for flag in ("--ignore", "--keep")
         }
         raise InputError(
-            f'{dataset.source}: some features seem to give away the target "{dataset.target}".\n'
-            + "".join(f'- "{one.feature}": {one.evidence}.\n' for one in found)
+            f'{dataset.source}: some features seem to give away the target "{target}".\n'
+            + "".join(f'- "{feature}": {evidence}.\n' for feature, evidence in found)
             + f"Leave out each that is known only once the label is: {flags['--ignore']}\n"
             + f"Keep each that would be known in time for a prediction: {flags['--keep']}"
         )
@@ -47,9 +46,8 @@ def check_for_leaks(dataset: Dataset) -> None:
 def suspects(dataset: Dataset) -> list[Suspect]:
     by_class = [_spread(np.flatnonzero(dataset.y == label)) for label in range(dataset.n_classes)]
     rows = np.concatenate(by_class)
-    found = dict(_flags(dataset, dataset.X[rows], dataset.y[rows])) | dict(
-        _separators(dataset, by_class)
-    )
+    found = dict(_flags(dataset, dataset.X[rows], dataset.y[rows]))
+    found.update(_separators(dataset, by_class))
     return [
         Suspect(dataset.features[column], evidence) for column, evidence in sorted(found.items())
     ]
@@ -66,16 +64,15 @@ def _separators(dataset: Dataset, by_class: list[np.ndarray]) -> Iterator[tuple[
         if (aucs := np.minimum(aucs, _between(dataset, *pair))).max() < OUTSTANDING_AUC:
             return
     runner_up = np.sort(np.r_[0.5, aucs])[-2]
-    high = (aucs >= NEAR_PERFECT_AUC) | (
-        (aucs >= OUTSTANDING_AUC) & (LEAD * (1 - aucs) <= 1 - runner_up)
-    )
+    stands_out = (aucs >= OUTSTANDING_AUC) & (LEAD * (1 - aucs) <= 1 - runner_up)
+    high = (aucs >= NEAR_PERFECT_AUC) | stands_out
     if high.sum() > max(len(aucs) / 2, 2) or 1 < len(aucs) == high.sum():
         return  # when most features tell the classes apart, the classes are just far apart
     *_, second, largest = sorted(map(len, by_class))
     spread = math.sqrt((second + largest + 1) / (12 * second * largest))
     for column in np.flatnonzero(high).tolist():
         if math.erfc((aucs[column] - 0.5) / spread / math.sqrt(2)) * len(aucs) < LUCK:
-            between = " or more between any two classes" * dataset.is_multiclass
+            between = " or more between any two classes" if dataset.is_multiclass else ""
             yield column, f"alone it has an AUC of {aucs[column]:.3f}{between}"
 
 
@@ -94,7 +91,7 @@ def _between(dataset: Dataset, first: np.ndarray, second: np.ndarray) -> np.ndar
 
 
 def _share_of_positives(levels: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The share of positives at each row's level. A level too rare to tell gets the overall share."""
+    """The share of positives at each row's level. One too rare to tell gets the overall share."""
     counts, positives = np.bincount(levels), np.bincount(levels, y)
     return np.asarray(np.where(counts >= 5, positives / np.maximum(counts, 1), y.mean())[levels])
 
@@ -112,7 +109,7 @@ def _aucs(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _flags(dataset: Dataset, X: np.ndarray, y: np.ndarray) -> Iterator[tuple[int, str]]:
-    """Values that mark a good part of the rare class and next to nothing else, as a kind of failure does."""
+    """Values that mark much of the rare class and little else, as a kind of failure does."""
     rare = dataset.n_classes - 1 - int(dataset.class_sizes[::-1].argmin())
     ordered = np.sort(X[y != rare], axis=0)
     usual = ordered[len(ordered) // 2]  # a flag is off in nearly all of the other class
@@ -125,13 +122,11 @@ def _flags(dataset: Dataset, X: np.ndarray, y: np.ndarray) -> Iterator[tuple[int
         yield from _if_pure(dataset, column, np.isnan(dataset.X[:, column]), rare, "lack it")
     for name, levels in dataset.categories.items():
         column = dataset.features.index(name)
-        counts = np.bincount(np.nan_to_num(X[y == rare, column], nan=len(levels)).astype(int))[
-            : len(levels)
-        ]
+        codes = np.nan_to_num(X[y == rare, column], nan=len(levels)).astype(int)
+        counts = np.bincount(codes)[: len(levels)]
         for level in np.flatnonzero(counts >= COVERAGE / 2 * (y == rare).sum()):
-            yield from _if_pure(
-                dataset, column, dataset.X[:, column] == level, rare, f'hold "{levels[level]}"'
-            )
+            marked = dataset.X[:, column] == level
+            yield from _if_pure(dataset, column, marked, rare, f'hold "{levels[level]}"')
 
 
 def _if_pure(
@@ -143,8 +138,5 @@ def _if_pure(
         hits >= max(PURITY * count, COVERAGE * in_class.sum())
         and in_class.mean() ** hits * len(dataset.features) < LUCK
     ):
-        kind = dataset.classes[rare]
-        yield (
-            column,
-            f"{count:,} rows {how}, and {hits:,} of them are {kind} ({in_class.mean():.0%} of all rows are)",
-        )
+        evidence = f"{count:,} rows {how}, and {hits:,} of them are {dataset.classes[rare]}"
+        yield column, f"{evidence} ({in_class.mean():.0%} of all rows are)"

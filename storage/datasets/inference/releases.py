@@ -4,12 +4,14 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 from packaging.version import InvalidVersion, Version
 
-from skewbench.storage.datasets.dataset import Dataset, Release, Role
+from skewbench.storage.datasets.dataset import Dataset, Role
+from skewbench.storage.datasets.provenance import Release
 from skewbench.storage.datasets.readers.raw import RawTable, plain
 from skewbench.storage.errors import InputError
 
@@ -17,9 +19,8 @@ NAMED = (
     re.compile(
         r"(.+?)[-_ ]+(?:release[-_ ]?|rel[-_ ]?|version[-_ ]?|v|r)?(\d.*|init)", re.IGNORECASE
     ),
-    re.compile(
-        r"(.+?[a-z])(\d+[._]\d.*)", re.IGNORECASE
-    ),  # CM1 and PC1 are projects, but ant1.7 is not
+    # CM1 and PC1 are projects, but ant1.7 is not.
+    re.compile(r"(.+?[a-z])(\d+[._]\d.*)", re.IGNORECASE),
 )
 PROJECT_NAMES, VERSION_NAMES = ("project", "projectname"), ("version", "release")
 # What makes a release's name differ from one that PEP 440 can order.
@@ -44,43 +45,41 @@ def release_in(name: str) -> Release:
 
 
 def release_order(dataset: Dataset) -> Version:
-    text = str(dataset.version).casefold()
+    lineage = dataset.lineage
+    text = str(lineage.version).casefold()
     if text == "init":
         return Version("0.dev0")
     for pattern, spelling in RESPELLINGS.items():
         text = re.sub(pattern, spelling, text)
-    try:
-        if not re.search(
-            r"\d[a-z]$", text
-        ):  # 1.0a comes before 1.0 in some projects, and after it in others
+    # 1.0a comes before 1.0 in some projects, and after it in others.
+    if not re.search(r"\d[a-z]$", text):
+        with suppress(InvalidVersion):
             return Version(text)
-    except InvalidVersion:
-        pass
     raise InputError(
-        f'{dataset.name}: it is unclear where "{dataset.version}" comes among the releases of '
-        f'{dataset.project}. Give it a `version` such as "1.10" or "2.0-beta1", or rename its file so.'
+        f'{dataset.name}: it is unclear where "{lineage.version}" comes among the releases of '
+        f'{lineage.project}. Give it a `version` such as "1.10" or "2.0-beta1", or rename its '
+        "file so."
     )
 
 
 def check_projects_are_clear(datasets: Sequence[Dataset]) -> None:
     """Taken for another project, a release would train for its own successor."""
-    by_project = {one.project: one for one in datasets}
-    for one, other in itertools.combinations(by_project.values(), 2):
-        if not (one.states_project and other.states_project) and _may_be_one(
-            one.project, other.project
-        ):
+    by_project = {dataset.lineage.project: dataset for dataset in datasets}
+    for first, second in itertools.combinations(by_project.values(), 2):
+        both_stated = first.lineage.states_project and second.lineage.states_project
+        if not both_stated and _may_be_the_same(first.lineage.project, second.lineage.project):
             raise InputError(
-                f"It is unclear whether {one.name} and {other.name} are of one project. Give each its "
-                '`project`, as in { path = "...", project = "..." }, or name the files as project-1.2.'
+                f"It is unclear whether {first.name} and {second.name} are of one project. "
+                'Give each its `project`, as in { path = "...", project = "..." }, or name the '
+                "files as project-1.2."
             )
 
 
-def _may_be_one(first: str, second: str) -> bool:
+def _may_be_the_same(first: str, second: str) -> bool:
     def stem(project: str) -> list[str]:
         words = re.split(r"[-_ .()]+", re.sub(r"(?<=[a-z]{3})\d{2,}$", "", project))
-        return [
-            word for word in words if word and not re.fullmatch(rf"({STAGE})\d*", word)
-        ] or words
+        telling = [word for word in words if word and not re.fullmatch(rf"({STAGE})\d*", word)]
+        return telling or words
 
     shorter, longer = sorted(map(stem, (first, second)), key=len)
     return longer[: len(shorter)] == shorter or plain(first) == plain(second)
@@ -90,9 +89,8 @@ def release_columns(table: RawTable, named: str | None, ruled_out: set[int]) -> 
     """That of the project and, if there is one too, that of the version."""
 
     def called(names: tuple[str, ...]) -> list[int]:
-        return [
-            i for i, name in enumerate(table.header) if plain(name) in names and i not in ruled_out
-        ][:1]
+        found = [i for i, name in enumerate(table.header) if plain(name) in names]
+        return [i for i in found if i not in ruled_out][:1]
 
     project = [table.find_one(named)] if named else called(PROJECT_NAMES)
     return project and project + called(VERSION_NAMES)
@@ -100,22 +98,24 @@ def release_columns(table: RawTable, named: str | None, ruled_out: set[int]) -> 
 
 def read_releases(table: RawTable, columns: list[int]) -> tuple[np.ndarray, tuple[Release, ...]]:
     """Each row's release, as a position among those that there are."""
-    words = [table.words(column) for column in columns]
-    for column, own in zip(columns, words):
-        if own.codes.min() < 0:
-            problem = "tells the project or release, but this cell is empty.\nFill it in, or remove the row."
-            raise table.error(int(own.codes.argmin()), column, problem)
-    pairs, codes = np.unique(
-        np.column_stack([own.codes for own in words]), axis=0, return_inverse=True
-    )
-    names = [[own.levels[code] for own, code in zip(words, pair)] for pair in pairs]
-    return codes.ravel(), tuple(
-        Release(*own) if len(own) > 1 else _in_cell(own[0]) for own in names
-    )
+    by_column = [table.words(column) for column in columns]
+    for column, words in zip(columns, by_column):
+        if words.codes.min() < 0:
+            raise table.error(
+                int(words.codes.argmin()),
+                column,
+                "tells the project or release, but this cell is empty.\n"
+                "Fill it in, or remove the row.",
+            )
+    by_row = np.column_stack([words.codes for words in by_column])
+    distinct, codes = np.unique(by_row, axis=0, return_inverse=True)
+    rows = [[words.levels[code] for words, code in zip(by_column, row)] for row in distinct]
+    releases = tuple(Release(*cells) if len(cells) > 1 else _in_cell(cells[0]) for cells in rows)
+    return codes.ravel(), releases
 
 
 def _in_cell(project: str) -> Release:
-    """In a column of projects, team-1 and team-2 are two of them, but ant-1.6 and ant-1.7 are not."""
+    """In a column, team-1 and team-2 are two projects, but ant-1.6 and ant-1.7 are not."""
     release = release_in(project)
     return Release(project, None) if (release.version or "").isdecimal() else release
 
@@ -126,25 +126,23 @@ def split_by_release(datasets: Sequence[Dataset]) -> list[Dataset]:
     uses = Counter(part.name for _, part in parts)
     return [
         replace(part, name=f"{whole.name}:{part.name}")
-        if uses[part.name] > 1 and len(whole.releases) > 1
+        if uses[part.name] > 1 and len(whole.lineage.releases) > 1
         else part
         for whole, part in parts
     ]
 
 
 def _parts(dataset: Dataset) -> list[Dataset]:
-    if Role.RELEASE in dataset.doubts:
-        raise InputError(dataset.doubts[Role.RELEASE])
-    if len(dataset.releases) < 2:
+    if doubt := dataset.findings.doubts.get(Role.RELEASE):
+        raise InputError(doubt)
+    if len(dataset.lineage.releases) < 2:
         return [dataset]
-    return [
-        replace(
-            dataset.take(np.flatnonzero(dataset.roles[Role.RELEASE] == code)),
-            name="-".join(filter(None, release)),
-            project=release.project.casefold(),
-            version=release.version,
-            states_project=True,
-            copies_note=None,
+    parts = []
+    for code, release in enumerate(dataset.lineage.releases):
+        part = dataset.take(np.flatnonzero(dataset.roles[Role.RELEASE] == code))
+        lineage = dataset.lineage._replace(
+            project=release.project.casefold(), version=release.version, states_project=True
         )
-        for code, release in enumerate(dataset.releases)
-    ]
+        name = "-".join(filter(None, release))
+        parts.append(replace(part, name=name, lineage=lineage).with_copies_note(None))
+    return parts

@@ -7,28 +7,16 @@ import pyarrow.compute as pc
 
 from skewbench.storage.datasets.readers.cells import words
 from skewbench.storage.datasets.readers.raw import RawTable, plain
+from skewbench.storage.datasets.readers.target_names import GENERAL_NAMES, names_defects
 from skewbench.storage.datasets.source import ReadOptions
 from skewbench.storage.errors import InputError, listed
 
-DEFECT_WORD = r"(bugs?|buggy|defects?|defective|faults?|faulty)"
-DEFECT_NAME = re.compile(
-    rf"(is|has|n|num|numberof|noof|total|real)?({DEFECT_WORD}|problems)(count)?"
-)
-GENERAL_NAMES = {"class", "label", "target", "outcome", "y"}
 EVENT_NAME = re.compile(
     r"(is|has)?(churn|attrition|fraud|default|exit|surviv|readmitt?|fail|bankrupt)(ed|ure|al)?"
 )
 TELLING = {"buggy": 1, "clean": 0, "positive": 1, "negative": 0, "defective": 1, "nondefective": 0}
 ANSWERS = {"y": 1, "n": 0, "yes": 1, "no": 0, "true": 1, "false": 0, "t": 1, "f": 0}
 MOST_LABELS_TO_GUESS, SAMPLE_ROWS = 20, 10_000
-
-
-def names_a_target(name: str) -> bool:
-    return names_defects(name) or plain(name) in GENERAL_NAMES
-
-
-def names_defects(name: str) -> bool:
-    return bool(DEFECT_NAME.fullmatch(plain(name)))
 
 
 class _Columns:
@@ -60,7 +48,8 @@ class _Columns:
         general = [
             i for i, name in self.names.items() if plain(name) in GENERAL_NAMES and self.levels(i)
         ]
-        if named := defects + list(filter(self.holds_labels, general)) if defects else general:
+        named = defects + list(filter(self.holds_labels, general)) if defects else general
+        if named:
             if not defects and not self.positive and all(len(self.levels(i)) > 2 for i in named):
                 return named + self._events()  # a passenger's class, beside whether they survived
             return [i for i in named if self.positive and self.holds_labels(i)] or named
@@ -77,14 +66,11 @@ class _Columns:
 
     def by_content(self) -> list[int]:
         """Where there is no header, the target is by custom at one end."""
-        asked = (
-            list(self.names)
-            if self.table.has_header
-            else sorted({min(self.names), max(self.names)})
-        )
-        if telling := [
-            i for i in asked if self.holds_labels(i) and self.levels(i) <= TELLING.keys()
-        ]:
+        asked = list(self.names)
+        if not self.table.has_header:
+            asked = sorted({min(asked), max(asked)})
+        telling = [i for i in asked if self.holds_labels(i) and self.levels(i) <= TELLING.keys()]
+        if telling:
             return telling
         return [
             i
@@ -94,8 +80,11 @@ class _Columns:
 
     def shares(self, column: int) -> str:
         found = self.table.words(column)
-        counts = [(int((found.codes == i).sum()), own[0]) for i, own in enumerate(found.spellings)]
-        return f'"{self.names[column]}" ({min(counts)[0] / len(found.codes):.0%} {min(counts)[1]})'
+        count, label = min(
+            (int((found.codes == code).sum()), spellings[0])
+            for code, spellings in enumerate(found.spellings)
+        )
+        return f'"{self.names[column]}" ({count / len(found.codes):.0%} {label})'
 
 
 def likely_targets(table: RawTable, options: ReadOptions) -> list[int]:
@@ -115,7 +104,7 @@ def likely_targets(table: RawTable, options: ReadOptions) -> list[int]:
     else:
         choice = f"The columns are {listed(columns.names.values(), 12)}."
     if len(columns.levels(last)) == 2 and last not in candidates:
-        first, second = (own[0] for own in table.words(last).spellings[:2])
+        first, second = (spellings[0] for spellings in table.words(last).spellings[:2])
         choice += (
             f'\nThe last column holds "{first}" and "{second}": for it, give '
             f'--target "{columns.names[last]}" and --positive "{first}" or --positive "{second}".'

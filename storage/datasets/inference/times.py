@@ -17,19 +17,20 @@ from skewbench.storage.datasets.source import ReadOptions
 from skewbench.storage.errors import InputError, listed
 
 EVENT = (
-    r"(commit(t?er|ted)?|author(ed)?|change|creat(ed|ion|e)|event|record(ed)?|trans(action)?|tx|txn|order"
-    r"|purchase|sale|invoice|report(ed)?|open(ed)?|submi(t|tted|ssion)|observ(ed|ation)|measure(d|ment)"
-    r"|visit|admi(t|tted|ssion)|application|build|merged?|log(ged)?|unix|epoch|posted)"
+    r"(commit(t?er|ted)?|author(ed)?|change|creat(ed|ion|e)|event|record(ed)?|trans(action)?|tx|txn"
+    r"|order|purchase|sale|invoice|report(ed)?|open(ed)?|submi(t|tted|ssion)|observ(ed|ation)"
+    r"|measure(d|ment)|visit|admi(t|tted|ssion)|application|build|merged?|log(ged)?|unix|epoch"
+    r"|posted)"
 )
 WHEN = r"(date|time|timestamp|datetime|datum|ts|dt|day|when|at|on)"
 # A date of birth, or of the last change, is no time of the row itself.
 PLAIN_NAME = re.compile(
     rf"({EVENT}|{EVENT}?{WHEN}{{1,2}}|{WHEN}(of)?{EVENT})(utc|unix|unixtimestamp|ms)?"
 )
-NO_DURATION = re.compile(
-    r"date|timestamp"
-)  # a "time" of small numbers is more often how long it took
-DATE_LIKE = rf"(?i)^({DATE.pattern}|\d{{4}}-\d\d$|.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d\d)"
+# A "time" of small numbers is more often how long it took.
+NO_DURATION = re.compile(r"date|timestamp")
+MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+DATE_LIKE = rf"(?i)^({DATE.pattern}|\d{{4}}-\d\d$|.*\b({MONTH}).*\d\d)"
 DAY_AND_MONTH = r"^(\d\d?)([./-])(\d\d?)[./-]\d\d"
 EPOCH_SECONDS = (3e8, 4.2e9)  # 1979 to 2103
 SAMPLE_ROWS = 200
@@ -37,7 +38,7 @@ FEWEST_CHANGED = 5  # rows that differ from the rest, for a steady rise to be no
 
 
 class Times:
-    """One number per row: seconds since 1970 if `by_clock`, and otherwise in the column's own unit."""
+    """One number per row: seconds since 1970 if `by_clock`, or else in the column's own unit."""
 
     def __init__(self, values: np.ndarray, by_clock: bool) -> None:
         self.values, self.by_clock = values, by_clock
@@ -47,15 +48,14 @@ class Times:
         return np.argsort(self.values, kind="stable")
 
     def sorts_like(self, other: "Times") -> bool:
-        own, theirs = (np.unique(one.values, return_inverse=True)[1] for one in (self, other))
-        return np.array_equal(own, theirs)
+        ours, theirs = (np.unique(times.values, return_inverse=True)[1] for times in (self, other))
+        return np.array_equal(ours, theirs)
 
     def explains(self, values: np.ndarray) -> bool:
-        """Whether a column follows from the time alone, as a year, a weekday or a count of days does."""
+        """Whether a column follows from the time alone, like a year, a weekday or a day count."""
         # A real feature fails on a few rows, and so costs no pass over a large table.
-        if not self._explains(
-            values[self._sample], self._sample_calendar, self.values[self._sample]
-        ):
+        sample = self._sample
+        if not self._explains(values[sample], self._sample_calendar, self.values[sample]):
             return False
         changed = len(values) - np.unique(values, return_counts=True)[1].max()
         return changed >= FEWEST_CHANGED and self._explains(
@@ -87,8 +87,6 @@ class Times:
             at.day,
             at.day_of_year,
             at.day_of_week,
-        ]
-        parts += [
             at.day_of_week >= 5,
             at.hour,
             at.minute,
@@ -102,9 +100,8 @@ class Times:
         steps = np.diff(values)
         if ((steps >= 0).all() or (steps <= 0).all()) and not steps[np.diff(times) == 0].any():
             return True
-        if (
-            calendar and (values == calendar[0]).mean() >= 0.99
-        ):  # the year turns at another hour elsewhere
+        # The year turns at another hour elsewhere.
+        if calendar and (values == calendar[0]).mean() >= 0.99:
             return True
         levels = pd.factorize(values)[0]
         return any(np.array_equal(levels, pd.factorize(part)[0]) for part in calendar)
@@ -149,9 +146,8 @@ def read_times(table: RawTable, column: int, options: ReadOptions) -> Times:
     cells = table.columns[column]
     if options.time_format is None and (plain_numbers(cells) is not None or holds_numbers(cells)):
         as_numbers = replace(table, numeric={column}, nominal=set(), textual=set())
-        times = _of_numbers(
-            read_columns(as_numbers, [column], ReadOptions(decimal=options.decimal))[column][0]
-        )
+        numbers = read_columns(as_numbers, [column], ReadOptions(decimal=options.decimal))
+        times = _of_numbers(numbers[column].values)
     else:
         times = Times(_of_text(table, column, options.time_format), by_clock=True)
     if (unknown := np.isnan(times.values)).any():
@@ -206,12 +202,12 @@ def _day_comes_first(table: RawTable, column: int, texts: pd.Series) -> bool:
     parts = texts.str.extract(DAY_AND_MONTH).dropna()
     if parts.empty:
         return False
-    first_is_day, second_is_day = (bool((parts[place].astype(int) > 12).any()) for place in (0, 2))
+    first_is_day, second_is_day = (bool((parts[i].astype(int) > 12).any()) for i in (0, 2))
     if first_is_day != second_is_day or (not first_is_day and (parts[1] == ".").all()):
         return not second_is_day
     raise InputError(
-        f'{table.origin}: column "{table.header[column]}" is the time, but it does not tell whether the day '
-        f'or the month comes first, as in "{texts[parts.index[0]]}".\n'
+        f'{table.origin}: column "{table.header[column]}" is the time, but it does not tell '
+        f'whether the day or the month comes first, as in "{texts[parts.index[0]]}".\n'
         'Say which, as in --time-format "%d/%m/%Y" or --time-format "%m/%d/%Y %H:%M".'
     )
 

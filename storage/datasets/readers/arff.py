@@ -26,9 +26,8 @@ Cell = str | None
 
 
 def read_arff(origin: str, content: bytes, options: ReadOptions) -> RawTable:
-    uncommented = map(
-        _without_comment, re.split(r"\r\n|\r|\n", decode(origin, content, options.encoding))
-    )
+    text = decode(origin, content, options.encoding)
+    uncommented = map(_without_comment, re.split(r"\r\n|\r|\n", text))
     lines = ((number, line) for number, line in enumerate(uncommented, 1) if line)
     table = RawTable(origin, [], [], lambda row: f"line {data[row][0]}")
     declared = _read_header(table, lines)
@@ -44,8 +43,8 @@ def read_arff(origin: str, content: bytes, options: ReadOptions) -> RawTable:
         if line[-1] == "}" and (weight := WEIGHT.search(line)):
             if float(weight[1]) != 1:
                 raise InputError(
-                    f"{origin}, line {number}: this row has the weight {weight[0]}, and every row counts "
-                    "once here. Remove the weights."
+                    f"{origin}, line {number}: this row has the weight {weight[0]}, and every row "
+                    "counts once here. Remove the weights."
                 )
             line = line[: weight.start()].rstrip(", \t")
         cells = _sparse_cells(line, omitted) if line[0] == "{" else _cells(line, width)
@@ -87,7 +86,8 @@ def _read_header(table: RawTable, lines: Iterable[tuple[int, str]]) -> dict[int,
                 table.numeric.add(index)
             elif kind.lower().startswith(("string", "date")):
                 table.textual.add(index)
-                table.dates |= {index} if kind.lower().startswith("date") else set()
+                if kind.lower().startswith("date"):
+                    table.dates.add(index)
         elif keyword in ("@output", "@outputs"):
             table.target = _unquoted(rest)
         elif keyword in ("@input", "@inputs"):
@@ -110,15 +110,12 @@ def _value(token: str) -> Cell:
 
 
 def _listed(text: str) -> list[str]:
-    return [
-        _unquoted(token)
-        for token in (BETWEEN_COMMAS if "," in text else TOKEN).findall(text)
-        if token
-    ]
+    pattern = BETWEEN_COMMAS if "," in text else TOKEN
+    return [_unquoted(token) for token in pattern.findall(text) if token]
 
 
 def _cells(line: str, width: int) -> list[Cell]:
-    """By commas or, where those do not give a row, by any run of commas and spaces, as WEKA reads it."""
+    """By commas or, where those give no row, by any run of commas and spaces, as in WEKA."""
     quoted = "'" in line or '"' in line
     tokens = BETWEEN_COMMAS.findall(line)[:-1] if quoted else list(map(str.strip, line.split(",")))
     if len(tokens) > width and not any(tokens[width:]):
@@ -131,14 +128,14 @@ def _sparse_cells(line: str, omitted: list[str]) -> list[Cell]:
     tokens = TOKEN.findall(line[1:-1])
     if line[-1] != "}" or len(tokens) % 2 or not all(map(str.isdecimal, tokens[::2])):
         return []
-    given = dict(zip(map(int, tokens[::2]), map(_value, tokens[1::2])))
-    if max(given, default=0) >= len(omitted):
+    stated = dict(zip(map(int, tokens[::2]), map(_value, tokens[1::2])))
+    if max(stated, default=0) >= len(omitted):
         return []
-    return [given.get(index, default) for index, default in enumerate(omitted)]
+    return [stated.get(index, default) for index, default in enumerate(omitted)]
 
 
 def _as_declared(table: RawTable, index: int, levels: list[str]) -> pa.Array:
-    """A value that is no level is let through only if it is plainly one level, or a mark for missing."""
+    """A value that is no level passes only if it is plainly one level, or a mark for missing."""
     encoded, exact = table.columns[index].dictionary_encode(), set(levels)
     spelled = []
     for value in encoded.dictionary.to_pylist():

@@ -1,4 +1,4 @@
-"""Large, regular CSV files. Parsing them straight to numbers is several times faster than by way of text."""
+"""Large, regular CSV files. Parsing straight to numbers is several times faster than via text."""
 
 import re
 import warnings
@@ -6,6 +6,7 @@ import warnings
 import pandas as pd
 import pyarrow as pa
 
+from skewbench.storage.datasets.dataset import NAMING_ROLES
 from skewbench.storage.datasets.readers.cells import MISSING, is_number, word
 from skewbench.storage.datasets.readers.raw import plain
 from skewbench.storage.datasets.source import ReadOptions
@@ -34,13 +35,15 @@ def read_bulk(
         or {len(row) for row in sample} != {len(header)}
     ):
         return None
-    as_text = {plain(name) for name in (*options.categorical, options.group or "")}
+    naming = [getattr(options, role) or "" for role in NAMING_ROLES]
+    as_text = {plain(name) for name in (*options.categorical, *naming)}
     numbers = {
         index
         for index, (name, *cells) in enumerate(zip(header, *sample))
         if plain(name) not in as_text
         and all(word(cell) is None or PLAIN_NUMBER.fullmatch(cell) for cell in cells)
     }
+    text_types = {index: object for index in range(len(header)) if index not in numbers}
     marks = [*MISSING, *map(str.upper, MISSING)]
     try:
         with warnings.catch_warnings(action="ignore"):  # of mixed types, which are looked for below
@@ -49,8 +52,7 @@ def read_bulk(
                 skiprows=skipped,
                 sep=separator,
                 header=None,
-                dtype={index: object for index in range(len(header)) if index not in numbers}
-                or None,
+                dtype=text_types or None,
                 keep_default_na=False,
                 # Text stays as written, as in a small file: NA may be Namibia.
                 na_values=marks if len(numbers) == len(header) else dict.fromkeys(numbers, marks),

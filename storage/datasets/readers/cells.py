@@ -26,9 +26,8 @@ def tidy(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).strip(" \t\r\n\0\u200b\ufeff")
     if len(text) > 2 and text[:2] in ("b'", 'b"') and text[-1] == text[1]:
         text = text[1:]  # scipy's ARFF reader leaves its labels like this
-    return (
-        text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
-    )
+    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
+    return text[1:-1].strip() if is_quoted else text
 
 
 def word(value: object) -> str | None:
@@ -49,9 +48,8 @@ def words(column: pa.Array, *, declared: bool = False) -> Words:
     values = encoded.dictionary.to_pylist()
     spelled = values if declared else list(map(word, values))
     counts: Counter[str] = Counter()
-    for text, count in zip(
-        spelled, np.bincount(encoded.indices.to_numpy(), minlength=len(spelled))
-    ):
+    occurrences = np.bincount(encoded.indices.to_numpy(), minlength=len(spelled))
+    for text, count in zip(spelled, occurrences):
         if text is not None:
             counts[text] += count
     level_of = {text: text for text in sorted(counts)} if declared else _merged(counts)
@@ -67,28 +65,29 @@ def words(column: pa.Array, *, declared: bool = False) -> Words:
 
 
 def _merged(counts: Counter[str]) -> dict[str, str]:
-    """Each spelling's level. Yes and YES are typing, but hid and hId, or AA and Aa, are different things."""
+    """Each spelling's level. Yes and YES are typing, but hid and hId, or AA and Aa, differ."""
     families = defaultdict(list)
     for text in sorted(counts):
         families[text.casefold().removesuffix(".")].append(text)
 
-    def is_usual(own: list[str]) -> bool:
-        bare = [text.removesuffix(".") for text in own]
-        return {bare[0].lower(), bare[0].upper(), bare[0].capitalize(), bare[0].title()}.issuperset(
-            bare
-        )
+    def is_usual(family: list[str]) -> bool:
+        bare = [text.removesuffix(".") for text in family]
+        usual = {bare[0].lower(), bare[0].upper(), bare[0].capitalize(), bare[0].title()}
+        return usual.issuperset(bare)
 
-    # In a code of one or two letters, case often has a meaning. There it takes more to call it typing.
-    careless = any(len(own) > 1 and len(key) > 2 and is_usual(own) for key, own in families.items())
+    # In a code of one or two letters, case often has a meaning, so it takes more to call it typing.
+    careless = any(
+        len(family) > 1 and len(key) > 2 and is_usual(family) for key, family in families.items()
+    )
     level_of: dict[str, str] = {}
-    for key, own in families.items():
-        is_slip = len(families) > 1 and 3 * max(map(counts.__getitem__, own)) >= 2 * sum(
-            map(counts.__getitem__, own)
-        )
-        typed = is_usual(own) and (careless or is_slip or key in SHORT_ANSWERS)
-        level_of |= {
-            text: text.casefold() if len(own) == 1 else key if typed else text for text in own
-        }
+    for key, family in families.items():
+        if len(family) == 1:
+            level_of[family[0]] = family[0].casefold()
+            continue
+        uses = [counts[text] for text in family]
+        is_slip = len(families) > 1 and 3 * max(uses) >= 2 * sum(uses)
+        typed = is_usual(family) and (careless or is_slip or key in SHORT_ANSWERS)
+        level_of |= {text: key if typed else text for text in family}
     return level_of
 
 

@@ -4,14 +4,12 @@ from skewbench.storage.errors import InputError
 
 
 def decode(origin: str, content: bytes, encoding: str | None) -> str:
-    """With no `encoding` named, it is that of a byte order mark, or else UTF-8, or else Windows-1252."""
+    """With no `encoding`, it is that of a byte order mark, or else UTF-8, or else Windows-1252."""
     if encoding is None:
         from bs4.dammit import UnicodeDammit
 
-        return (
-            UnicodeDammit(bytes(content), user_encodings=["utf-8", "windows-1252"]).unicode_markup
-            or ""
-        )
+        guess = UnicodeDammit(bytes(content), user_encodings=["utf-8", "windows-1252"])
+        return guess.unicode_markup or ""
     try:
         return str(content, encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:

@@ -31,17 +31,14 @@ from skewbench.storage.datasets.readers.records import (
 from skewbench.storage.datasets.source import ReadOptions
 from skewbench.storage.errors import InputError
 
-FEW_ROWS, MANY_COLUMNS = (
-    1000,
-    2000,
-)  # there the libraries spend more on each column than on its cells
+# In such a table the libraries spend more on each column than on its cells.
+FEW_ROWS, MANY_COLUMNS = 1000, 2000
 LIBSVM = re.compile(rb"\s*[-+]?[\d.]+([ \t]+\d+:[-+\d.eE]+)+[ \t]*[\r\n]")
 
 
 def read_delimited(origin: str, content: bytes, options: ReadOptions) -> RawTable:
-    if (
-        options.encoding or np.frombuffer(content, np.uint8).max(initial=0) > 127
-    ):  # ASCII needs no copy
+    # ASCII needs no copy.
+    if options.encoding or np.frombuffer(content, np.uint8).max(initial=0) > 127:
         content = decode(origin, content, options.encoding).encode()
     if LIBSVM.match(content):
         raise InputError(
@@ -66,9 +63,8 @@ def read_delimited(origin: str, content: bytes, options: ReadOptions) -> RawTabl
     if separator == SPACES or (lines <= FEW_ROWS and width > MANY_COLUMNS):
         columns = _transposed((record.cells for record in data()), width)
     else:
-        body = pa.py_buffer(content)[
-            sum(len(line[0]) for line in islice(LINE.finditer(content), skipped)) :
-        ]
+        offset = sum(len(line[0]) for line in islice(LINE.finditer(content), skipped))
+        body = pa.py_buffer(content)[offset:]
         rows = [record.cells for record in sample]
         # pandas uses several threads only on a file that it opens itself.
         on_disk = (
@@ -84,7 +80,8 @@ def read_delimited(origin: str, content: bytes, options: ReadOptions) -> RawTabl
     if columns is None:
         odd = next((record for record in data() if len(record.cells) != width), sample[0])
         raise InputError(
-            f"{origin}, line {odd.line}: this row has {len(odd.cells)} cells, and the others have {width}.\n"
+            f"{origin}, line {odd.line}: this row has {len(odd.cells)} cells, and the others have "
+            f"{width}.\n"
             "Complete or remove the row. A cell that holds the separator needs quotes."
         )
     names = names and _fit_header(origin, skipped, names, columns, sample[0])
@@ -116,9 +113,8 @@ def _transposed(rows: Iterable[list[str]], width: int) -> list[pa.Array] | None:
     if any(len(array) != width for array in arrays):
         return None
     height = len(arrays)
-    cells = pa.concat_arrays(arrays).take(
-        np.arange(height * width).reshape(height, width).T.ravel()
-    )
+    by_column = np.arange(height * width).reshape(height, width).T.ravel()
+    cells = pa.concat_arrays(arrays).take(by_column)
     return [cells.slice(column * height, height) for column in range(width)]
 
 
@@ -157,5 +153,6 @@ def _fit_header(
     if extra == 1 and (are_names or list(map(word, columns[0][:3].to_pylist())) == ["1", "2", "3"]):
         return ["", *header]
     raise InputError(
-        f"{origin}, line {line}: the header names {len(header)} columns, but the rows have {len(columns)}."
+        f"{origin}, line {line}: the header names {len(header)} columns, but the rows have "
+        f"{len(columns)}."
     )

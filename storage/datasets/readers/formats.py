@@ -88,11 +88,8 @@ def read_archive(origin: str, content: bytes, options: ReadOptions) -> RawTable:
     # Beside a table, a text file is its description.
     tables = [member for member, ending in endings.items() if ending != ".txt"] or list(endings)
     if len(tables) != 1:
-        held = (
-            f"{len(tables)} tables ({listed(member.filename for member in tables)})"
-            if tables
-            else "no table"
-        )
+        names = listed(member.filename for member in tables)
+        held = f"{len(tables)} tables ({names})" if tables else "no table"
         raise InputError(
             f"{origin}: the archive holds {held}. Unpack it, and name the files that you want."
         )

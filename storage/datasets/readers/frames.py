@@ -28,8 +28,8 @@ def _in_arrow_types(file: pq.ParquetFile, positions: list[int]) -> pd.DataFrame:
     """NumPy's types would not do: they turn whole numbers with a gap into floats."""
     stored = file.read()
     index_names = (stored.schema.pandas_metadata or {}).get("index_columns", [])
-    places = [i for i, name in enumerate(stored.column_names) if name not in index_names]
-    return pd.DataFrame({i: _for_pandas(stored[places[i]]) for i in positions})
+    data_columns = [i for i, name in enumerate(stored.column_names) if name not in index_names]
+    return pd.DataFrame({i: _for_pandas(stored[data_columns[i]]) for i in positions})
 
 
 def _for_pandas(column: pa.ChunkedArray) -> pd.arrays.ArrowExtensionArray:

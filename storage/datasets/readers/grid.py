@@ -11,9 +11,12 @@ from skewbench.storage.datasets.readers.raw import RawTable
 
 
 def grid_table(
-    origin: str, header: Sequence[str] | None, columns: list[pa.Array], place: Callable[[int], str]
+    origin: str,
+    header: Sequence[str] | None,
+    columns: list[pa.Array],
+    address_of: Callable[[int], str],
 ) -> RawTable:
-    """The table without its empty rows. With no header, the columns that hold anything are numbered."""
+    """The table without its empty rows. With no header, the filled columns are numbered."""
     blank = np.arange(len(columns[0]))
     for column in columns:
         if len(blank):
@@ -23,7 +26,7 @@ def grid_table(
     names = [
         " ".join(tidy(name).split()) for name in header or map(str, range(1, len(columns) + 1))
     ]
-    table = RawTable(origin, names, columns, place, has_header=header is not None)
+    table = RawTable(origin, names, columns, address_of, has_header=header is not None)
     return table.take(np.delete(np.arange(len(columns[0])), blank)) if len(blank) else table
 
 

@@ -1,11 +1,11 @@
-"""Finding the row that names the columns, in a grid of text as CSV files and spreadsheets hold it."""
+"""Finding the row that names the columns, in a CSV file's or a spreadsheet's grid of text."""
 
 from collections.abc import Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from skewbench.storage.datasets.inference.targets import names_a_target
 from skewbench.storage.datasets.readers.cells import is_number, word
+from skewbench.storage.datasets.readers.target_names import names_a_target
 from skewbench.storage.errors import InputError
 
 HEAD_ROWS = 60
@@ -35,7 +35,8 @@ def find_header(origin: str, rows: Sequence[Row], no_header: bool | None) -> Hea
     if no_header is None and _may_be_data(rows[wide[0]], rows[wide[0] + 1 :]):
         raise InputError(
             f"{origin}: the first row looks like data, and not like a header. If it is data, give "
-            "--no-header, and the columns are named 1, 2 and so on. If it names the columns, give --header."
+            "--no-header, and the columns are named 1, 2 and so on. If it names the columns, give "
+            "--header."
         )
     return _with_second_row(origin, rows, wide[0])
 
@@ -43,12 +44,10 @@ def find_header(origin: str, rows: Sequence[Row], no_header: bool | None) -> Hea
 def _columns(row: Row, below: Sequence[Row]) -> list[tuple[str | None, list[str]]]:
     """Each of the row's cells, with those under it that are not missing."""
     # R's write.table leaves out the heading of its first column.
-    shift = int(
-        bool(below) and all(len(other) == len(row) + 1 and other[-1].strip() for other in below)
-    )
-    grid = islice(
-        zip_longest(row, *(other[shift:] for other in below), fillvalue=""), MOST_WITNESSES
-    )
+    lacks_first = all(len(other) == len(row) + 1 and other[-1].strip() for other in below)
+    if lacks_first:
+        below = [other[1:] for other in below]
+    grid = islice(zip_longest(row, *below, fillvalue=""), MOST_WITNESSES)
     return [(word(top), list(filter(None, map(word, rest)))) for top, *rest in grid]
 
 
@@ -66,14 +65,12 @@ def _names_a_target(row: Row, others: Sequence[Row]) -> bool:
 
 def _may_be_data(row: Row, below: Sequence[Row]) -> bool:
     columns = [(top, rest) for top, rest in _columns(row, below) if top]
-    if any(_is_numeric(rest) and not is_number(top) for top, rest in columns) or _names_a_target(
-        row, below
-    ):
+    words_over_numbers = any(_is_numeric(rest) and not is_number(top) for top, rest in columns)
+    if words_over_numbers or _names_a_target(row, below):
         return False
     numbered = [top for top, _ in columns if is_number(top)]
-    if len(numbered) > 1 and numbered == [
-        str(i) for i in range(len(numbered))
-    ]:  # as pandas names them
+    as_pandas_names_them = [str(i) for i in range(len(numbered))]
+    if len(numbered) > 1 and numbered == as_pandas_names_them:
         return False
     return any(is_number(top) or top in rest for top, rest in columns)
 
@@ -81,14 +78,11 @@ def _may_be_data(row: Row, below: Sequence[Row]) -> bool:
 def _with_second_row(origin: str, rows: Sequence[Row], position: int) -> Header:
     """Refuse a header that goes on in a second row, where merged cells leave the names unclear."""
     below = [row for row in rows[position + 1 :] if any(cell.strip() for cell in row)]
-    tops = (
-        [top for top, rest in _columns(below[0], below[1:]) if top and _is_numeric(rest)]
-        if below
-        else []
-    )
+    columns = _columns(below[0], below[1:]) if below else []
+    tops = [top for top, rest in columns if top and _is_numeric(rest)]
     if len(tops) > 1 and not any(map(is_number, tops)):
         raise InputError(
-            f'{origin}: the header has two rows, and the second holds "{tops[0]}" and "{tops[1]}". '
-            "Leave one row, with a name for each column."
+            f'{origin}: the header has two rows, and the second holds "{tops[0]}" and '
+            f'"{tops[1]}". Leave one row, with a name for each column.'
         )
     return Header(list(rows[position]), position + 1)

@@ -31,26 +31,27 @@ def check_shape(origin: object, rows: int, columns: int) -> None:
         )
     if rows * columns > MOST_VALUES:
         raise InputError(
-            f"{origin}: {rows:,} rows × {columns:,} columns are more than the limit of {MOST_VALUES:,} "
-            "values."
+            f"{origin}: {rows:,} rows × {columns:,} columns are more than the limit of "
+            f"{MOST_VALUES:,} values."
         )
 
 
 def check_indicators(datasets: Sequence[Dataset]) -> None:
-    """Classifiers get a column per category, which makes a small file a huge table. These train together."""
-    rows, tested = sum(len(one.y) for one in datasets), datasets[0]
+    """Of data sets that train together. A column per category makes a small file a huge table."""
+    rows, tested = sum(len(dataset.y) for dataset in datasets), datasets[0]
     levels = {
-        name: len({level for one in datasets for level in one.categories.get(name, ())})
+        name: len({level for dataset in datasets for level in dataset.categories.get(name, ())})
         for name in tested.categories
     }
     sparse = rows * sum(count for count in levels.values() if count > MANY_LEVELS)
     if sparse > MOST_SPARSE_INDICATORS or rows * sum(levels.values()) > MOST_VALUES:
         name = max(levels, key=levels.__getitem__)
         raise InputError(
-            f'{tested.source}: column "{name}" has {levels[name]:,} categories. With one indicator for each, '
-            f"{rows:,} rows become {rows * sum(levels.values()):,} values, which is over the limit.\n"
-            "Merge its rare categories, or leave it out with --ignore. If it tells which rows belong "
-            "together, name it with --group."
+            f'{tested.source}: column "{name}" has {levels[name]:,} categories. With one indicator '
+            f"for each, {rows:,} rows become {rows * sum(levels.values()):,} values, which is over "
+            "the limit.\n"
+            "Merge its rare categories, or leave it out with --ignore. If it tells which rows "
+            "belong together, name it with --group."
         )
 
 

@@ -39,7 +39,7 @@ class RawTable:
     origin: str
     header: list[str]
     columns: list[pa.Array]  # text, or float64 where the format has numbers of its own
-    place: Callable[[int], str]  # where a data row is, in the user's terms
+    address_of: Callable[[int], str]  # where a data row is, in the user's terms
     nominal: set[int] = field(default_factory=set)  # columns that the format declares categorical
     numeric: set[int] = field(default_factory=set)  # and those that it declares numeric
     textual: set[int] = field(default_factory=set)  # or text, dates included
@@ -55,9 +55,12 @@ class RawTable:
     # Where the source has types: its columns at these positions, untouched and with all its rows.
     originals: Callable[[list[int]], pd.DataFrame] | None = None
 
-    def error(self, row: int, column: int, problem: str) -> InputError:
+    def full_address(self, row: int) -> str:
         origin = self.origin_of(row) if self.origin_of else self.origin
-        return InputError(f'{origin}, {self.place(row)}: column "{self.header[column]}" {problem}')
+        return f"{origin}, {self.address_of(row)}"
+
+    def error(self, row: int, column: int, problem: str) -> InputError:
+        return InputError(f'{self.full_address(row)}: column "{self.header[column]}" {problem}')
 
     def check_has_rows(self) -> None:
         if not self.columns or not len(self.columns[0]):
@@ -67,8 +70,8 @@ class RawTable:
         """The columns with this name, preferring an exact spelling."""
         if not self.has_header and re.fullmatch(r"-\d+", name):  # counted from the end
             name = str(len(self.header) + 1 + int(name))
-        found = [i for i, own in enumerate(self.header) if own == name]
-        found = found or [i for i, own in enumerate(self.header) if plain(own) == plain(name)]
+        found = [i for i, text in enumerate(self.header) if text == name]
+        found = found or [i for i, text in enumerate(self.header) if plain(text) == plain(name)]
         if not found:
             raise InputError(f"{self.origin}: {unknown('column', name, self.header)}")
         return found
@@ -81,7 +84,8 @@ class RawTable:
 
     def take(self, rows: np.ndarray) -> "RawTable":
         columns = [column.take(rows) for column in self.columns]
-        taken = replace(self, columns=columns, place=lambda row: self.place(int(rows[row])))
+        taken = replace(self, columns=columns)
+        taken.address_of = lambda row: self.address_of(int(rows[row]))
         if origin_of := self.origin_of:
             taken.origin_of = lambda row: origin_of(int(rows[row]))
         return taken

@@ -83,6 +83,6 @@ def check_quotes(origin: str, found: Iterable[Record], separator: str, width: in
 
 def _open_quote(origin: str, line: int) -> InputError:
     return InputError(
-        f"{origin}, line {line}: a quote opens here and is not closed, so one cell would swallow the next "
-        "rows.\nClose the quote, or remove it."
+        f"{origin}, line {line}: a quote opens here and is not closed, so one cell would swallow "
+        "the next rows.\nClose the quote, or remove it."
     )

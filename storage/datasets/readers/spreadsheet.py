@@ -32,9 +32,10 @@ def read_xlsx(origin: str, content: bytes, options: ReadOptions) -> RawTable:
     _check_unpacked_size(origin, content)
     with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles that it cannot keep
         workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        return _table(
-            origin, {sheet.title: partial(rows_of, sheet) for sheet in workbook.worksheets}, options
-        )
+        sheets: dict[str, Sheet] = {
+            sheet.title: partial(rows_of, sheet) for sheet in workbook.worksheets
+        }
+        return _table(origin, sheets, options)
 
 
 def read_xls_or_ods(origin: str, content: bytes, options: ReadOptions) -> RawTable:
@@ -67,9 +68,8 @@ def _table(origin: str, sheets: dict[str, Sheet], options: ReadOptions) -> RawTa
             rows.append(cells)
             width = max(width, len(cells))
             check_shape(origin, len(rows), width)
-    names, first = find_header(
-        origin, [row + [""] * (width - len(row)) for row in rows[:HEAD_ROWS]], options.no_header
-    )
+    head = [row + [""] * (width - len(row)) for row in rows[:HEAD_ROWS]]
+    names, first = find_header(origin, head, options.no_header)
     grid = list(zip_longest(names or (), *rows[first:], fillvalue=""))
     return grid_table(
         origin,
@@ -81,10 +81,13 @@ def _table(origin: str, sheets: dict[str, Sheet], options: ReadOptions) -> RawTa
 
 def _as_text(sheet: Sheet) -> Iterator[list[str]]:
     for row in sheet():
-        yield [
-            "" if cell is None else str(cell).removesuffix(".0" * isinstance(cell, float))
-            for cell in row
-        ]
+        yield list(map(_text, row))
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell)
 
 
 def _choose_sheet(origin: str, sheets: dict[str, Sheet], wanted: str | None) -> str:

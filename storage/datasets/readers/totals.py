@@ -1,4 +1,4 @@
-"""Closing rows that sum up the others. Their numbers tell them from a module that is called "mean"."""
+"""Closing rows that sum up the others. Their numbers tell them from a module called "mean"."""
 
 import re
 from dataclasses import replace
@@ -12,18 +12,16 @@ from skewbench.storage.datasets.readers.cells import word
 from skewbench.storage.datasets.readers.raw import RawTable, plain
 
 SUMMARY = re.compile(
-    r"(grand|sub|overall)?(totals?|sum|summe|gesamt|mean|average|avg|ave|median|std|stdev|sd|min|max|overall"
-    r"|ranks?|wins?|wtl|wintieloss)(ranks?|ranking)?"
+    r"(grand|sub|overall)?(totals?|sum|summe|gesamt|mean|average|avg|ave|median|std|stdev|sd"
+    r"|min|max|overall|ranks?|wins?|wtl|wintieloss)(ranks?|ranking)?"
 )
 FEWEST_ROWS, MOST_COLUMNS, MOST_SUMMARIES = 2, 40, 8
 
 
 def without_totals(table: RawTable) -> RawTable:
     height = len(table.columns[0])
-    labelled = 0
-    while labelled < min(height - FEWEST_ROWS, MOST_SUMMARIES) and _is_labelled(
-        table, height - labelled - 1
-    ):
+    labelled, most = 0, min(height - FEWEST_ROWS, MOST_SUMMARIES)
+    while labelled < most and _is_labelled(table, height - labelled - 1):
         labelled += 1
     for first in range(height - labelled, height):
         if _sums_up(table, first, labelled=True):
@@ -35,7 +33,7 @@ def without_totals(table: RawTable) -> RawTable:
 
 def _cut(table: RawTable, first: int) -> RawTable:
     rows = range(first, len(table.columns[0]))
-    notes = [f"{table.place(row)} sums up the other rows and is left out" for row in rows]
+    notes = [f"{table.address_of(row)} sums up the other rows and is left out" for row in rows]
     return replace(table.take(np.arange(first)), notes=[*table.notes, *notes])
 
 
@@ -73,11 +71,10 @@ def _fits(cell: str, values: np.ndarray, *, labelled: bool) -> bool:
     if labelled:
         if not values.min() <= readings[0] <= values.max():
             return True
-        statistics += [np.median(values), values.std(ddof=1), values.min(), values.max()] * bool(
-            readings[0] % 1
-        )
-    places = len(re.split(r"[.,]", cell)[-1]) if readings[0] % 1 else np.inf
-    rounding = 0.5001 * 10.0**-places if labelled else 0
+        if readings[0] % 1:
+            statistics += [np.median(values), values.std(ddof=1), values.min(), values.max()]
+    decimals = len(re.split(r"[.,]", cell)[-1]) if readings[0] % 1 else np.inf
+    rounding = 0.5001 * 10.0**-decimals if labelled else 0
     return bool(
         np.isclose(readings[:, None], statistics, rtol=1e-3, atol=rounding)[readings != 0].any()
     )

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from skewbench.storage.datasets.dataset import Dataset, Layout
+from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.datasets.provenance import Layout
 from skewbench.storage.datasets.readers.cells import tidy, word
 from skewbench.storage.datasets.readers.formats import read_table
 from skewbench.storage.datasets.readers.frames import read_frame
@@ -37,7 +38,8 @@ class RowReader:
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
-        return cls(dataset.features, dataset.categories, dataset.target, dataset.layout)
+        provenance = dataset.provenance
+        return cls(dataset.features, dataset.categories, provenance.target, provenance.layout)
 
     def _options(self, textual: Sequence[str] = ()) -> ReadOptions:
         layout = self.layout
@@ -75,14 +77,14 @@ class RowReader:
         return without_totals(table) if isinstance(source, Path) else table
 
     def _numbered(self, table: RawTable, width: int) -> list[str]:
-        """With no header, a column is known by its place, and the target's may be gone."""
+        """With no header, a column is known by its position, and the target's may be gone."""
         names = [str(position + 1) for position in range(width)]
         for layout in (names, [name for name in names if name != self.target]):
             if len(layout) == len(table.columns):
                 return layout
         raise InputError(
-            f"{table.origin} has {counted(len(table.columns), 'column')} and no header. It needs the "
-            f"{width} columns of the training data, or all of them but the target."
+            f"{table.origin} has {counted(len(table.columns), 'column')} and no header. It needs "
+            f"the {width} columns of the training data, or all of them but the target."
         )
 
     def _others(self, table: RawTable) -> list[int]:
@@ -103,15 +105,13 @@ class RowReader:
             table = replace(
                 table, columns=[without_marks(column, marks) for column in table.columns]
             )
-        exact = (
-            {name: i for i, name in enumerate(table.header)}
-            if len(present) == len(table.header)
-            else {}
-        )
-        places = {
+        exact = {}
+        if len(present) == len(table.header):
+            exact = {name: i for i, name in enumerate(table.header)}
+        positions = {
             name: exact[name] if name in exact else table.find_one(name) for name in self.features
         }
-        numeric = {i for name, i in places.items() if name not in self.categories}
+        numeric = {i for name, i in positions.items() if name not in self.categories}
         as_numbers = replace(table, numeric=numeric, nominal=set(), textual=set())
         numbers = read_columns(as_numbers, numeric, ReadOptions(decimal=self.layout.decimal))
         return pd.DataFrame(
@@ -119,20 +119,20 @@ class RowReader:
                 name: numbers[i].values
                 if i in numeric
                 else _levels(table.columns[i], self.categories[name])
-                for name, i in places.items()
+                for name, i in positions.items()
             }
         )
 
     def _unseen(self, features: pd.DataFrame) -> list[str]:
-        return [
-            f'in column "{name}", the model has not seen {listed(new)}, and takes the commonest category'
-            for name, levels in self.categories.items()
-            if (
-                new := [
-                    f'"{level}"' for level in features[name].cat.categories if level not in levels
-                ]
-            )
-        ]
+        notes = []
+        for name, levels in self.categories.items():
+            if new := [level for level in features[name].cat.categories if level not in levels]:
+                unseen = listed(f'"{level}"' for level in new)
+                notes.append(
+                    f'in column "{name}", the model has not seen {unseen}, '
+                    "and takes the commonest category"
+                )
+        return notes
 
 
 def _passed_on(table: RawTable, positions: list[int]) -> pd.DataFrame:

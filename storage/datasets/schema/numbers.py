@@ -11,15 +11,14 @@ import pyarrow.compute as pc
 from skewbench.storage.datasets.readers.cells import DATE, MISSING, NUMBER_LIKE, matches
 from skewbench.storage.datasets.readers.raw import RawTable
 
-NO_NUMBER = pa.array(
-    [*MISSING, *(f".{letter}" for letter in string.ascii_lowercase)]
-)  # Stata's .a to .z
+STATA_MISSING = [f".{letter}" for letter in string.ascii_lowercase]
+NO_NUMBER = pa.array([*MISSING, *STATA_MISSING])
 SAMPLE_ROWS = 5000
 AS_NUMBERS = pc.CastOptions.safe(pa.float64())
 
 
 def plain_numbers(column: pa.Array) -> np.ndarray | None:
-    """The column as numbers if every cell is one as it stands: the common case, and the fast one."""
+    """The column as numbers if every cell is one as it stands: the common and fast case."""
     try:
         return np.asarray(
             pc.call_function("cast", [column], AS_NUMBERS).to_numpy(zero_copy_only=False)
@@ -51,16 +50,14 @@ def has_points(column: pa.Array) -> bool:
 
 
 def holds_numbers(column: pa.Array) -> bool:
-    """Whether a column with some text is one of numbers, so that the text is a slip or an unknown mark."""
+    """Whether a column is one of numbers, so that its text is a slip or an unknown mark."""
     text = trimmed(column).drop_null()
     numeric = matches(text, NUMBER_LIKE)
     if not numeric.any() or matches(text, f"^({DATE.pattern})").any():
         return False
     others, distinct_numbers = text.filter(~numeric), len(text.filter(numeric).unique())
-    share, kinds = (
-        len(others) / len(text),
-        pc.replace_substring_regex(others, r"[\d.,]", "").unique(),
-    )
+    share = len(others) / len(text)
+    kinds = pc.replace_substring_regex(others, r"[\d.,]", "").unique()
     if len(others) < 3 or not matches(kinds, r"[\pL+]").any():
         return True
     are_codes = matches(others, r"^\pL.*\d").mean() >= 0.5  # as in A/5 21171 among ticket numbers

@@ -38,7 +38,7 @@ TABLES = {
 def test_a_real_table_is_read_with_no_needless_question(shared, name):
     options, *expected = TABLES[name]
     found = read(shared / f"data/tables/{name}.csv", **options)
-    assert [len(found.y), found.target, found.y.sum()] == expected
+    assert [len(found.y), found.provenance.target, found.y.sum()] == expected
     assert not {
         "id",
         "customerID",
@@ -110,7 +110,7 @@ def test_a_planted_leak_is_caught(shared, name, leak):
     }.get(leak, random.integers(1, 4, len(y)).cumsum())
     frame = frame.sample(frac=1, random_state=0) if leak.startswith("shuffled") else frame
     if leak.endswith("row number"):
-        assert read(frame).left_out["row numbers"] == ["v"]
+        assert read(frame).findings.left_out["row numbers"] == ["v"]
     else:
         with pytest.raises(InputError, match="--ignore v\n"):
             Experiment(frame).dry_run()
@@ -125,7 +125,7 @@ def test_no_published_file_is_questioned_and_each_has_its_declared_columns(share
         # A file's size column is guessed from a few usual names only.
         sizes = {"commits": "la+ld", "aeeem-61": "ck_oo_numberOfLinesOfCode"}
         found = read(shared / "data" / row.file, size=sizes.get(Path(row.file).parent.name))
-        assert (*found.X.shape, found.target, found.y.sum()) == (
+        assert (*found.X.shape, found.provenance.target, found.y.sum()) == (
             row.rows,
             row.features,
             row.target,
@@ -328,7 +328,7 @@ def test_an_unknown_mark_is_asked_about_and_can_be_named(mark, count):
 def test_spellings_merge_only_where_they_are_plainly_typing(values, levels):
     found = read(saved(FRAME.assign(kind=values * 15)))
     assert found.categories["kind"] == levels
-    assert any("RED and Red and red are taken as one" in note for note in found.notes) == (
+    assert any("RED and Red and red are taken as one" in note for note in found.findings.notes) == (
         "red" in levels
     )
 

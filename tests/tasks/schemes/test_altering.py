@@ -15,9 +15,9 @@ def trained_on(frame, monkeypatch, **keys):
     monkeypatch.setattr(
         GaussianNB, "fit", lambda self, X, y: fits.append(pd.Series(y, X[:, 4])) or real(self, X, y)
     )
-    return fits, computed(
-        frame, classifiers=GaussianNB(), **{"scheme": "holdout", "test_size": 0.5} | keys
-    )[1]
+    if "scheme" not in keys:
+        keys |= {"scheme": "holdout", "test_size": 0.5}
+    return fits, computed(frame, classifiers=GaussianNB(), **keys)[1]
 
 
 def assert_same_tests(predictions, plain):
@@ -31,7 +31,7 @@ def assert_same_tests(predictions, plain):
 def test_thinning_meets_each_ratio_with_fewer_of_the_same_rows(monkeypatch):
     frame = modules(400)
     (whole, tenth, fortieth), predictions = trained_on(frame, monkeypatch, imbalance=[2, 10, 40])
-    assert [np.bincount(one).tolist() for one in (whole, tenth, fortieth)] == [
+    assert [np.bincount(labels).tolist() for labels in (whole, tenth, fortieth)] == [
         [160, 40],
         [160, 16],
         [160, 4],
@@ -51,7 +51,7 @@ def test_of_many_classes_all_but_the_largest_are_thinned(monkeypatch):
 @pytest.mark.parametrize("frame", [modules(400), tickets(400)])
 def test_noise_flips_exactly_its_share(frame, monkeypatch):
     (clean, some, more), predictions = trained_on(frame, monkeypatch, label_noise=[0, 0.1, 0.3])
-    assert [(one != clean).sum() for one in (some, more)] == [20, 60]
+    assert [(labels != clean).sum() for labels in (some, more)] == [20, 60]
     assert some[some != clean].equals(more[some != clean]) and set(more) == set(clean)
     assert_same_tests(predictions, trained_on(frame, monkeypatch)[1])
 
@@ -66,7 +66,7 @@ def test_a_bootstraps_copies_of_a_row_keep_one_label(monkeypatch):
 def test_across_projects_the_other_projects_rows_are_altered(monkeypatch):
     frames = {"a": modules(200), "b": modules(300, seed=1)}
     fits, predictions = trained_on(frames, monkeypatch, imbalance=20, scheme="cross-project")
-    assert [np.bincount(one).tolist() for one in fits] == [[240, 12], [160, 8]] and len(
+    assert [np.bincount(labels).tolist() for labels in fits] == [[240, 12], [160, 8]] and len(
         predictions
     ) == 500
 

@@ -23,7 +23,8 @@ def test_copies_stay_apart_and_a_huge_group_skews_no_fold(name, seed):
     sizes = np.r_[random.choice([1, 1, 2, 3], 400), np.full(seed % 2, 5000)]
     copies = random.permutation(np.repeat(np.arange(len(sizes)), sizes))
     y = ((copies < 60) ^ (random.random(len(copies)) < 0.004)).astype(int)
-    splits = SCHEMES[name](folds=5, test_size=0.2).splits(Rows(y, {Role.COPY: copies}), seed)
+    keys = {"kfold": {"folds": 5}, "holdout": {"test_size": 0.2}, "bootstrap": {}}[name]
+    splits = SCHEMES[name](**keys).splits(Rows(y, {Role.COPY: copies}), seed)
     for train, test in splits:
         assert not set(copies[train]) & set(copies[test])
         assert set(copies[train]) | set(copies[test]) == set(copies), "rows were lost for no reason"
@@ -59,8 +60,13 @@ def test_no_fit_is_asked_about_a_copy_of_its_rows(scheme, keys, monkeypatch):
         )
         for seed, name in enumerate("ab")
     }
-    more = {"scheme": scheme, "folds": 3, "repeats": 1, "selectors": keys.get("selectors")}
-    more |= {"5x2": {"repeats": 5}, "given": {"splitter": KFold(10)}}.get(scheme, {})
+    more = {"scheme": scheme, "repeats": 1, "selectors": keys.get("selectors")}
+    more |= {
+        "kfold": {"folds": 3},
+        "grouped": {"folds": 3},
+        "5x2": {"repeats": 5},
+        "given": {"splitter": KFold(10)},
+    }.get(scheme, {})
     if scheme == "grouped":
         frames, more["group"] = (
             {
@@ -119,7 +125,7 @@ def test_coarse_features_make_no_copies(agreement):
             for how in ("apart", "keep")
         )
     )
-    assert "that is chance" in read(frame).copies_note
+    assert "that is chance" in read(frame).findings.copies_note
 
 
 def test_the_default_changes_only_data_that_holds_copies():

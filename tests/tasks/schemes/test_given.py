@@ -6,7 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.model_selection import GroupKFold, KFold, ShuffleSplit, cross_val_predict
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    PredefinedSplit,
+    ShuffleSplit,
+    cross_val_predict,
+)
 from sklearn.naive_bayes import GaussianNB
 
 from skewbench import Experiment, InputError
@@ -234,6 +240,49 @@ def test_a_class_under_another_name_in_the_test_file_stops_the_run(trained, test
     ):
         experiment.dry_run()
     assert experiment.replace(categorical="label").dry_run()["folds"].item() == 1
+
+
+LAST_HALF = np.repeat([-1, 0], 60)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"scheme": PredefinedSplit(LAST_HALF)}, {"fold_column": "fold"}],
+    ids=["splitter", "column"],
+)
+def test_a_class_under_another_name_stops_the_run_whatever_gave_the_folds(keys):
+    labels = ["low", "mid", "high"] * 20 + ["low", "medium", "high"] * 20
+    experiment = Experiment(
+        modules().drop(columns="bug").assign(label=labels, fold=LAST_HALF), **keys
+    )
+    cause = 'column "label" holds "medium", which no training row has, and no test row has "mid"'
+    with pytest.raises(InputError, match=cause):
+        experiment.dry_run()
+    assert experiment.replace(categorical="label").dry_run()["folds"].item() == 1
+
+
+def with_a_class_only_tested(rows):
+    novel = tickets(20, seed=2)[:rows].assign(**{"class": "epic"})
+    return Experiment(tickets(), test_data=pd.concat([tickets(seed=1), novel]))
+
+
+def test_a_rare_class_that_only_test_rows_have_is_taken_if_declared():
+    experiment = with_a_class_only_tested(rows=4)
+    with pytest.raises(InputError, match='"epic" is on 4 test rows and no training row'):
+        experiment.dry_run()
+    assert "epic" in Matrix(experiment.replace(categorical="class")).datasets["data"].classes
+
+
+def test_a_class_on_five_test_rows_is_no_slip():
+    assert "epic" in Matrix(with_a_class_only_tested(rows=5)).datasets["data"].classes
+
+
+def test_a_misspelt_label_keeps_its_line_when_duplicates_are_dropped():
+    rows = modules().drop(columns="bug").assign(label=["low", "mid", "high"] * 40)
+    pd.concat([rows[:7], rows[:60]]).to_csv("train.csv", index=False)
+    rows[60:].replace("mid", "medium").to_csv("test.csv", index=False)
+    with pytest.raises(InputError, match=r'^test\.csv, line 3: column "label" holds "medium"'):
+        Experiment("train.csv", test_data="test.csv", duplicates="drop").dry_run()
 
 
 def test_other_spellings_that_mean_the_same_classes_are_no_cause_to_stop():

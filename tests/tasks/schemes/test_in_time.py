@@ -56,7 +56,7 @@ def test_equal_times_never_straddle_a_cut_and_no_block_is_empty(seed):
     for train, test in splits:
         assert sorted(train) == np.flatnonzero(times < times[test].min()).tolist() != []
         assert sorted(test) == np.flatnonzero(np.isin(times, times[test])).tolist()
-    assert sorted(np.concatenate([splits[0].train, *(one.test for one in splits)])) == list(
+    assert sorted(np.concatenate([splits[0].train, *(split.test for split in splits)])) == list(
         range(len(times))
     )
 
@@ -80,10 +80,10 @@ def test_predictions_on_real_commits_equal_a_loop_by_hand(shared):
         model = make_pipeline(StandardScaler(), LogisticRegression()).fit(
             X[train], table["bug"][train]
         )
-        own = found[found["fold"] == fold].sort_values("row")
-        assert own["row"].tolist() == np.flatnonzero(test).tolist()
-        np.testing.assert_allclose(own["score"], model.predict_proba(X[test])[:, 1], atol=1e-6)
-        np.testing.assert_array_equal(own["size"], (table["la"] + table["ld"])[test])
+        in_fold = found[found["fold"] == fold].sort_values("row")
+        assert in_fold["row"].tolist() == np.flatnonzero(test).tolist()
+        np.testing.assert_allclose(in_fold["score"], model.predict_proba(X[test])[:, 1], atol=1e-6)
+        np.testing.assert_array_equal(in_fold["size"], (table["la"] + table["ld"])[test])
 
 
 def test_no_row_of_the_gap_or_the_future_reaches_any_step_or_inner_fold(monkeypatch):
@@ -153,7 +153,7 @@ def test_later_labels_change_no_earlier_answer():
         "gap": "10d",
     }
     flipped = frame.assign(bug=frame["bug"].where(~unknown, 1 - frame["bug"]))
-    first, second = (computed(own, **keys)[1] for own in (frame, flipped))
+    first, second = (computed(data, **keys)[1] for data in (frame, flipped))
     assert len(first) == 900 and not first["label"].equals(second["label"])
     pd.testing.assert_frame_equal(first.drop(columns="label"), second.drop(columns="label"))
 
@@ -166,7 +166,7 @@ def test_time_is_the_default_and_a_named_scheme_gives_what_it_gives_without_the_
     assert "left out (the time): date" in said and "11 blocks in time order" in said
     assert Results("s").store.manifest().settings.scheme == "time"
     shuffled, plain = (
-        Matrix(Experiment(own, scheme="kfold")) for own in (commits(), modules(400, 0, 0.3))
+        Matrix(Experiment(data, scheme="kfold")) for data in (commits(), modules(400, 0, 0.3))
     )
     assert shuffled.meanings == plain.meanings and "lets the future train" in shuffled.notes[-1]
 
@@ -181,7 +181,7 @@ def test_a_store_knows_its_gap_and_its_times():
 
 
 def test_a_group_that_is_tested_does_not_train():
-    frame = commits().assign(author=lambda own: own["date"] // (7 * DAY))
+    frame = commits().assign(author=lambda rows: rows["date"] // (7 * DAY))
     matrix = Matrix(Experiment(frame, group="author", folds=3))
     data = matrix.datasets["data"]
     for train, test in matrix.scheme.splits(Rows(data.y, data.roles), 0):
@@ -229,7 +229,9 @@ def test_the_audit_finds_what_shuffling_time_inflates_where_the_risk_drifts(sche
     found = skewbench.audit(datasets=frames, store="s", **keys, workers=0, quiet=True)
     (row,) = found["time"].to_dict("records")
     rows = Results("s/time-order" if scheme else "s").frame("predictions").groupby("dataset")
-    by_hand = np.mean([matthews_corrcoef(own["label"], own["predicted"]) for _, own in rows])
+    by_hand = np.mean(
+        [matthews_corrcoef(in_fold["label"], in_fold["predicted"]) for _, in_fold in rows]
+    )
     assert row["time_order"] == pytest.approx(by_hand) and by_hand < 0.15
     assert row["ci_low"] > 0 and row["from_order"] > 0.15
     assert row["from_order"] + row["from_more_rows"] == pytest.approx(row["shuffled"] - by_hand)

@@ -35,7 +35,8 @@ def test_the_recent_collections_are_those_of_the_manifest(shared):
 def test_jira_is_nine_projects_and_23_tests_as_a_collection_and_as_files(shared):
     sources = "jira", str(shared / "data/jira/*.csv")
     collection, files = (
-        Matrix(Experiment(one, scheme="cross-version", train_on="previous")) for one in sources
+        Matrix(Experiment(source, scheme="cross-version", train_on="previous"))
+        for source in sources
     )
     assert len(collection.trainers) == 23 and collection.meanings == files.meanings
     for matrix in (collection, files):
@@ -46,7 +47,7 @@ def test_jira_is_nine_projects_and_23_tests_as_a_collection_and_as_files(shared)
         assert "  wicket: 1.3.0-incubating-beta-1, 1.3.0-beta2, 1.5.3" in lines
     across = Matrix(Experiment(sources[1], scheme="cross-project")).trainers
     assert len(across["groovy-1_5_7"]) == 29 and not any(
-        "groovy" in one for one in across["groovy-1_5_7"]
+        "groovy" in name for name in across["groovy-1_5_7"]
     )
 
 
@@ -105,13 +106,14 @@ def test_columns_of_projects_and_versions_give_what_separate_files_give(scheme):
         f"{project}-{version}": modules(60, i) for i, (project, version) in enumerate(releases)
     }
     whole = pd.concat(
-        own.assign(Project=one[0], version=one[1]) for one, own in zip(releases, parts.values())
+        part.assign(Project=project, version=version)
+        for (project, version), part in zip(releases, parts.values())
     )
     whole.to_csv("all.csv", index=False)
     keys = {"scheme": scheme, "classifiers": "random-forest"}
     together, apart = (
-        computed(one, **keys)[1].sort_values(["dataset", "row"], ignore_index=True)
-        for one in ("all.csv", parts)
+        computed(source, **keys)[1].sort_values(["dataset", "row"], ignore_index=True)
+        for source in ("all.csv", parts)
     )
     pd.testing.assert_frame_equal(together.drop(columns="row"), apart.drop(columns="row"))
     np.testing.assert_array_equal(whole["bug"].iloc[together["row"]], together["label"])

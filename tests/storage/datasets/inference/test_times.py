@@ -34,7 +34,7 @@ def test_each_spelling_gives_the_same_times(name, save):
     getattr(modules().assign(**{name: SPELLINGS[name]}), save)(file, index=False)
     data = read(file)
     np.testing.assert_allclose(data.roles[Role.TIME], SECONDS, rtol=0, atol=1e-3)
-    assert data.features == FEATURES and data.by_clock
+    assert data.features == FEATURES and data.provenance.time_column.by_clock
 
 
 def test_what_is_made_from_the_time_is_no_feature_unless_it_is_kept():
@@ -48,7 +48,7 @@ def test_what_is_made_from_the_time_is_no_feature_unless_it_is_kept():
     frame = modules().assign(
         date=WHEN, **made, last=SECONDS.max() == SECONDS, trend=SECONDS / 1e7 + modules()["age"]
     )
-    assert read(frame).left_out == {"the time": ["date"], "made from the time": list(made)}
+    assert read(frame).findings.left_out == {"the time": ["date"], "made from the time": list(made)}
     assert "year" in read(frame, keep="year").features
 
 
@@ -67,7 +67,7 @@ def test_a_column_that_does_not_plainly_tell_is_not_guessed(column):
 
 def test_other_dates_get_a_hint_and_can_be_named():
     frame = modules().assign(seen=WHEN)
-    assert "name it with --time" in read(frame).notes[0]
+    assert "name it with --time" in read(frame).findings.notes[0]
     np.testing.assert_array_equal(read(frame, time="seen").roles[Role.TIME], SECONDS)
 
 
@@ -106,7 +106,7 @@ def test_a_doubtful_time_stops_only_a_run_that_needs_it(columns, message, way_ou
 
 def test_real_commit_files_are_read_like_the_collection(shared):
     bugzilla = read(shared / "data/tables/bugzilla.csv")
-    assert (bugzilla.time_column, len(bugzilla.features)) == ("commitdate", 14)
+    assert (bugzilla.provenance.time_column.name, len(bugzilla.features)) == ("commitdate", 14)
     assert bugzilla.roles[Role.TIME][0] == pd.Timestamp("2001-12-12 17:41").timestamp()
     file, member = read(shared / "data/commits/go.csv", size="la + ld"), read("commits:go")
     assert file.fingerprint == member.fingerprint and member.size_column == "la+ld"

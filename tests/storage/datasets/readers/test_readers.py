@@ -1,5 +1,4 @@
 import gzip
-import hashlib
 import re
 from pathlib import Path
 
@@ -9,8 +8,6 @@ import pytest
 
 import skewbench
 from skewbench import Experiment, InputError
-from skewbench.storage.datasets.collections import catalogue
-from skewbench.storage.datasets.loading import load
 from skewbench.storage.datasets.readers import delimited, limits
 from support.tables import computed, modules, read
 
@@ -26,22 +23,6 @@ def written(text, name="ours.csv"):
 def assert_is_frame(dataset):
     np.testing.assert_array_equal(dataset.X, FRAME.drop(columns="bug"))
     np.testing.assert_array_equal(dataset.y, FRAME["bug"])
-
-
-def test_every_published_file_has_its_manifest_counts(shared):
-    for row in pd.read_csv(shared / "data/manifest.csv").itertuples():
-        if not row.rows:
-            with pytest.raises(InputError, match=r"KC4.*no data rows"):
-                read(shared / "data" / row.file)
-            continue
-        found = read(shared / "data" / row.file)
-        counts = *found.X.shape, found.target, found.y.sum(), np.isnan(found.X).sum()
-        assert counts == (row.rows, row.features, row.target, row.positives, row.missing_cells), (
-            row.file
-        )
-        (member,) = catalogue.members(f"{Path(row.file).parent}:{Path(row.file).stem}")
-        assert (member.sha256, f"{member.file}") == (row.sha256, Path(row.path).name)
-        assert catalogue.COLLECTIONS[member.collection].remote.endswith(str(Path(row.path).parent))
 
 
 @pytest.mark.parametrize(
@@ -178,41 +159,6 @@ def test_digit_groups_are_read_only_where_the_file_tells():
         assert {read("ours.csv", decimal=mark).X[0, 0] for mark in ".,"} == {1234, 1.234}
 
 
-@pytest.mark.parametrize(
-    ("labels", "pattern"),
-    [
-        ({"bug": FRAME.bug + 1}, "--positive"),
-        ({"bug": FRAME.bug.map({0: "low", 1: "high"})}, "--positive"),
-        ({"defective": 1 - FRAME.bug}, "disagree"),
-        ({"class": np.where(FRAME.age > 0, "buggy", "clean")}, "disagree"),
-        ({"bug": ["yse", *FRAME.bug.map({0: "no", 1: "yes"})[1:]]}, r'line 2.*"yse"'),
-    ],
-)
-def test_an_unsafe_target_is_not_guessed(labels, pattern):
-    with pytest.raises(InputError, match=pattern):
-        read(written(FRAME.assign(**labels).to_csv(index=False)))
-
-
-def test_a_named_class_is_taken_against_the_rest():
-    frame = FRAME.drop(columns="bug").assign(
-        kind=np.where(FRAME.bug, "Crash", np.where(FRAME.age > 0, "slow", "fine"))
-    )
-    assert read(frame, target="kind").classes == ("Crash", "fine", "slow")
-    assert_is_frame(read(frame, target="KIND", positive="crash"))
-
-
-def test_left_out_columns_are_named_and_can_be_kept():
-    frame = FRAME.assign(version=FRAME.wmc, leak=FRAME.bug * 3)
-    assert read(frame).left_out == {"identifiers": ["version"], "they restate the target": ["leak"]}
-    assert read(frame, keep="version", ignore="age").features == (
-        "loc",
-        "churn",
-        "wmc",
-        "cohesion",
-        "version",
-    )
-
-
 def test_other_refusals_name_the_way_out():
     with pd.ExcelWriter("two.xlsx") as book:
         for sheet in ("old", "new"):
@@ -254,61 +200,3 @@ def test_oversized_input_is_refused_before_it_is_held():
             read(source)
     with pytest.raises(InputError, match="limit"):
         Experiment(FRAME, repeats=10**9).dry_run()
-
-
-def test_inspection_counts_flaws():
-    frame = FRAME.assign(flat=1.0, leak=FRAME.bug + FRAME.cohesion / 2)
-    frame = pd.concat(
-        [frame, frame[:3], frame[3:4].assign(bug=1 - frame.bug[3])], ignore_index=True
-    )
-    frame.loc[10, "age"] = np.nan
-    row = skewbench.inspect(frame).iloc[0]
-    assert row[["rows", "missing", "duplicates", "conflicts", "constant"]].tolist() == [
-        64,
-        1,
-        3,
-        2,
-        "flat",
-    ]
-    assert skewbench.inspect(frame[:63]).iloc[0]["near_perfect"] == "leak"
-    assert read(frame, duplicates="drop").rows.tolist() == [*range(60), 63]
-    _, predictions = computed(
-        frame, keep="leak", duplicates="group", classifiers="majority", folds=5
-    )
-    folds = predictions.set_index("row")["fold"]
-    assert folds[[0, 1, 2, 3]].tolist() == folds[[60, 61, 62, 63]].tolist()
-
-
-def test_packaged_collections_load_with_both_classes():
-    assert [(len(one.y), one.y.sum()) for one in load(Experiment("nasa-promise").sources())] == [
-        (498, 49),
-        (2109, 326),
-        (1109, 77),
-    ]
-    for member, dataset in zip(
-        catalogue.members("keel"), load(Experiment("keel").sources()), strict=True
-    ):
-        rows = member.file.read_text().lower().partition("@data")[2]
-        assert (dataset.y.sum(), (1 - dataset.y).sum()) == (
-            rows.count("positive"),
-            rows.count("negative"),
-        )
-
-
-def test_downloads_are_checked_cached_and_atomic(mirror, monkeypatch, tmp_path):
-    monkeypatch.delenv("SKEWBENCH_DATA")
-    monkeypatch.setenv("SKEWBENCH_CACHE", str(tmp_path / "cache"))
-    member = catalogue.Member("nasa", Path("ZZ1.csv"), hashlib.sha256(CSV.encode()).hexdigest())
-    monkeypatch.setattr(catalogue, "_members", lambda collection: [member])
-    served = mirror / catalogue.COLLECTIONS["nasa"].remote / "ZZ1.csv"
-    served.parent.mkdir(parents=True)
-    with pytest.raises(InputError, match=r"(?s)404.*FOLDER/nasa/ZZ1.csv.*SKEWBENCH_DATA"):
-        skewbench.fetch("nasa")
-    served.write_text(CSV[:-5])
-    with pytest.raises(InputError, match="SHA256"):
-        skewbench.fetch("nasa")
-    assert not list(tmp_path.glob("cache/data/nasa/*"))
-    served.write_text(CSV)
-    assert skewbench.fetch("nasa:zz1") == [tmp_path / "cache/data/nasa/ZZ1.csv"]
-    served.unlink()
-    assert_is_frame(read("nasa:ZZ1"))

@@ -4,36 +4,32 @@ import re
 
 import numpy as np
 
-from skewbench.storage.datasets.inference.targets import DEFECT_WORD, names_defects
 from skewbench.storage.datasets.inference.times import epoch_seconds
 from skewbench.storage.datasets.readers.cells import DATE
 from skewbench.storage.datasets.readers.raw import plain
+from skewbench.storage.datasets.readers.target_names import DEFECT_WORD, names_defects
 from skewbench.storage.datasets.schema.columns import Column
 
 IDENTIFIER = "identifiers"
 ROW_NUMBER = "row numbers"
 RESTATES = "they restate the target"
 FREE_TEXT = "free text or dates"
-TIME = "the time"
 OF_THE_TIME = "made from the time"
-FOLDS = "the given folds"
 EMPTY = "empty"
 ASKED = "as asked"
 DECLARED = "no features in this collection"
 
 IDENTIFIER_NAME = re.compile(
-    r"(long|full|file|class|module|method|function|package|project)?(name|path|id)\d?|version|release|project"
-    r"|file|module|class|commit(hash|sha)?|sha|hash|uuid|index|row(num|number|names?)?|nr|unnamed\d*|level0"
-    r"|indexlevel\d"
+    r"(long|full|file|class|module|method|function|package|project)?(name|path|id)\d?"
+    r"|version|release|project|file|module|class|commit(hash|sha)?|sha|hash|uuid|index"
+    r"|row(num|number|names?)?|nr|unnamed\d*|level0|indexlevel\d"
 )
 IDENTIFIER_ENDING = re.compile(r"^[_#.]*$|([\W_](?i:id)|[a-z](Id|ID))$")
-NUMBERING_NAME = re.compile(
-    r".*(id|no|nr|num|number|key|code|idx|index)"
-)  # only if no value comes twice
+# It counts only if no value comes twice.
+NUMBERING_NAME = re.compile(r".*(id|no|nr|num|number|key|code|idx|index)")
 DEFECT_ENDING = re.compile(rf".*{DEFECT_WORD}(counts?|labels?|density|prone)?")
 EARLIER = re.compile(r"pre|prior(?!ity)|past|old|earl|last|hist|until|before|fixed")
 TIME_NAME = re.compile(r".*(date|time|timestamp)|.*(created|updated|modified)(at|on)?")
-SIZE_NAMES = ("loc", "loctotal", "sloc", "linesofcode", "countlinecode")
 MOST_CATEGORIES = 100
 FEWEST_ROWS = 10
 # A measure with this many pairs of equal values expected, and none found, is no measure.
@@ -47,13 +43,10 @@ def reason_from_name(name: str, target: str) -> str | None:
 
 
 def _names_other_defects(name: str, target: str) -> bool:
-    """As HeuBug beside RealBug, or majorBugs beside bugs. Defects of an earlier time are a fair feature."""
-    ends_so = DEFECT_ENDING.fullmatch(plain(name)) and not plain(name).endswith(
-        ("debug", "default")
-    )
-    return bool(
-        ends_so and not EARLIER.search(plain(name)) and DEFECT_ENDING.fullmatch(plain(target))
-    )
+    """As HeuBug beside RealBug, or majorBugs beside bugs. Earlier defects are a fair feature."""
+    name = plain(name)
+    ends_so = DEFECT_ENDING.fullmatch(name) and not name.endswith(("debug", "default"))
+    return bool(ends_so and not EARLIER.search(name) and DEFECT_ENDING.fullmatch(plain(target)))
 
 
 def reason_from_content(name: str, column: Column, by_class: list[np.ndarray]) -> str | None:
@@ -80,7 +73,7 @@ def _is_free_text(name: str, codes: np.ndarray, levels: list[str]) -> bool:
 
 
 def _numbers_the_rows(name: str, values: np.ndarray) -> bool:
-    """Whole numbers that never repeat, and either lie too close for that to be chance or are named so."""
+    """Whole numbers that never repeat, and lie too close for that to be chance or are named so."""
     for part in (values[:50], values):
         if len(part) < FEWEST_ROWS or (part % 1 != 0).any() or len(np.unique(part)) < len(part):
             return False
