@@ -38,7 +38,8 @@ def compute(
     tasks = schedule.tasks()
     first_tasks = list(islice(tasks, pool.expected_threads()))
     shipment = _shipment(matrix, writer, pool.threads_each(len(first_tasks)))
-    events = pool.events(shipment, matrix.datasets, chain(first_tasks, tasks))
+    datasets = {name: dataset.for_workers() for name, dataset in matrix.datasets.items()}
+    events = pool.events(shipment, datasets, chain(first_tasks, tasks))
     try:
         with progress.bar(schedule.cost, left.total()), closing(events):
             for event in events:

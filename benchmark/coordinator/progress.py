@@ -111,11 +111,11 @@ class Progress:
 
 def describe(dataset: Dataset, previous: Dataset | None = None, *, verbose: bool = True) -> str:
     """What was taken as the target, the classes and the features."""
-    sizes = dataset.class_sizes
-    classes = f"{sizes[1]:,} positive ({dataset.target} {dataset.positive})"
+    sizes, provenance = dataset.class_sizes, dataset.provenance
+    classes = f"{sizes[1]:,} positive ({provenance.target} {provenance.positive})"
     if dataset.is_multiclass:
         each = ", ".join(f"{name}: {size:,}" for name, size in zip(dataset.classes, sizes))
-        classes = f"{len(sizes)} classes of {dataset.target} ({each})"
+        classes = f"{len(sizes)} classes of {provenance.target} ({each})"
     rows, columns = counted(len(dataset.y), "row"), counted(len(dataset.features), "feature")
     lead = f"{dataset.name}: {rows}, {classes}, {columns}"
     if previous and (previous.features, _guesses(previous)) == (
@@ -132,7 +132,7 @@ def _remarks(dataset: Dataset) -> list[str]:
         "the positives are the majority, so balancers add negative rows or drop positive ones"
     )
     is_reversed = not dataset.is_multiclass and dataset.y.mean() > 0.5
-    remarks = [*dataset.notes, *filter(None, [dataset.copies_note])]
+    remarks = [*dataset.findings.notes, *filter(None, [dataset.findings.copies_note])]
     return [*remarks, majority] if is_reversed else remarks
 
 
@@ -144,5 +144,6 @@ def _guesses(dataset: Dataset) -> list[str]:
     if dataset.size_column:
         lines.append(f"module size: {dataset.size_column}")
     return lines + [
-        f"left out ({reason}): {', '.join(names)}" for reason, names in dataset.left_out.items()
+        f"left out ({reason}): {', '.join(names)}"
+        for reason, names in dataset.findings.left_out.items()
     ]

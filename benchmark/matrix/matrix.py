@@ -19,6 +19,7 @@ from skewbench.matrix.metrics import named_metric
 from skewbench.matrix.suitability import check_suits
 from skewbench.storage.datasets.dataset import Dataset, Role
 from skewbench.storage.datasets.inference.leaks import check_for_leaks
+from skewbench.storage.datasets.inference.misspelling import check_test_labels
 from skewbench.storage.datasets.loading import load
 from skewbench.storage.datasets.readers.limits import check_indicators
 from skewbench.storage.datasets.schema.new_rows import RowReader
@@ -47,7 +48,9 @@ class Matrix:
         for dataset in loaded:
             check_for_leaks(dataset)
         self.timed = [
-            dataset.name for dataset in loaded if Role.TIME in {*dataset.roles, *dataset.doubts}
+            dataset.name
+            for dataset in loaded
+            if Role.TIME in {*dataset.roles, *dataset.findings.doubts}
         ]
         self.experiment = experiment = _with_default_scheme(experiment, loaded, self.timed)
         self._design(loaded)
@@ -82,6 +85,11 @@ class Matrix:
             prepared = [
                 split_by(validation.splitter, dataset, experiment.seed) for dataset in prepared
             ]
+        for dataset in prepared if validation.splitter else loaded:
+            if (
+                dataset.splits
+            ):  # a test file's labels count under a scheme that mixes its rows in too
+                check_test_labels(dataset)
         self.scheme = validation.resolved.for_datasets(prepared)
         trainers, self.notes = self.scheme.design(prepared)
         self.notes += _on_unused_roles(self.scheme, loaded, self.timed)
@@ -236,7 +244,7 @@ def _with_default_scheme(
 def _default_scheme(experiment: Specification, loaded: list[Dataset], timed: list[str]) -> str:
     if len(experiment.validation.candidates) == 1:
         return experiment.validation.scheme_name
-    if any(dataset.states_folds for dataset in loaded):
+    if any(dataset.provenance.states_folds for dataset in loaded):
         return "given"
     if not timed or experiment.protocol == BALANCE_FIRST:
         return experiment.validation.scheme_name

@@ -5,19 +5,24 @@ import hashlib
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 from skewbench.experiment.entries import Entry
+from skewbench.experiment.keys import ExperimentKeys
 from skewbench.matrix.matrix import Matrix
 from skewbench.matrix.method_keys import MethodKeys
 from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.options import declarations
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.manifest import by_axis
 from skewbench.storage.results.records import Fragment, Record, digest_of
 
-# The cluster is left out, since it names machines and decides no result.
-PLAIN_KEYS = ("name", "seed", "protocol", "order", "gaps", "engine")
-KEYS_WHERE_SET = ("cost_ratio", "timeout", "importance", "shuffle_labels", "shuffle_times")
+# `[cluster]` is left out, since it names machines and decides no result.
+PLAIN_KEYS = [
+    key
+    for key, value_type, *_ in declarations(ExperimentKeys)
+    if get_origin(value_type) is not list
+]
 
 
 def record_of(matrix: Matrix) -> Record:
@@ -61,21 +66,19 @@ def _settings(matrix: Matrix, method_keys: MethodKeys) -> Fragment:
         fragment.doubts.append(
             f"The folds came from {type(splitter).__name__}, which only Python can pass."
         )
-    optional = {key: getattr(experiment, key) for key in KEYS_WHERE_SET} | {
+    keys = {key: getattr(experiment, key) for key in PLAIN_KEYS} | {
         "metrics": [metric for metric in experiment.metrics if ":" not in metric],
         "preprocess": [method_keys.table_of(entry, fragment) for entry in experiment.preprocess],
+        "validation": validation,
         "tuning": {key: as_text(value) for key, value in experiment.tuning if value is not None},
     }
-    fragment.keys = {key: getattr(experiment, key) for key in PLAIN_KEYS} | {
-        "validation": validation
-    }
-    fragment.keys |= {key: value for key, value in optional.items() if value}
+    fragment.keys = {key: value for key, value in keys.items() if value not in (None, [])}
     return fragment
 
 
 def _loaded_name(dataset: Dataset) -> str:
     """Variants, and the releases in one file, share it."""
-    return str(dataset.given["keys"]["name"])
+    return dataset.provenance.request.name
 
 
 def _sources(matrix: Matrix) -> dict[str, Fragment]:
@@ -96,21 +99,22 @@ def _sources(matrix: Matrix) -> dict[str, Fragment]:
 
 
 def _source(dataset: Dataset, folder: str) -> Fragment:
-    given, name = dataset.given, _loaded_name(dataset)
-    source, others = Fragment(dict(given["keys"])), list(map(Path, dataset.other_files))
+    request, files = dataset.provenance.request, dataset.provenance.files
+    name = request.name
+    source, others = Fragment(dict(request.keys)), list(map(Path, files.other_paths))
     stem = re.sub(r"[^\w.-]", "_", name)
-    if given["collection"]:
-        source.keys["path"] = f"{given['collection']}:{given['member']}"
+    if request.collection:
+        source.keys["path"] = f"{request.collection}:{request.member}"
     else:
-        source.keys["path"] = f"{folder}/{given['file'] or f'{stem}.parquet'}"
-        source.files[source.keys["path"]] = _sha256(Path(dataset.source)) if given["file"] else None
-    if "test_file" in given:
-        source.keys["test_data"] = f"{folder}/{stem}-test-{given['test_file'] or 'rows.parquet'}"
+        source.keys["path"] = f"{folder}/{files.name or f'{stem}.parquet'}"
+        source.files[source.keys["path"]] = _sha256(Path(dataset.source)) if files.name else None
+    if files.test_name is not None:
+        source.keys["test_data"] = f"{folder}/{stem}-test-{files.test_name or 'rows.parquet'}"
         source.files[source.keys["test_data"]] = _sha256(others[-1]) if others else None
-    elif "pattern" in given:
-        source.keys["path"] = f"{folder}/{glob.escape(given['pattern'][:-1])}*"
+    elif files.pattern:
+        source.keys["path"] = f"{folder}/{glob.escape(files.pattern[:-1])}*"
         source.files |= {f"{folder}/{file.name}": _sha256(file) for file in others}
-    if "" in (given["file"], given.get("test_file")):
+    if "" in (files.name, files.test_name):
         source.doubts.append(
             f"{name} was a DataFrame. It needs to be saved as Parquet, with no index."
         )

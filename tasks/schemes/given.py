@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 
 from skewbench.storage.datasets.dataset import Dataset, Role, Split
-from skewbench.storage.datasets.inference.misspelling import check_test_labels
 from skewbench.storage.errors import InputError, counted
 from skewbench.tasks.methods.seeds import seed_for
 from skewbench.tasks.schemes.scheme import Design, Rows, Scheme
@@ -64,7 +63,6 @@ class Given(Scheme):
                     raise InputError(
                         f"{dataset.source}: fold {fold} tests no row, or trains on one class only."
                     )
-            check_test_labels(dataset)
             notes += _on_purged_rows(dataset, splits)
         return Design({dataset.name: () for dataset in datasets}, notes)
 

@@ -54,7 +54,9 @@ def clean_files(sources, folds, every):
     for one in list(Matrix(skewbench.Experiment(sources, folds=folds)).datasets.values())[::every]:
         needs_encoder = one.categories or np.isnan(one.X).any()
         # The library's bags would miss so small a minority.
-        too_rare = one.from_collection and folds == 2 and one.class_sizes.min() < 20
+        too_rare = (
+            one.provenance.request.whole_collection and folds == 2 and one.class_sizes.min() < 20
+        )
         if not (needs_encoder or too_rare or suspects(one)):
             pd.DataFrame(one.X).add_prefix("x").assign(label=one.y).to_csv(
                 f"data/{one.name}.csv", index=False

@@ -66,7 +66,7 @@ def test_flags_override_the_file():
     )
     experiment = from_file(text, folds=5, target="fixed", balancers=["cir"])
     assert experiment.dry_run().iloc[0].tolist() == [1, 1, 1, 3, 2, 5, 30, "in-fold"]
-    assert (experiment.seed, Matrix(experiment).datasets["ours"].target) == (4, "fixed")
+    assert (experiment.seed, Matrix(experiment).datasets["ours"].provenance.target) == (4, "fixed")
 
 
 def test_lists_of_values_expand_into_named_variants():
