@@ -1,1 +1,1 @@
-"""From results to scores, counts and statistics. DataFrames go in and come out; nothing is formatted."""
+"""From results to scores, counts and statistics, as DataFrames. Nothing is formatted here."""

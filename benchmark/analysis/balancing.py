@@ -5,21 +5,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from skewbench.analysis.balancer_kinds import Balancers
 from skewbench.analysis.compare import differences
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.labels import in_a_list, metric_label
 from skewbench.storage.errors import listed
 
 MOST_NAMED = 3
-
-
-class Balancers(NamedTuple):
-    """A study's balancers by what they do."""
-
-    plain: list[str]
-    moving: list[str]  # the threshold
-    resampling: list[str]  # or weighting
-    verb: str  # what the last kind does, as the subject of a sentence
 
 
 class _Gain(NamedTuple):
@@ -31,7 +23,8 @@ class _Gain(NamedTuple):
     is_clear: bool
 
     def in_words(self, alpha: float) -> str:
-        return f"{self.difference:+z.3f} ({1 - alpha:.0%} interval {self.low:+z.3f} to {self.high:+z.3f})"
+        interval = f"{1 - alpha:.0%} interval {self.low:+z.3f} to {self.high:+z.3f}"
+        return f"{self.difference:+z.3f} ({interval})"
 
 
 def _best(comparison: Comparison, names: Sequence[str]) -> str:
@@ -42,6 +35,10 @@ def _having(comparison: Comparison, names: Sequence[str]) -> list[str]:
     return [name for name in names if name in comparison.methods and len(comparison.scores)]
 
 
+def _first_few(names: list[str]) -> str:
+    return in_a_list(names) if len(names) <= MOST_NAMED else listed(names, MOST_NAMED)
+
+
 def _largest_gain(
     comparison: Comparison, rivals: list[str], resamplers: list[str], alpha: float
 ) -> _Gain:
@@ -49,7 +46,8 @@ def _largest_gain(
     table = differences(comparison, _best(comparison, rivals), alpha).loc[resamplers]
     clear = table["ci_high"] < 0 if comparison.lower_is_better else table["ci_low"] > 0
     best = _best(comparison, list(table.index[clear]) or resamplers)
-    return _Gain(comparison.metric_name, best, *table.loc[best].tolist(), bool(clear[best]))  # type: ignore[call-arg]
+    difference, low, high = table.loc[best].tolist()
+    return _Gain(comparison.metric_name, best, difference, low, high, bool(clear[best]))
 
 
 def whether_it_helped(
@@ -57,14 +55,23 @@ def whether_it_helped(
 ) -> str | None:
     """The comparisons are of balancers. The first is in a metric that depends on the threshold."""
     rivals = kinds.moving or kinds.plain
-    usable = [one for one in comparisons if _having(one, rivals) and _having(one, kinds.resampling)]
+    usable = [
+        comparison
+        for comparison in comparisons
+        if _having(comparison, rivals) and _having(comparison, kinds.resampling)
+    ]
     moved = _what_moving_did(comparisons[0], kinds)
     if not usable:
         return moved
-    tests = sum(len(_having(one, kinds.resampling)) for one in usable)
+    tests = sum(len(_having(comparison, kinds.resampling)) for comparison in usable)
     gains = [
-        _largest_gain(one, _having(one, rivals), _having(one, kinds.resampling), alpha / tests)
-        for one in usable
+        _largest_gain(
+            comparison,
+            _having(comparison, rivals),
+            _having(comparison, kinds.resampling),
+            alpha / tests,
+        )
+        for comparison in usable
     ]
     rival = "moving the threshold" if kinds.moving else "leaving the data alone"
     if pd.isna((first := gains[0]).low):
@@ -78,11 +85,13 @@ def whether_it_helped(
             f"in {gain.metric}, {gain.balancer} by {gain.in_words(alpha)}" for gain in clear
         )
         sentences = [f"{kinds.verb} beat {rival}: {wins}."]
-        sentences += [f"It shows no clear gain in {in_a_list(unclear, 'or')}."] if unclear else []
+        if unclear:
+            sentences.append(f"It shows no clear gain in {in_a_list(unclear, 'or')}.")
     else:
         sentences = [
             f"{kinds.verb} shows no clear gain over {rival} in {in_a_list(unclear, 'or')}.",
-            f"At best, {first.balancer} differs from it in {first.metric} by {first.in_words(alpha)}.",
+            f"At best, {first.balancer} differs from it in {first.metric} by "
+            f"{first.in_words(alpha)}.",
         ]
     if not kinds.moving:
         moved = (
@@ -92,29 +101,27 @@ def whether_it_helped(
 
 
 def _what_moving_did(comparison: Comparison, kinds: Balancers) -> str | None:
-    if not (plain := _having(comparison, kinds.plain)) or not (
-        moving := _having(comparison, kinds.moving)
-    ):
+    plain, moving = _having(comparison, kinds.plain), _having(comparison, kinds.moving)
+    if not plain or not moving:
         return None
     before, after = comparison.scores[[plain[0], _best(comparison, moving)]].mean()
-    return f"Moving the threshold alone takes {comparison.metric_name} from {before:.3f} to {after:.3f}."
+    metric = comparison.metric_name
+    return f"Moving the threshold alone takes {metric} from {before:.3f} to {after:.3f}."
 
 
 def what_became_of_probabilities(
     brier: Comparison, kinds: Balancers, risks: pd.Series, share: float, alpha: float
 ) -> str | None:
     """`risks` are each balancer's mean predicted probability, and `share` is the true one."""
-    untouched, resamplers = (
-        _having(brier, kinds.plain + kinds.moving),
-        _having(brier, kinds.resampling),
-    )
+    untouched = _having(brier, kinds.plain + kinds.moving)
+    resamplers = _having(brier, kinds.resampling)
     if not untouched or not resamplers:
         return None
     table = differences(brier, untouched[0], alpha / len(resamplers)).loc[resamplers]
     table = table.sort_values("difference", ascending=False)
     worse, better = list(table.index[table["ci_low"] > 0]), list(table.index[table["ci_high"] < 0])
     effects = [
-        f"clearly {how} with {in_a_list(names) if len(names) <= MOST_NAMED else listed(names, MOST_NAMED)}"
+        f"clearly {how} with {_first_few(names)}"
         for how, names in (("worse", worse), ("better", better))
         if names
     ]

@@ -5,41 +5,40 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.comparison import Comparison, notes_of
 from skewbench.analysis.effects import cliffs_delta, magnitude, margin, squared_error
-from skewbench.analysis.tables import labelled, titled
+from skewbench.analysis.tables import Style, labelled, titled
 
 
 def compare(
     comparisons: Sequence[Comparison], baseline: str, tolerance: float, alpha: float
 ) -> pd.DataFrame:
-    notes = [note for one in comparisons for note in one.notes]
-    usable = [one for one in comparisons if baseline in one.methods and len(one.scores)]
+    notes = notes_of(comparisons)
+    usable = []
+    for comparison in comparisons:
+        if baseline in comparison.methods and len(comparison.scores):
+            usable.append(comparison)
+        else:
+            notes.append(f"There is no score of {baseline} for {comparison.subject}.")
     if not usable:
         comparisons[0].position(baseline)
-    notes += [
-        f"There is no score of {baseline} for {one.subject}."
-        for one in comparisons
-        if not any(one is u for u in usable)
+    parts = [
+        labelled(_rows(comparison, baseline, tolerance, alpha), comparison.labels)
+        for comparison in usable
     ]
-    parts = [labelled(_rows(one, baseline, tolerance, alpha), one.labels) for one in usable]
     table = pd.concat(parts) if parts else pd.DataFrame()
     if table.empty:
         notes.append(f"There is no other {comparisons[0].factor} to compare with {baseline}.")
     notes.append(
-        f"Counts are of data sets; equal means within {tolerance:g}. The difference is the method's mean "
-        f"less the baseline's, with its {1 - alpha:.0%} confidence interval."
+        f"Counts are of data sets; equal means within {tolerance:g}. The difference is the "
+        f"method's mean less the baseline's, with its {1 - alpha:.0%} confidence interval."
     )
-    if any(one.folds is not None for one in usable):
+    if any(comparison.folds is not None for comparison in usable):
         notes.append(
             "With one data set, the interval comes from its folds, corrected for their overlap."
         )
-    return titled(
-        table,
-        f"Each {comparisons[0].factor} against {baseline}",
-        notes,
-        hidden=["baseline", "tolerance"],
-    )
+    title = f"Each {comparisons[0].factor} against {baseline}"
+    return titled(table, title, notes, Style(hidden=("baseline", "tolerance")))
 
 
 def differences(comparison: Comparison, baseline: str, alpha: float) -> pd.DataFrame:
@@ -61,6 +60,7 @@ def _rows(comparison: Comparison, baseline: str, tolerance: float, alpha: float)
     deltas = [
         cliffs_delta(column, units[:, base]) if len(units) > 1 else np.nan for column in units.T
     ]
+    intervals = differences(comparison, baseline, alpha)
     table = pd.DataFrame(
         {
             comparison.factor: comparison.methods,
@@ -70,10 +70,7 @@ def _rows(comparison: Comparison, baseline: str, tolerance: float, alpha: float)
             "worse": worse,
             "percent_better": 100 * better / n,
             "percent_better_or_equal": 100 * (n - worse) / n,
-            **{
-                name: column.to_numpy()
-                for name, column in differences(comparison, baseline, alpha).items()
-            },
+            **{name: column.to_numpy() for name, column in intervals.items()},
             "cliffs_delta": deltas,
             "effect": [None if np.isnan(delta) else magnitude(delta) for delta in deltas],
             "tolerance": tolerance,

@@ -1,6 +1,6 @@
 """The scores of some methods on the data sets where all of them have one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from skewbench.analysis.labels import metric_label
+from skewbench.analysis.tables import Style, set_style
 from skewbench.storage.errors import InputError, unknown
 
 
@@ -16,19 +17,13 @@ class Comparison:
     scores: pd.DataFrame  # data sets × methods, with no gap
     factor: str = "method"
     lower_is_better: bool = False
-    labels: dict[str, str] = field(
-        default_factory=dict
-    )  # the `by` level, metric, protocol and aggregate
+    labels: dict[str, str] = field(default_factory=dict)  # `by` level, metric, protocol, aggregate
     notes: tuple[str, ...] = ()
     folds: pd.DataFrame | None = None  # folds × methods, where there is one data set
     test_to_train: float = 0.0
-    twins: dict[str, str] = field(
-        default_factory=dict
-    )  # methods that equal another by their definition
+    twins: dict[str, str] = field(default_factory=dict)  # each with the method that it equals
     spells_metric: bool = False
-    read_folds: Callable[[str], pd.DataFrame] | None = (
-        None  # a data set's folds × methods, when asked for
-    )
+    read_folds: Callable[[str], pd.DataFrame] | None = None  # a data set's folds × methods
     usual_test: str = "corrected-t"  # for the folds of one data set
 
     def spelled(self) -> "Comparison":
@@ -52,7 +47,7 @@ class Comparison:
 
     @property
     def units(self) -> pd.DataFrame:
-        """The scores whose spread tells the noise: those of the data sets or, with only one, of its folds."""
+        """The scores whose spread tells the noise: the data sets' or, with only one, its folds'."""
         return self.scores if self.folds is None else self.folds
 
     @property
@@ -64,21 +59,16 @@ class Comparison:
         return np.asarray(self.sign * self.units.to_numpy(float))
 
     def folds_of(self, dataset: str) -> pd.DataFrame:
-        return (
-            self.read_folds(dataset)[self.methods]
-            if self.read_folds
-            else pd.DataFrame(columns=self.methods)
-        )
+        if self.read_folds is None:
+            return pd.DataFrame(columns=self.methods)
+        return self.read_folds(dataset)[self.methods]
 
     def wide(self) -> pd.DataFrame:
         """The scores as a table to print."""
         table = self.scores.rename_axis("dataset")
-        table.attrs = {
-            "title": f"{self.subject} by data set and {self.factor}",
-            "notes": list(self.notes),
-            "protocol": self.labels.get("protocol"),
-            "best": self.sign,
-        }
+        title = f"{self.subject} by data set and {self.factor}"
+        table.attrs = {"title": title, "notes": list(self.notes)}
+        set_style(table, Style(best_sign=self.sign, protocol=self.labels.get("protocol")))
         return table
 
     @cached_property
@@ -108,3 +98,8 @@ class Comparison:
             a, b = a[kept], b[kept]
         names, means = np.array(self.methods, dtype=object), self.scores.mean().to_numpy()
         return a, b, pd.DataFrame({"a": names[a], "b": names[b], "difference": means[a] - means[b]})
+
+
+def notes_of(comparisons: Iterable[Comparison]) -> list[str]:
+    """Each note once."""
+    return list(dict.fromkeys(note for comparison in comparisons for note in comparison.notes))

@@ -1,4 +1,4 @@
-"""A failed cell is never averaged away: methods are compared only on what all of them finished."""
+"""A failed cell is never averaged away: methods are compared only on what all have finished."""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -59,7 +59,7 @@ def levels(frame: pd.DataFrame, factors: Sequence[str]) -> Levels:
 
 
 class _Grid:
-    """Scores by data set, method and context, a context being one combination of the other factors."""
+    """Scores by data set, method and context. A context is a combination of the other factors."""
 
     def __init__(
         self, pipelines: pd.DataFrame, metric: str, compared: Sequence[str], others: Sequence[str]
@@ -68,16 +68,16 @@ class _Grid:
         self.datasets, self.methods, self.contexts = axes = [
             levels(pipelines, factors) for factors in (["dataset"], compared, others)
         ]
-        self.places = tuple(axis.of_rows for axis in axes)
+        self.positions = tuple(axis.of_rows for axis in axes)
         self.values = np.full([len(axis.names) for axis in axes], np.nan)
-        self.values[self.places] = pipelines[metric]
+        self.values[self.positions] = pipelines[metric]
         self.gaps = np.full(self.values.shape, Gap.NEVER_ASKED, np.int8)
-        self.gaps[self.places] = np.select(
+        self.gaps[self.positions] = np.select(
             [~pipelines["complete"], pipelines[metric].isna()],
             [Gap.UNFINISHED, Gap.UNDEFINED],
             Gap.NONE,
         )
-        # A pipeline with no score anywhere is left out itself, or it would take every data set with it.
+        # A pipeline with no score anywhere is left out, or it would take every data set with it.
         self.usable = (self.gaps == Gap.NONE).any(axis=0)
         self.kept_methods = self.usable.any(axis=1)
         self.kept_contexts = self.usable[self.kept_methods].all(axis=0) & self.kept_methods.any()
@@ -94,7 +94,7 @@ class _Grid:
         )
 
     def used(self) -> np.ndarray:
-        dataset, method, context = self.places
+        dataset, method, context = self.positions
         return np.asarray(self.kept_datasets[dataset] & self.wanted[method, context])
 
     def left_out(self) -> Iterator[str]:
@@ -105,7 +105,8 @@ class _Grid:
                 for method, context in lost
             ]
             if names := ["+".join(filter(None, pair)) for pair in parts]:
-                yield f"Left out, for {gap.cause(self.metric)} on every data set: {listed(names, 12)}."
+                cause = gap.cause(self.metric)
+                yield f"Left out, for {cause} on every data set: {listed(names, 12)}."
         partial = self.usable.any(axis=0) & ~self.kept_contexts
         unasked = (self.gaps == Gap.NEVER_ASKED).all(axis=0)[self.kept_methods].any(axis=0)
         for contexts, lack in (
@@ -125,15 +126,15 @@ class _Grid:
         if unasked.any():
             example = f"dataset={self.datasets.names[unasked.any(axis=(1, 2)).argmax()]}"
             yield (
-                "The store's runs asked for different methods or data sets. Pick a part with --where, "
-                f"as in --where {shlex.quote(example)}, or run the rest."
+                "The store's runs asked for different methods or data sets. Pick a part with "
+                f"--where, as in --where {shlex.quote(example)}, or run the rest."
             )
 
 
 def method_scores(
     pipelines: pd.DataFrame, metric: str, compared: Sequence[str], others: Sequence[str]
 ) -> MethodScores:
-    """Each method's score on a data set is a mean over the same combinations of the other factors."""
+    """Each method's score on a data set is a mean over the same contexts."""
     grid = _Grid(pipelines, metric, compared, others)
     return MethodScores(
         grid.means(), grid.used(), list(map(Caveat, [*grid.left_out(), *grid.way_out()]))

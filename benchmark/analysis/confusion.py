@@ -26,9 +26,8 @@ class Confusion(NamedTuple):
     method: str
     classes: list[str]
     sizes: list[int]  # in the whole data set
-    counts: (
-        np.ndarray
-    )  # true × predicted, summed over the folds, as a mean over repeats and other factors
+    # True × predicted, summed over the folds, as a mean over repeats and other factors.
+    counts: np.ndarray
 
     @property
     def shares(self) -> np.ndarray:
@@ -38,17 +37,17 @@ class Confusion(NamedTuple):
 
 def recalls(confusions: Sequence[Confusion], factor: str) -> pd.DataFrame:
     rows = [
-        (one.dataset, one.method, *own)
-        for one in confusions
-        for own in zip(one.classes, one.sizes, one.shares.diagonal())
+        (matrix.dataset, matrix.method, name, size, recall)
+        for matrix in confusions
+        for name, size, recall in zip(matrix.classes, matrix.sizes, matrix.shares.diagonal())
     ]
     return pd.DataFrame(rows, columns=["dataset", factor, "class", "rows", "recall"])
 
 
 def in_long_form(confusions: Sequence[Confusion], factor: str) -> pd.DataFrame:
     rows = [
-        (one.dataset, one.method, one.classes[true], one.classes[predicted], count)
-        for one in confusions
-        for (true, predicted), count in np.ndenumerate(one.counts)
+        (matrix.dataset, matrix.method, matrix.classes[true], matrix.classes[predicted], count)
+        for matrix in confusions
+        for (true, predicted), count in np.ndenumerate(matrix.counts)
     ]
     return pd.DataFrame(rows, columns=["dataset", factor, "class", "predicted", "rows"])

@@ -33,9 +33,12 @@ def curves(
         if not (sides := _against_the_rest(label, score)):
             continue
         rankings = [dict(_of_the_ranking(*side)) for side in sides]
-        own = [(kind, np.mean([one[kind] for one in rankings], axis=0)) for kind in rankings[0]]
+        heights = [
+            (kind, np.mean([ranking[kind] for ranking in rankings], axis=0)) for kind in rankings[0]
+        ]
         if are_probabilities:
-            own += _over_thresholds(label, score, metrics) if score.ndim == 1 else []
+            if score.ndim == 1:
+                heights += _over_thresholds(label, score, metrics)
             label, score = map(np.concatenate, zip(*sides))
             sums = [
                 np.bincount(probability_bins(score), weights, 10)
@@ -43,7 +46,7 @@ def curves(
             ]
             bins[method] = bins.get(method, 0) + np.array(sums) / len(label)
             filled[method] = filled.get(method, 0) + sums[0]
-        for kind, ys in own:
+        for kind, ys in heights:
             lines.setdefault((kind, method), []).append(ys)
     points = {
         key: (GRID if key[0] in (ROC, PRECISION_RECALL) else THRESHOLDS, mean_where_known(ys))
@@ -63,11 +66,9 @@ def _against_the_rest(label: np.ndarray, score: np.ndarray) -> list[tuple[np.nda
     """Labels of 0 and 1 with their scores: for the positive class, or for each of many."""
     if len(tested := np.unique(label)) < 2:
         return []
-    return (
-        [(label, score)]
-        if score.ndim == 1
-        else [((label == one).astype(int), score[:, one]) for one in tested]
-    )
+    if score.ndim == 1:
+        return [(label, score)]
+    return [((label == number).astype(int), score[:, number]) for number in tested]
 
 
 def _of_the_ranking(label: np.ndarray, score: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
@@ -81,7 +82,8 @@ def _of_the_ranking(label: np.ndarray, score: np.ndarray) -> Iterator[tuple[str,
 def _over_thresholds(
     label: np.ndarray, score: np.ndarray, metrics: Sequence[NamedMetric]
 ) -> Iterator[tuple[str, np.ndarray]]:
-    tn, fn = (np.sort(score[label == own]).searchsorted(THRESHOLDS).astype(float) for own in (0, 1))
+    ranked = [np.sort(score[label == side]) for side in (0, 1)]
+    tn, fn = (scores.searchsorted(THRESHOLDS).astype(float) for scores in ranked)
     positives, odds = int(label.sum()), THRESHOLDS / (1 - THRESHOLDS)
     counts = Counts(positives - fn, len(label) - positives - tn, tn, fn)
     # Vickers and Elkin's net benefit: a threshold says how many false alarms a find is worth.

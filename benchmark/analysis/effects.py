@@ -9,21 +9,18 @@ Array = np.ndarray
 def cliffs_delta(a: Array, b: Array) -> float:
     """P(a > b) - P(a < b) over all pairs of one value from each."""
     a, b = a.round(12), np.sort(b.round(12))
-    return float(
-        (np.searchsorted(b, a, "left") + np.searchsorted(b, a, "right")).sum() / (len(a) * len(b))
-        - 1
-    )
+    doubled_wins = (np.searchsorted(b, a, "left") + np.searchsorted(b, a, "right")).sum()
+    return float(doubled_wins / (len(a) * len(b)) - 1)
 
 
 def magnitude(delta: float) -> str:
     """Romano and others' (2006) words for Cliff's delta."""
-    return ("negligible", "small", "medium", "large")[
-        int(np.searchsorted([0.147, 0.33, 0.474], abs(delta), "right"))
-    ]
+    step = int(np.searchsorted([0.147, 0.33, 0.474], abs(delta), "right"))
+    return ("negligible", "small", "medium", "large")[step]
 
 
 def squared_error(values: Array, test_to_train: float = 0.0) -> Array:
-    """The variance of each column's mean. Folds overlap, so for them Nadeau and Bengio's term is added."""
+    """The variance of each column's mean. Folds overlap, so they add Nadeau and Bengio's term."""
     if len(values) < 2:
         return np.full(values.shape[1:], np.nan)
     return np.asarray(values.var(axis=0, ddof=1) * (1 / len(values) + test_to_train))
@@ -35,7 +32,7 @@ def margin(variance: Array, n: int, alpha: float) -> Array:
 
 
 def level_by_t(merit: Array, best: int, test_to_train: float, alpha: float) -> Array:
-    """Which columns one-sided paired t-tests over the rows, with Holm's correction, do not put behind."""
+    """Which columns are not behind, by one-sided paired t-tests with Holm's correction."""
     gaps = merit[:, [best]] - merit
     level = gaps.mean(axis=0) <= 1e-12
     behind = gaps[:, ~level]

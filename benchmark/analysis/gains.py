@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.comparison import Comparison, notes_of
 from skewbench.analysis.confusion import class_sizes
 from skewbench.analysis.tables import Findings, labelled, titled
 from skewbench.tasks.metrics.two_classes import share_of
@@ -27,40 +27,39 @@ def traits_of(described: pd.DataFrame) -> pd.DataFrame:
     traits: dict[str, dict[str, float]] = {}
     for row in described.to_dict("records"):
         sizes = class_sizes(row)
-        own = {
+        values = {
             "imbalance": float(share_of(max(sizes), min(sizes))),
             "epv": min(sizes) / len(row["features"]),
         }
-        traits |= dict.fromkeys(filter(pd.notna, [row["dataset"], row.get("variant_of")]), own)
+        traits |= dict.fromkeys(filter(pd.notna, [row["dataset"], row.get("variant_of")]), values)
     return pd.DataFrame(list(traits.values()), pd.Index(list(traits), name="dataset"), list(TRAITS))
 
 
 def gains_of(comparison: Comparison, baseline: str) -> pd.DataFrame:
     """Data sets × the other methods."""
     gains = comparison.merit - comparison.merit[:, [comparison.position(baseline)]]
-    return pd.DataFrame(gains.round(12), comparison.scores.index, comparison.methods).drop(
-        columns=baseline
-    )
+    table = pd.DataFrame(gains.round(12), comparison.scores.index, comparison.methods)
+    return table.drop(columns=baseline)
 
 
 def gain_findings(
     comparisons: Sequence[Comparison], traits: pd.DataFrame, baseline: str
 ) -> Findings:
     overall, each = [], []
-    for one in comparisons:
-        gains = gains_of(one, baseline).rename_axis(index="dataset", columns=one.factor)
-        overall.append(labelled(_correlations(gains, traits.reindex(gains.index)), one.labels))
-        rows = gains.stack().rename("gain").reset_index().join(traits, on="dataset")
-        each.append(
-            labelled(rows, {key: value for key, value in one.labels.items() if key != "dataset"})
+    for comparison in comparisons:
+        gains = gains_of(comparison, baseline).rename_axis(
+            index="dataset", columns=comparison.factor
         )
+        correlations = _correlations(gains, traits.reindex(gains.index))
+        overall.append(labelled(correlations, comparison.labels))
+        rows = gains.stack().rename("gain").reset_index().join(traits, on="dataset")
+        labels = {key: value for key, value in comparison.labels.items() if key != "dataset"}
+        each.append(labelled(rows, labels))
     tables = {
         "correlations": titled(pd.concat(overall), f"Gains over {baseline}", [ABOUT, CORRELATIONS]),
         "gains": titled(pd.concat(each), f"Gains over {baseline}, by data set", [ABOUT]),
     }
-    return Findings(
-        [], tables, list(dict.fromkeys(note for one in comparisons for note in one.notes))
-    )
+    return Findings([], tables, notes_of(comparisons))
 
 
 def _correlations(gains: pd.DataFrame, traits: pd.DataFrame) -> pd.DataFrame:

@@ -40,13 +40,13 @@ def on_dataset(cells: pd.DataFrame) -> Importance:
 
 
 def over_datasets(each: list[Importance]) -> Importance:
-    stacked = pd.concat([one.means for one in each])
+    stacked = pd.concat([importance.means for importance in each])
     spread = stacked.mean(axis=1).groupby(level=0).std()
     return Importance(
         stacked.groupby(level=0, sort=False).mean(),
         spread,
         "data sets",
-        sum(one.pipelines for one in each),
+        sum(importance.pipelines for importance in each),
     )
 
 

@@ -9,15 +9,10 @@ from skewbench.analysis.effects import margin, squared_error
 
 def common(*comparisons: Comparison) -> list[pd.DataFrame]:
     """Each one's scores on the data sets and methods that all have."""
-    rows = [
-        name
-        for name in comparisons[0].scores.index
-        if all(name in one.scores.index for one in comparisons)
-    ]
-    columns = [
-        name for name in comparisons[0].methods if all(name in one.methods for one in comparisons)
-    ]
-    return [one.scores.loc[rows, columns if rows else []] for one in comparisons]
+    tables = [comparison.scores for comparison in comparisons]
+    rows = [name for name in tables[0].index if all(name in table.index for table in tables)]
+    columns = [name for name in tables[0] if all(name in table for table in tables)]
+    return [table.loc[rows, columns if rows else []] for table in tables]
 
 
 def _gain(honest: Comparison, leaky: Comparison, alpha: float) -> dict[str, pd.Series]:
@@ -27,8 +22,8 @@ def _gain(honest: Comparison, leaky: Comparison, alpha: float) -> dict[str, pd.S
     if honest.folds is not None and leaky.folds is not None:
         # One data set: the two have different folds, so their errors add.
         errors = [
-            squared_error(one.units[plain.columns].to_numpy(), one.test_to_train)
-            for one in (honest, leaky)
+            squared_error(comparison.units[plain.columns].to_numpy(), comparison.test_to_train)
+            for comparison in (honest, leaky)
         ]
         units, variance = min(len(honest.folds), len(leaky.folds)), np.sum(errors, axis=0)
     gain, half = honest.sign * (inflated.mean() - plain.mean()), margin(variance, units, alpha)

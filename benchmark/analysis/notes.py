@@ -1,7 +1,13 @@
 """Remarks that a reader of a table must not miss."""
 
+import logging
 from enum import Enum, auto
-from typing import Self
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger("skewbench")
 
 
 class Concern(Enum):
@@ -25,3 +31,11 @@ class Caveat(str):
 
 def prefixed(prefix: str, note: str) -> str:
     return Caveat(prefix + note, note.concern) if isinstance(note, Caveat) else prefix + note
+
+
+def log_caveats(table: "pd.DataFrame") -> "pd.DataFrame":
+    """A DataFrame does not show its notes, so those on what it leaves out are logged."""
+    for note in dict.fromkeys(table.attrs["notes"]):
+        if isinstance(note, Caveat):
+            log.warning(note)
+    return table

@@ -16,9 +16,9 @@ def flag(key: str) -> str:
     return f"--{key.replace('_', '-')}"
 
 
-def refuse_idle(given: Iterable[str], name: str, keys: Mapping[str, Collection[str]]) -> None:
-    """`keys` holds the options of each test, or of each figure, and `name` is the chosen one."""
-    for key in given:
+def refuse_idle(chosen: Iterable[str], name: str, keys: Mapping[str, Collection[str]]) -> None:
+    """`keys` holds the options of each test, or of each figure, and `name` is the one in use."""
+    for key in chosen:
         if key not in keys[name]:
             takers = in_a_list([other for other in keys if key in keys[other]])
             raise InputError(f"{name} takes no {flag(key)}, which is for {takers}. Leave it out.")

@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from skewbench.storage.results.manifest import Meaning
-from skewbench.tasks.balancers import THRESHOLD_MOVING, TUNED
+from skewbench.tasks.balancers import TUNED, effect_of
+from skewbench.tasks.methods.method import Effect
 
 LEARN_NOTHING = ("majority", "largest-first", "smallest-first", "cla")
 READABLE = ("logistic-regression", "naive-bayes", "naive-bayes-weka", "decision-tree")
+# How much a balancer adds. Any that touches the training rows adds 1.
+LIGHT_BALANCING = {Effect.NONE: 0.0, Effect.MOVES_THRESHOLD: 0.5}
 
 
 class Complexity(NamedTuple):
@@ -21,7 +24,7 @@ def complexity(meanings: Mapping[str, Meaning]) -> Complexity:
     classifier = (
         0 if uses["classifier"] in LEARN_NOTHING else 1 if uses["classifier"] in READABLE else 2
     )
-    balancing = 0.5 if uses["balancer"] == THRESHOLD_MOVING else uses["balancer"] != "none"
+    balancing = LIGHT_BALANCING.get(effect_of(str(uses["balancer"])), 1.0)
     learnt = sum(
         len(meaning.keys() & {"tune", "tune_threshold", "calibrate", "transfer"})
         + (meaning.get("cut") == TUNED)

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from skewbench.analysis.comparison import Comparison
+from skewbench.analysis.comparison import Comparison, notes_of
 from skewbench.analysis.labels import in_a_list
 from skewbench.analysis.refusals import refuse_idle
-from skewbench.analysis.significance.catalogue import TESTS, TITLES
+from skewbench.analysis.significance.catalogue import TESTS
 from skewbench.analysis.significance.wording import Options, Result
 from skewbench.analysis.tables import Findings, labelled, titled
 from skewbench.storage.errors import InputError, unknown
@@ -20,15 +20,15 @@ FEWEST_FOR_RANKS = 6  # with fewer data sets, no pair can reach p < 0.05 by sign
 def options_for(
     comparisons: Sequence[Comparison],
     test: str | None,
-    given: Mapping[str, Any],
+    chosen: Mapping[str, Any],
 ) -> Options:
     """The user's options, once it is known that each will take effect."""
     if test is not None and test not in TESTS:
         raise InputError(unknown("test", test, TESTS))
-    options = Options(**given)
+    options = Options(**chosen)
     keys = {name: row.keys for name, row in TESTS.items()}
     for comparison in comparisons:
-        refuse_idle(given, test or sound_test(comparison.distinct(options.control)), keys)
+        refuse_idle(chosen, test or sound_test(comparison.distinct(options.control)), keys)
     methods = {name for comparison in comparisons for name in comparison.methods}
     if options.control is not None and options.control not in methods:
         comparisons[0].position(options.control)
@@ -36,10 +36,9 @@ def options_for(
 
 
 def stats(comparisons: Sequence[Comparison], test: str | None, options: Options) -> Findings:
-    findings = Findings(
-        notes=list(dict.fromkeys(note for one in comparisons for note in one.notes))
-    )
+    findings = Findings(notes=notes_of(comparisons))
     parts: dict[str, list[pd.DataFrame]] = {}
+    titles: dict[str, str] = {}
     for comparison in comparisons:
         distinct = comparison.distinct(options.control)
         if comparison.twins and len(distinct.methods) == 1:
@@ -48,20 +47,23 @@ def stats(comparisons: Sequence[Comparison], test: str | None, options: Options)
                 f"{names} are equal in {comparison.subject}, which needs no threshold."
             )
             continue
-        sentence, tables = _run(distinct, test or sound_test(distinct), options)
+        chosen = test or sound_test(distinct)
+        sentence, tables = _run(distinct, chosen, options)
+        titles |= TESTS[chosen].titles
         findings.sentences.append(sentence)
         for name, table in tables.items():
             parts.setdefault(name, []).append(labelled(table, comparison.labels))
     findings.tables = {
-        name: titled(pd.concat(tables), TITLES.get(name, name)) for name, tables in parts.items()
+        name: titled(pd.concat(tables), titles.get(name, name)) for name, tables in parts.items()
     }
     if len(comparisons) > 1 and parts:
         findings.notes.append(
             "Each metric and level is tested on its own, with no correction across them."
         )
-    if any(1 < len(one.scores) < FEWEST_FOR_RANKS for one in comparisons):
+    if any(1 < len(comparison.scores) < FEWEST_FOR_RANKS for comparison in comparisons):
         findings.notes.append(
-            "So few data sets can show only large differences. --by dataset tests each on its folds."
+            "So few data sets can show only large differences. "
+            "--by dataset tests each on its folds."
         )
     return findings
 
@@ -74,41 +76,33 @@ def sound_test(comparison: Comparison) -> str:
 
 
 def _run(comparison: Comparison, test: str, options: Options) -> Result:
+    if obstacle := _obstacle(comparison, test, options):
+        return obstacle, {}
+    function = pkgutil.resolve_name(f"{__package__}.significance.{TESTS[test].path}")
+    result: Result = function(comparison, options)
+    return result
+
+
+def _obstacle(comparison: Comparison, test: str, options: Options) -> str | None:
+    """Why the test cannot be run, if it cannot."""
     factor, subject = comparison.factor, comparison.subject
+    nothing = "so there is nothing to test"
     if not len(comparison.scores):
-        return (
-            f"No data set has a score in {subject} for every {factor}, so there is nothing to test.",
-            {},
-        )
+        return f"No data set has a score in {subject} for every {factor}, {nothing}."
     if len(comparison.methods) < 2:
-        return (
-            (
-                f"There is only one {factor} ({comparison.methods[0]}), so there is nothing to test for "
-                f"{subject}."
-            ),
-            {},
-        )
+        return f"There is only one {factor} ({comparison.methods[0]}), {nothing} for {subject}."
     if options.control is not None:
         comparison.position(options.control)
     if len(comparison.scores) < 2 and not TESTS[test].on_folds:
         return (
-            (
-                f"One data set is too few for the {test} test of {subject}. Use --test corrected-t, "
-                "scott-knott or bayes, which work on its folds."
-            ),
-            {},
+            f"One data set is too few for the {test} test of {subject}. Use --test corrected-t, "
+            "scott-knott or bayes, which work on its folds."
         )
     if len(comparison.units) < 2:
         return (
-            f"One score per {factor} is too few to test {subject}. Use more data sets, or cross-validation.",
-            {},
+            f"One score per {factor} is too few to test {subject}. Use more data sets, or "
+            "cross-validation."
         )
     if (comparison.merit == comparison.merit[:, :1]).all():
-        return (
-            f"Every {factor} has the same {subject} on every data set, so there is nothing to test.",
-            {},
-        )
-    result: Result = pkgutil.resolve_name(f"{__package__}.significance.{TESTS[test].path}")(
-        comparison, options
-    )
-    return result
+        return f"Every {factor} has the same {subject} on every data set, {nothing}."
+    return None

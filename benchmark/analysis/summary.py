@@ -1,31 +1,45 @@
-"""Mean ± SD, or the median with its quartiles."""
+"""The scores as a table: each of them, their mean ± SD, or their median with its quartiles."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.tables import labelled, titled
+from skewbench.analysis.comparison import Comparison, notes_of
+from skewbench.analysis.tables import Style, labelled, titled
+
+
+def score_table(comparisons: Sequence[Comparison], by: str | None) -> pd.DataFrame:
+    """Data sets × methods, for one metric. With `by`, each of its levels has its own rows."""
+    first = comparisons[0]
+    table = first.wide()
+    attrs = table.attrs | {"notes": notes_of(comparisons)}
+    if by:
+        attrs["title"] = f"{first.metric_name} by {by}, data set and {first.factor}"
+        levels = {comparison.labels[by]: comparison.scores for comparison in comparisons}
+        table = pd.concat(levels, names=[by, "dataset"])
+    table.attrs = attrs
+    return table
 
 
 def summary(comparisons: Sequence[Comparison], *, median: bool = False) -> pd.DataFrame:
-    table = pd.concat(
-        [labelled((_medians if median else _means)(one), one.labels) for one in comparisons]
-    )
-    notes = [note for one in comparisons for note in one.notes]
-    if lower := dict.fromkeys(one.metric_name for one in comparisons if one.lower_is_better):
-        notes.append(f"Lower is better for {', '.join(lower)}.")
+    rows_of = _medians if median else _means
+    parts = [labelled(rows_of(comparison), comparison.labels) for comparison in comparisons]
+    table, notes = pd.concat(parts), notes_of(comparisons)
+    lower = [comparison.metric_name for comparison in comparisons if comparison.lower_is_better]
+    if lower:
+        notes.append(f"Lower is better for {', '.join(dict.fromkeys(lower))}.")
     if median:
         over = " or ".join(table["median_over"].unique()) or "data sets"
         title = f"Median [first and third quartile] over {over}, by {comparisons[0].factor}"
-        return titled(table, title, notes, layout="median")
-    if any(one.folds is not None for one in comparisons):
+        return titled(table, title, notes, Style(centre="median"))
+    if any(comparison.folds is not None for comparison in comparisons):
         notes.append(
             "The mean is the data set's score by the aggregate, and the SD is of its folds' scores."
         )
     over = " or ".join(table["sd_over"].unique()) or "data sets"
-    return titled(table, f"Mean ± SD over {over}, by {comparisons[0].factor}", notes, layout="mean")
+    title = f"Mean ± SD over {over}, by {comparisons[0].factor}"
+    return titled(table, title, notes, Style(centre="mean"))
 
 
 def _means(comparison: Comparison) -> pd.DataFrame:

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from skewbench.analysis import leakage
-from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.tables import Findings, labelled, titled
+from skewbench.analysis.comparison import Comparison, notes_of
+from skewbench.analysis.tables import SCORELESS, Findings, labelled, titled
 from skewbench.api.auditing_time import add_time_findings
 from skewbench.api.experiment import Experiment
 from skewbench.api.results import Results
@@ -27,20 +27,22 @@ from skewbench.tasks.pipeline.plan import BALANCE_FIRST, IN_FOLD
 ALPHA = 0.05
 FOLDS, CHANCE, IN_ORDER, PERMUTED = "shuffled-folds", "shuffled", "time-order", "shuffled-times"
 NOTES = [
-    "Inflation is how much better balance-first looks than in-fold, with its 95% confidence interval.",
-    "real_rows_only scores the balance-first models on real test rows alone. from_synthetic_rows is what the "
-    "synthetic test rows add to that. from_relatives is the rest: training on relatives of the test rows, "
-    "selecting features on them and, for an undersampler, the missing majority test rows.",
+    "Inflation is how much better balance-first looks than in-fold, with its 95% confidence "
+    "interval.",
+    "real_rows_only scores the balance-first models on real test rows alone. from_synthetic_rows "
+    "is what the synthetic test rows add to that. from_relatives is the rest: training on "
+    "relatives of the test rows, selecting features on them and, for an undersampler, the missing "
+    "majority test rows.",
 ]
 
 
 def note_failures(findings: Findings, runs: list[Results]) -> None:
     for status in (results.outcome for results in runs):
         if "failures" in status.tables:
-            earlier = [findings.tables["failures"]] if "failures" in findings.tables else []
-            findings.tables["failures"] = titled(
-                pd.concat([*earlier, status["failures"]]), "Failures", scoreless=True
-            )
+            failures = status["failures"]
+            if "failures" in findings.tables:
+                failures = pd.concat([findings["failures"], failures])
+            findings.tables["failures"] = titled(failures, "Failures", style=SCORELESS)
 
 
 def audit(
@@ -51,7 +53,8 @@ def audit(
     out: str | os.PathLike[str] | None = None,
     **keys: Any,
 ) -> Findings:
-    """Run both protocols, on real and on shuffled labels, and measure what balancing first inflates.
+    """Run both protocols, on real and on shuffled labels, and measure what balancing first
+    inflates.
 
     Where the rows have a time, it also measures what shuffled folds inflate.
 
@@ -60,7 +63,8 @@ def audit(
     experiment : Experiment, path or str, optional
         As for `run`.
     store : path or URL, optional
-        As for `run`. Shuffled-label results go to the store `shuffled` inside it, and likewise the others.
+        As for `run`. Shuffled-label results go to the store `shuffled` inside it, and likewise the
+        others.
     metric : str, callable or list, optional
         By default AUC, G-mean, MCC and F1.
     out : path, optional
@@ -80,7 +84,7 @@ def audit(
         designs = _designs(active, resolved)
         for matrix in (matrix for matrices in designs.values() for matrix in matrices):
             classes.refuse(classes.of_metrics(metrics), matrix.checked().multiclass)
-        by_store = {_place(name, designs, store): matrices for name, matrices in designs.items()}
+        by_store = {_location(name, designs, store): matrices for name, matrices in designs.items()}
         done = dict(zip(designs, active.compute_in(by_store)))
     runs = [*done[FOLDS], *done[CHANCE]]
     views = [View(results.store, metrics) for results in runs]
@@ -91,8 +95,8 @@ def audit(
 
     def table(title: str, parts: list[pd.DataFrame], notes: list[str]) -> pd.DataFrame:
         named = [
-            labelled(part, {"metric": one.labels["metric"], "aggregate": "pooled"})
-            for part, one in zip(parts, honest)
+            labelled(part, {"metric": comparison.labels["metric"], "aggregate": "pooled"})
+            for part, comparison in zip(parts, honest)
         ]
         return titled(pd.concat(named), title, notes)
 
@@ -100,9 +104,7 @@ def audit(
     rankings = list(
         map(leakage.rankings, views[0].comparisons(ranked), views[1].comparisons(ranked))
     )
-    findings = Shown(
-        notes=list(dict.fromkeys(note for one in honest + leaky for note in one.notes))
-    )
+    findings = Shown(notes=notes_of(honest + leaky))
     findings.tables = {
         "inflation": table(
             "Inflation by balance-first",
@@ -120,7 +122,7 @@ def audit(
     if IN_ORDER in done:
         timed = [View(done[name][0].store, metrics) for name in (IN_ORDER, FOLDS, PERMUTED)]
         add_time_findings(findings, timed, ALPHA)
-    note_failures(findings, [results for own in done.values() for results in own])
+    note_failures(findings, [results for in_store in done.values() for results in in_store])
     if out is not None:
         from skewbench.report.page import write_study
 
@@ -131,9 +133,8 @@ def audit(
 def _designs(active: Runner, experiment: Experiment) -> dict[str, list[Matrix]]:
     """By the name of their store. The first is the experiment's own design."""
     if experiment.validation.scheme_name != "time":
-        experiment.replace(
-            protocol=BALANCE_FIRST
-        )  # what that protocol refuses needs no data to be told
+        # What that protocol refuses needs no data to be told.
+        experiment.replace(protocol=BALANCE_FIRST)
     asked = active.matrix(experiment.replace(protocol=IN_FOLD, shuffle_labels=False))
     in_time = Role.TIME in asked.scheme.own_roles
     folds = asked.experiment
@@ -161,7 +162,7 @@ def _designs(active: Runner, experiment: Experiment) -> dict[str, list[Matrix]]:
     return timed | designs if in_time else designs | timed
 
 
-def _place(name: str, designs: dict[str, list[Matrix]], store: str) -> str:
+def _location(name: str, designs: dict[str, list[Matrix]], store: str) -> str:
     return store if name == next(iter(designs)) else f"{store.rstrip('/')}/{name}"
 
 
@@ -175,8 +176,8 @@ def _sentences(findings: Findings, first: Comparison, ranked: str) -> list[str]:
             )
             sentences.append(
                 f"With {row.balancer}, {metric} is {row.in_fold:.3f} in-fold and "
-                f"{row.balance_first:.3f} under "
-                f"balance-first: an inflation of {row.inflation:+.3f}{interval}."
+                f"{row.balance_first:.3f} under balance-first: an inflation of "
+                f"{row.inflation:+.3f}{interval}."
             )
     changed = findings["ranking"].groupby("metric", sort=False)["changed"].any()
     verdict = (

@@ -9,9 +9,9 @@ from skewbench.analysis.tables import Findings, labelled, titled
 from skewbench.scores.view import View
 
 NOTE = (
-    "Inflation is how much better shuffled folds look than time order, with its 95% confidence interval. "
-    "same_sizes is time order on permuted times. from_order is what that gains on as many training rows, "
-    "and from_more_rows is the rest."
+    "Inflation is how much better shuffled folds look than time order, with its 95% confidence "
+    "interval. same_sizes is time order on permuted times. from_order is what that gains on as "
+    "many training rows, and from_more_rows is the rest."
 )
 
 
@@ -26,6 +26,6 @@ def add_time_findings(findings: Findings, views: Sequence[View], alpha: float) -
         mean = first.mean(numeric_only=True)
         findings.sentences.append(
             f"Shuffling rows across time takes the mean {first['metric'].iloc[0]} from "
-            f"{mean['time_order']:.3f} to {mean['shuffled']:.3f}. With no more training rows than time order "
-            f"has, it gives {mean['same_sizes']:.3f}."
+            f"{mean['time_order']:.3f} to {mean['shuffled']:.3f}. With no more training rows "
+            f"than time order has, it gives {mean['same_sizes']:.3f}."
         )

@@ -16,9 +16,7 @@ Analysis = TypeVar("Analysis", bound=Callable[..., Any])
 
 
 class Scope(TypedDict, total=False):
-    factor: (
-        str | None
-    )  # balancer, selector, classifier or pipeline; by default the first that varies
+    factor: str | None  # balancer, selector, classifier or pipeline; else the first that varies
     by: str | None  # compare within each level of another factor, or of "dataset"
     where: Filter | None
     exclude: Filter | None
@@ -30,10 +28,10 @@ class Scope(TypedDict, total=False):
 
 SCOPE = """
         **scope
-            `factor` is what to compare: "balancer", "selector", "classifier" or "pipeline". `by` compares
-            within each level of another factor, or each "dataset". `where` and `exclude` map an axis to
-            names. `protocol`, `aggregate` and `cost_ratio` are as on the command line. `lower_is_better` is
-            for a table of scores.
+            `factor` is what to compare: "balancer", "selector", "classifier" or "pipeline". `by`
+            compares within each level of another factor, or each "dataset". `where` and `exclude`
+            map an axis to names. `protocol`, `aggregate` and `cost_ratio` are as on the command
+            line. `lower_is_better` is for a table of scores.
         """
 
 

@@ -115,7 +115,7 @@ def panels(
     rows = -(-len(names) // columns)
     figure = _blank(columns * size[0], rows * size[1] + 0.6, "constrained")
     figure.suptitle(_heading(title, protocol), x=0.01, ha="left", fontsize=11)
-    grid = (figure.add_subplot(rows, columns, place + 1) for place in range(len(names)))
+    grid = (figure.add_subplot(rows, columns, position + 1) for position in range(len(names)))
     return figure, [_styled(axes, for_figure(name, 34)) for axes, name in zip(grid, names)]
 
 

@@ -19,25 +19,27 @@ MOST_JOINED = 20  # dots, of one method
 def confusion_plot(comparison: Comparison, found: Sequence[Confusion]) -> Plot:
     """A row for each data set, those with more than two classes first."""
     methods, cut = best_first(comparison, MOST_METHODS)
-    datasets = list(
-        dict.fromkeys(one.dataset for one in sorted(found, key=lambda one: len(one.classes) == 2))
-    )
-    by_place = {(one.dataset, one.method): one for one in found}
+    many_first = sorted(found, key=lambda matrix: len(matrix.classes) == 2)
+    datasets = list(dict.fromkeys(matrix.dataset for matrix in many_first))
+    by_names = {(matrix.dataset, matrix.method): matrix for matrix in found}
     shown = [
-        by_place[dataset, method] for dataset in datasets[:MOST_DATASETS] for method in methods
+        by_names[dataset, method] for dataset in datasets[:MOST_DATASETS] for method in methods
     ]
     figure, grid = panels(
-        [one.method for one in shown],
+        [matrix.method for matrix in shown],
         len(methods),
         (2.9, 2.8),
         "Confusion matrices",
         comparison.labels.get("protocol"),
     )
-    for axes, one in zip(grid, shown):
-        _draw_matrix(axes, one)
+    for axes, matrix in zip(grid, shown):
+        _draw_matrix(axes, matrix)
     if len(datasets) > MOST_DATASETS:
         cut += f" These are {MOST_DATASETS} of {len(datasets)} data sets. --where picks others."
-    figure.caption = f"Each row tells what became of a true class's rows, in percent. The diagonal is its recall.{cut}"
+    figure.caption = (
+        "Each row tells what became of a true class's rows, in percent. The diagonal is its "
+        f"recall.{cut}"
+    )
     return figure
 
 
@@ -60,19 +62,24 @@ def class_recall_plot(comparison: Comparison, found: Sequence[Confusion]) -> Plo
     methods, cut = best_first(comparison, len(COLOURS))
     table = recalls(found, "method").dropna()
     table["share"] = table["rows"] / table.groupby(["dataset", "method"])["rows"].transform("sum")
-    is_one = table["dataset"].nunique() == 1
+    has_one_dataset = table["dataset"].nunique() == 1
     figure, axes = canvas(5, 3.4, "Recall by class size", comparison.labels.get("protocol"))
     dots = []
     for method, colour in zip(methods, COLOURS):
-        own = table[table["method"] == method].sort_values("share")
+        points = table[table["method"] == method].sort_values("share")
         dots.append(
             axes.scatter(
-                own["share"], own["recall"], color=colour, s=16 if is_one else 7, alpha=0.7
+                points["share"],
+                points["recall"],
+                color=colour,
+                s=16 if has_one_dataset else 7,
+                alpha=0.7,
             )
         )
-        if len(own) > MOST_JOINED:
-            own = own.groupby(np.arange(len(own)) * 5 // len(own))[["share", "recall"]].mean()
-        axes.plot(own["share"], own["recall"], color=colour, linewidth=1.2)
+        if len(points) > MOST_JOINED:
+            fifths = np.arange(len(points)) * 5 // len(points)
+            points = points.groupby(fifths)[["share", "recall"]].mean()
+        axes.plot(points["share"], points["recall"], color=colour, linewidth=1.2)
     axes.set(
         xscale="log",
         ylim=(-0.03, 1.03),
@@ -85,8 +92,8 @@ def class_recall_plot(comparison: Comparison, found: Sequence[Confusion]) -> Plo
     )
     axes.minorticks_off()
     legend(axes, dots, methods)
-    lines = " Lines join the means of each fifth." * (
-        len(table) > MOST_JOINED * len(comparison.methods)
-    )
-    figure.caption = f"Each dot is a class.{lines}{cut}"
+    figure.caption = "Each dot is a class."
+    if len(table) > MOST_JOINED * len(comparison.methods):
+        figure.caption += " Lines join the means of each fifth."
+    figure.caption += cut
     return figure

@@ -34,10 +34,8 @@ def critical_difference(comparison: Comparison, alpha: float) -> Plot | None:
     axes.xaxis.get_major_locator().set_params(integer=True)
     for position, (name, rank) in enumerate(ranks.items()):
         left = position < half
-        level, edge = (
-            top + (position if left else len(ranks) - 1 - position),
-            low - reach if left else high + reach,
-        )
+        level = top + (position if left else len(ranks) - 1 - position)
+        edge = low - reach if left else high + reach
         axes.plot(
             [rank, rank, edge], [0, level, level], color="#555555", linewidth=0.8, clip_on=False
         )
@@ -60,13 +58,10 @@ def critical_difference(comparison: Comparison, alpha: float) -> Plot | None:
             clip_on=False,
             gid="bar",
         )
-    figure.caption = (
-        "A bar joins methods that Nemenyi's test does not tell apart."
-        if test["significant"]
-        else "Friedman's test finds no difference, so one bar joins all methods."
-    ) + (
-        f" The best {MOST_METHODS} of {k} are shown; ranks and tests use all."
-        if k > MOST_METHODS
-        else ""
-    )
+    if test["significant"]:
+        figure.caption = "A bar joins methods that Nemenyi's test does not tell apart."
+    else:
+        figure.caption = "Friedman's test finds no difference, so one bar joins all methods."
+    if k > MOST_METHODS:
+        figure.caption += f" The best {MOST_METHODS} of {k} are shown; ranks and tests use all."
     return figure

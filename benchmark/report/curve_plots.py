@@ -37,8 +37,8 @@ CURVES = {
 READINGS = {
     CALIBRATION: "Under the dotted line, the probabilities are too high. "
     f"Bins of fewer than {FEWEST_IN_BIN} rows are left out. ",
-    NET_BENEFIT: "Finds per row, less the false alarms weighted by the threshold's odds. A model is of use "
-    "where it lies above both 0 and the dotted line, which flags every row. ",
+    NET_BENEFIT: "Finds per row, less the false alarms weighted by the threshold's odds. "
+    "A model is of use where it lies above both 0 and the dotted line, which flags every row. ",
 }
 SOURCE = "From the first repeat's predictions, pooled over folds and averaged over the data sets."
 MANY_CLASSES = " Of more than two classes, each is set against the rest, and none has a threshold."
@@ -49,7 +49,7 @@ GUIDE = {"color": "#999999", "linestyle": ":"}
 @dataclass(frozen=True)
 class Curves:
     points: pd.DataFrame
-    places: pd.DataFrame  # the `panel` and `line` of each method that is drawn, the best first
+    slots: pd.DataFrame  # the `panel` and `line` of each method that is drawn, the best first
     metrics: list[str]  # that have a curve over the threshold
     caption: str
     protocol: str
@@ -58,15 +58,15 @@ class Curves:
         return self.points[(self.points["curve"] == curve) & (self.points["method"] == method)]
 
     def having(self, curve: str) -> pd.DataFrame:
-        return self.places[
-            self.places.index.isin(self.points["method"][self.points["curve"] == curve])
+        return self.slots[
+            self.slots.index.isin(self.points["method"][self.points["curve"] == curve])
         ]
 
 
 def read_curves(view: View, comparison: Comparison) -> Curves:
     comparison, used = comparison.distinct(), view.used(comparison)
-    places = _places(view, comparison, used)
-    used = used.loc[used["method"].isin(places.index), [*PIPELINE, "method"]]
+    slots = _slots(view, comparison, used)
+    used = used.loc[used["method"].isin(slots.index), [*PIPELINE, "method"]]
 
     def first_repeats() -> Iterator[MethodRows]:
         for dataset in used["dataset"].unique():
@@ -78,42 +78,42 @@ def read_curves(view: View, comparison: Comparison) -> Curves:
                     yield MethodRows(cells["method"][first], rows, cells["probabilities"][first])
 
     asked = [name for name, metric in view.metrics.items() if metric.is_counted]
-    names = list(
-        dict.fromkeys([*asked, *[EXPECTED_COST] * bool(view.cost_ratio), *OVER_THRESHOLD])
-    )[:MOST_PANELS]
-    caption = SOURCE + MANY_CLASSES * any(
-        map(view.manifest.is_multiclass, used["dataset"].unique())
-    )
-    if len(places) < len(comparison.methods):
+    if view.cost_ratio:
+        asked.append(EXPECTED_COST)
+    names = list(dict.fromkeys([*asked, *OVER_THRESHOLD]))[:MOST_PANELS]
+    caption = SOURCE
+    if any(map(view.manifest.is_multiclass, used["dataset"].unique())):
+        caption += MANY_CLASSES
+    if len(slots) < len(comparison.methods):
         caption += (
-            f" The best {len(places)} of {len(comparison.methods)} {comparison.factor}s are shown."
+            f" The best {len(slots)} of {len(comparison.methods)} {comparison.factor}s are shown."
         )
     return Curves(
         curves(first_repeats(), named_metrics(names, view.cost_ratio), FEWEST_IN_BIN),
-        places,
+        slots,
         names,
         caption,
         view.protocol,
     )
 
 
-def _places(view: View, comparison: Comparison, used: pd.DataFrame) -> pd.DataFrame:
+def _slots(view: View, comparison: Comparison, used: pd.DataFrame) -> pd.DataFrame:
     """A line for each level of the first factor, in a panel for each combination of the others."""
     ranked = (
         used.drop_duplicates("method").set_index("method").loc[best_first(comparison, len(used))[0]]
     )
     line, *rest = view.axes(comparison.factor)[1]
     rests = levels(ranked, rest)
-    places = pd.DataFrame({"panel": rests.names[rests.of_rows], "line": ranked[line]})
-    best = places["panel"].unique()[:MOST_PANELS], places["line"].unique()[: len(COLOURS)]
-    return places[places["panel"].isin(best[0]) & places["line"].isin(best[1])]
+    slots = pd.DataFrame({"panel": rests.names[rests.of_rows], "line": ranked[line]})
+    best = slots["panel"].unique()[:MOST_PANELS], slots["line"].unique()[: len(COLOURS)]
+    return slots[slots["panel"].isin(best[0]) & slots["line"].isin(best[1])]
 
 
 def curve_plot(found: Curves, kind: str) -> Plot | None:
-    if not len(places := found.having(kind)):
+    if not len(slots := found.having(kind)):
         return None
     title, across, up = CURVES[kind]
-    names = list(places["panel"].unique())
+    names = list(slots["panel"].unique())
     figure, grid = panels(
         names,
         min(len(names), 3),
@@ -121,18 +121,18 @@ def curve_plot(found: Curves, kind: str) -> Plot | None:
         title,
         found.protocol,
     )
-    colours = dict(zip(found.places["line"].drop_duplicates().sort_values(), COLOURS))
+    colours = dict(zip(found.slots["line"].drop_duplicates().sort_values(), COLOURS))
     lines = {}
-    for method, panel, line in places.sort_values("line").itertuples():
-        own, marker = found.of(kind, method), "o" if kind == CALIBRATION else None
+    for method, panel, line in slots.sort_values("line").itertuples():
+        points, marker = found.of(kind, method), "o" if kind == CALIBRATION else None
         axes = grid[names.index(panel)]
         (lines[line],) = axes.plot(
-            own["x"], own["y"], color=colours[line], marker=marker, markersize=3
+            points["x"], points["y"], color=colours[line], marker=marker, markersize=3
         )
     for axes in grid:
         axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel=across, ylabel=up)
         if kind == NET_BENEFIT:
-            _frame_benefits(axes, found, places.index[0])
+            _frame_benefits(axes, found, slots.index[0])
         elif kind != PRECISION_RECALL:
             axes.plot([0, 1], [0, 1], **GUIDE)
     legend_below(figure, lines)
@@ -142,10 +142,8 @@ def curve_plot(found: Curves, kind: str) -> Plot | None:
 
 def _frame_benefits(axes: Any, found: Curves, method: str) -> None:
     """As far as some model is of use."""
-    everyone, models = (
-        found.of(FLAG_ALL, method),
-        found.points[found.points["curve"] == NET_BENEFIT],
-    )
+    everyone = found.of(FLAG_ALL, method)
+    models = found.points[found.points["curve"] == NET_BENEFIT]
     most = max(models["y"].max(), everyone["y"].max(), 1e-3)
     reach = models["x"][models["y"] > 0.05 * most].max()
     axes.plot(everyone["x"], everyone["y"], **GUIDE)
@@ -161,8 +159,8 @@ def threshold_plot(found: Curves) -> Plot | None:
     lines = {}
     for axes, metric in zip(grid, found.metrics):
         for method, colour in zip(methods, COLOURS):
-            own = found.of(metric, method)
-            (lines[method],) = axes.plot(own["x"], own["y"], color=colour, linewidth=1.2)
+            points = found.of(metric, method)
+            (lines[method],) = axes.plot(points["x"], points["y"], color=colour, linewidth=1.2)
         axes.set(xlim=(0, 1), xlabel="Threshold")
     legend_below(figure, lines)
     cut = f" Of those, the best {len(COLOURS)} are drawn." if len(methods) > len(COLOURS) else ""

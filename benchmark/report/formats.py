@@ -4,13 +4,13 @@ import html
 import json
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from skewbench.analysis.tables import Findings
+from skewbench.analysis.tables import Findings, style_of
 from skewbench.report.layout import LEAK, Layout, conventions, in_one_cell, lay_out
 from skewbench.report.text import for_latex, for_markdown, is_formula
 from skewbench.report.typesetting import (
@@ -31,11 +31,9 @@ class Shown(Findings):
 
     @classmethod
     def of(cls, result: Findings | pd.DataFrame) -> Self:
-        return (
-            cls(tables={"table": result})
-            if isinstance(result, pd.DataFrame)
-            else cls(**vars(result))
-        )
+        if isinstance(result, pd.DataFrame):
+            return cls(tables={"table": result})
+        return cls(**vars(result))
 
     def __repr__(self) -> str:
         return render(self)
@@ -45,9 +43,12 @@ class Shown(Findings):
 
     def remarks(self) -> list[str]:
         """What CSV and JSON have no place for."""
-        own = (note for table in self.tables.values() for note in table.attrs.get("notes", []))
-        leak = [LEAK] * any(LEAK in conventions(table) for table in self.tables.values())
-        return list(dict.fromkeys([*self.sentences, *own, *self.notes, *leak]))
+        tables = self.tables.values()
+        table_notes = [note for table in tables for note in table.attrs.get("notes", [])]
+        remarks = [*self.sentences, *table_notes, *self.notes]
+        if any(LEAK in conventions(table) for table in tables):
+            remarks.append(LEAK)
+        return list(dict.fromkeys(remarks))
 
 
 def render(result: Findings | pd.DataFrame, format: str = "table") -> str:
@@ -68,10 +69,11 @@ def render(result: Findings | pd.DataFrame, format: str = "table") -> str:
     # A LaTeX table is pasted alone, so there each one carries every note.
     layouts = [lay_out(table) for table in shown.tables.values()]
     if format == "latex":
-        layouts = [
-            replace(one, notes=list(dict.fromkeys([*shown.notes, *one.notes]))) for one in layouts
-        ]
-    notes = [*shown.notes, *shown.appendix, *([LEAK] if shown.protocol == "balance-first" else [])]
+        for layout in layouts:
+            layout.notes = list(dict.fromkeys([*shown.notes, *layout.notes]))
+    notes = [*shown.notes, *shown.appendix]
+    if shown.protocol == "balance-first":
+        notes.append(LEAK)
     said: set[str] = set()
     for layout in layouts[::-1]:
         if format != "latex":
@@ -82,7 +84,7 @@ def render(result: Findings | pd.DataFrame, format: str = "table") -> str:
 
 
 def _flat(table: pd.DataFrame) -> pd.DataFrame:
-    protocol = table.attrs.get("protocol")
+    protocol = style_of(table).protocol
     table = table.reset_index() if any(table.index.names) else table
     return table.assign(protocol=protocol) if protocol else table
 
@@ -92,9 +94,8 @@ def _csv(shown: Shown) -> str:
     if len(tables) == 1:
         table = next(iter(tables.values()))
     else:  # one rectangle, so that any CSV reader takes it
-        parts = {name: table.astype(object) for name, table in tables.items()} or {
-            "findings": pd.DataFrame({"finding": shown.sentences})
-        }
+        parts = {name: table.astype(object) for name, table in tables.items()}
+        parts = parts or {"findings": pd.DataFrame({"finding": shown.sentences})}
         table = pd.concat(parts, names=["table"]).reset_index(level=0)
     return guarded_csv(table)[0]
 
@@ -134,9 +135,9 @@ def _json(shown: Shown) -> str:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _plain(one) for key, one in value.items()}
+        return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | np.ndarray):
-        return [_plain(one) for one in value]
+        return [_plain(item) for item in value]
     value = value.item() if isinstance(value, np.generic) else value
     return None if pd.isna(value) or value in (np.inf, -np.inf) else value
 

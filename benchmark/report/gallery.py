@@ -19,14 +19,11 @@ from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, unknown
 
 MOST_PARTS = 12
-# Where a figure shows no score, the metric still decides which methods it shows, and in what order.
+# Where a figure shows no score, the metric still decides its methods and their order.
 RANKING = ("factor", "metric", "cost_ratio")
 SCORING = (*RANKING, "aggregate")  # for those that show the scores into which folds are aggregated
-PER_PIPELINE = (
-    CALIBRATION,
-    NET_BENEFIT,
-    "threshold",
-)  # a mean over classifiers would hide what these show
+# A mean over classifiers would hide what these show.
+PER_PIPELINE = (CALIBRATION, NET_BENEFIT, "threshold")
 
 
 @dataclass
@@ -62,9 +59,8 @@ def _bars(subject: Subject) -> Plot:
     else:
         bars = store_plots.means_and_margins(view, comparison, by, methods, subject.alpha)
         figure = score_plots.grouped_bars(bars.means, title, protocol, bars.margins)
-        figure.caption += f" Error bars are {1 - subject.alpha:.0%} intervals." * bool(
-            bars.margins.count().any()
-        )
+        if bars.margins.count().any():
+            figure.caption += f" Error bars are {1 - subject.alpha:.0%} intervals."
     figure.caption = (figure.caption + cut).strip()
     return figure
 
@@ -89,7 +85,7 @@ def _gain(subject: Subject) -> Plot | None:
 
 
 def _curve(kind: str) -> Callable[[Subject], Plot | None]:
-    return lambda one: curve_plots.curve_plot(one.curves, kind) if one.view else None
+    return lambda subject: curve_plots.curve_plot(subject.curves, kind) if subject.view else None
 
 
 def _threshold(subject: Subject) -> Plot | None:
@@ -121,9 +117,9 @@ FIGURES = {
     "critical-difference": Kind(_critical_difference, (*SCORING, "alpha")),
     "scott-knott": Kind(_scott_knott, RANKING),
     "gain": Kind(_gain, (*SCORING, "baseline")),
-    "box": Kind(lambda one: score_plots.box_plot(one.comparison)),
+    "box": Kind(lambda subject: score_plots.box_plot(subject.comparison)),
     "bars": Kind(_bars, store_keys=("alpha",)),
-    "heat-map": Kind(lambda one: score_plots.heat_map(one.comparison)),
+    "heat-map": Kind(lambda subject: score_plots.heat_map(subject.comparison)),
     **{kind: Kind(_curve(kind), RANKING) for kind in curve_plots.CURVES},
     "threshold": Kind(_threshold, RANKING, shows_costs=True),
     "confusion": Kind(_of_classes(class_plots.confusion_plot), RANKING),
@@ -135,12 +131,12 @@ FIGURES = {
 }
 
 
-def check_options(kind: str, given: Iterable[str], *, has_store: bool) -> None:
+def check_options(kind: str, chosen: Iterable[str], *, has_store: bool) -> None:
     if kind not in FIGURES:
         raise InputError(unknown("figure", kind, FIGURES))
     keys = {name: row.keys + (row.store_keys if has_store else ()) for name, row in FIGURES.items()}
     declared = {key for row in FIGURES.values() for key in row.keys + row.store_keys}
-    refuse_idle([key for key in given if key in declared], kind, keys)
+    refuse_idle([key for key in chosen if key in declared], kind, keys)
 
 
 def drawn(kind: str, subject: Subject) -> Plot | None:
@@ -155,9 +151,8 @@ def drawn(kind: str, subject: Subject) -> Plot | None:
 
 def draw_each(kind: str, subjects: Mapping[str, Subject]) -> Plot:
     """One below the other, each under its name."""
-    figure = stacked(
-        {name: partial(draw, kind, one) for name, one in list(subjects.items())[:MOST_PARTS]}
-    )
+    shown = list(subjects.items())[:MOST_PARTS]
+    figure = stacked({name: partial(draw, kind, subject) for name, subject in shown})
     if len(subjects) > MOST_PARTS:
         figure.caption += (
             f" These are the first {MOST_PARTS} of {len(subjects)}. --where picks others."
@@ -179,7 +174,6 @@ def draw(kind: str, subject: Subject) -> Plot:
             "features": "a store with a selector",
             "importance": "a store from a run with --importance",
         }
-        raise InputError(
-            f"The {kind} figure needs {needs.get(kind, 'a store with finished cells that give it')}."
-        )
+        need = needs.get(kind, "a store with finished cells that give it")
+        raise InputError(f"The {kind} figure needs {need}.")
     return figure

@@ -24,18 +24,20 @@ def scott_knott_plot(comparison: Comparison) -> Plot | None:
     order = np.argsort(-merit.mean(axis=0), kind="stable")[:MOST_BOXES]
     groups, shown = groups_of(merit)[order], values.iloc[:, order]
 
-    title = f"{'Double ' * (first is not None)}Scott-Knott ESD groups by {comparison.subject}"
+    title = f"Scott-Knott ESD groups by {comparison.subject}"
+    if first is not None:
+        title = f"Double {title}"
     figure, axes = canvas(5, 0.7 + 0.27 * len(order), title, comparison.labels.get("protocol"))
     for group in np.unique(groups):
         rows, colour = np.flatnonzero(groups == group), COLOURS[(group - 1) % len(COLOURS)]
-        own = shown.iloc[:, rows]
+        members = shown.iloc[:, rows]
         axes.axhspan(
             rows[0] - 0.5, rows[-1] + 0.5, color="#f2f2f2" if group % 2 else "white", zorder=0
         )
         axes.errorbar(
-            own.mean(),
+            members.mean(),
             rows,
-            xerr=own.std(),
+            xerr=members.std(),
             fmt="o",
             color=colour,
             markersize=5,
@@ -57,10 +59,9 @@ def scott_knott_plot(comparison: Comparison) -> Plot | None:
     )
     axes.set(ylim=(len(order) - 0.5, -0.5), xlabel=for_figure(across))
     over = "data sets" if comparison.folds is None else "folds"
-    cut = f" The best {len(order)} of {len(comparison.methods)} are shown." * (
-        len(order) < merit.shape[1]
-    )
-    figure.caption = f"Means ± SD over the {over}. Within a group, differences are negligible.{cut}"
+    figure.caption = f"Means ± SD over the {over}. Within a group, differences are negligible."
+    if len(order) < merit.shape[1]:
+        figure.caption += f" The best {len(order)} of {len(comparison.methods)} are shown."
     return figure
 
 
@@ -74,8 +75,8 @@ def gain_plot(comparison: Comparison, traits: pd.DataFrame, baseline: str | None
     title = f"Gain in {comparison.subject} over {baseline}"
     names = [name for method in methods for name in (method, "")]
     figure, grid = panels(names, 2, (3.2, 1.7), title, comparison.labels.get("protocol"))
-    places = ((method, trait) for method in methods for trait in TRAITS)
-    for axes, (method, trait) in zip(grid, places):
+    pairs = ((method, trait) for method in methods for trait in TRAITS)
+    for axes, (method, trait) in zip(grid, pairs):
         axes.sharey(grid[0])
         axes.axhline(0, color="#999999", linewidth=0.8)
         axes.scatter(traits[trait].reindex(gains.index), gains[method], color=COLOURS[0], s=14)

@@ -9,10 +9,12 @@ import pandas as pd
 
 from skewbench.analysis.aggregation import AGGREGATES
 from skewbench.analysis.labels import capitalised, metric_label
+from skewbench.analysis.tables import Style, style_of
 
 LEAK = (
-    "Protocol: balance-first. The data were balanced before splitting, so the test sets hold synthetic rows "
-    "and relatives of training rows. These scores overstate what a method does on new data."
+    "Protocol: balance-first. The data were balanced before splitting, so the test sets hold "
+    "synthetic rows and relatives of training rows. These scores overstate what a method does on "
+    "new data."
 )
 BLANK = "–"
 HEADINGS = {
@@ -59,48 +61,47 @@ class Layout:
 
 
 def conventions(table: pd.DataFrame) -> list[str]:
-    if table.attrs.get("verbatim") or table.attrs.get("scoreless"):
+    style = style_of(table)
+    if style.verbatim or style.scoreless:
         return []
-    protocols = set(table["protocol"]) if "protocol" in table else {table.attrs.get("protocol")}
-    notes = (
-        [LEAK]
-        if "balance-first" in protocols
-        else ["Protocol: in-fold."]
-        if "in-fold" in protocols
-        else []
-    )
-    return notes + [
-        f"Aggregate: {name}. {AGGREGATES[name]}"
-        for name in dict.fromkeys(table.get("aggregate", ()))
-    ]
+    protocols = set(table["protocol"]) if "protocol" in table else {style.protocol}
+    notes = []
+    if "balance-first" in protocols:
+        notes.append(LEAK)
+    elif "in-fold" in protocols:
+        notes.append("Protocol: in-fold.")
+    for name in dict.fromkeys(table.get("aggregate", ())):
+        notes.append(f"Aggregate: {name}. {AGGREGATES[name]}")
+    return notes
 
 
 def lay_out(table: pd.DataFrame) -> Layout:
-    attrs = table.attrs
-    notes = [*attrs.get("notes", []), *conventions(table)]
+    title, style = table.attrs.get("title", ""), style_of(table)
+    notes = [*table.attrs.get("notes", []), *conventions(table)]
     table = table.reset_index() if any(table.index.names) else table.copy()
     table.attrs = {}  # pandas copies them at every step
-    if not attrs.get("verbatim"):
-        said = [
-            name
-            for name in ("protocol", "aggregate")
-            if name in table and table[name].nunique() <= 1 and not attrs.get("scoreless")
-        ]
-        table = table.drop(columns=[*said, *attrs.get("hidden", [])], errors="ignore")
-    if {"metric", attrs.get("layout"), "n", "best"} <= set(table):
-        return _by_metric(table, attrs["layout"], attrs["title"], notes)
+    if not style.verbatim:
+        table = table.drop(columns=_unshown(table, style), errors="ignore")
+    if style.centre and {"metric", style.centre, "n", "best"} <= set(table):
+        return _by_metric(table, style.centre, title, notes)
     columns = [
-        [_text(str(name), value, attrs) for value in column] for name, column in table.items()
+        [_text(str(name), value, style) for value in column] for name, column in table.items()
     ]
     header = [
-        str(name) if attrs.get("verbatim") else HEADINGS.get(name, str(name))
-        for name in table.columns
+        str(name) if style.verbatim else HEADINGS.get(name, str(name)) for name in table.columns
     ]
     numeric = [pd.api.types.is_any_real_numeric_dtype(dtype) for dtype in table.dtypes]
-    best = _best_in_rows(table, numeric, attrs["best"]) if "best" in attrs else set()
-    return Layout(
-        attrs.get("title", ""), header, [list(row) for row in zip(*columns)], numeric, best, notes
-    )
+    best = _best_in_rows(table, numeric, style.best_sign) if style.best_sign else set()
+    return Layout(title, header, [list(row) for row in zip(*columns)], numeric, best, notes)
+
+
+def _unshown(table: pd.DataFrame, style: Style) -> list[str]:
+    """The hidden columns, and those whose one value the notes tell."""
+    columns = list(style.hidden)
+    if not style.scoreless:
+        present = [name for name in ("protocol", "aggregate") if name in table]
+        columns += [name for name in present if table[name].nunique() <= 1]
+    return columns
 
 
 def _best_in_rows(table: pd.DataFrame, numeric: list[bool], sign: int) -> set[tuple[int, int]]:
@@ -121,19 +122,19 @@ def spelled_out(table: pd.DataFrame) -> Layout:
 
 
 def _spelled(heading: str) -> str:
-    words = (
-        heading if " " in heading else heading.replace("_", " ")
-    )  # with a space, it may hold a user's name
+    # With a space, it may hold a user's name.
+    words = heading if " " in heading else heading.replace("_", " ")
     return SPELLED.get(heading, capitalised(words))
 
 
 def in_one_cell(values: Iterable[Any]) -> str:
     return ", ".join(
-        f"[{in_one_cell(one)}]" if isinstance(one, np.ndarray) else str(one) for one in values
+        f"[{in_one_cell(value)}]" if isinstance(value, np.ndarray) else str(value)
+        for value in values
     )
 
 
-def _text(column: str, value: Any, attrs: dict[Any, Any]) -> str:
+def _text(column: str, value: Any, style: Style) -> str:
     if isinstance(value, np.ndarray | list):
         return in_one_cell(value)
     if pd.isna(value):
@@ -142,7 +143,7 @@ def _text(column: str, value: Any, attrs: dict[Any, Any]) -> str:
         return "yes" if value else "no"
     if not isinstance(value, float):
         return str(value)
-    if attrs.get("verbatim"):
+    if style.verbatim:
         return f"{value:.6g}" if abs(value) < 1e6 else f"{value:.15g}"
     if (column == "p" or column.endswith("_p")) and value < 0.001:
         return "<0.001"
@@ -163,9 +164,10 @@ def _by_metric(table: pd.DataFrame, centre: str, title: str, notes: list[str]) -
     even = table["n"].nunique() == 1
     for row in table.to_dict("records"):
         key, column = tuple(row[name] for name in keys), metrics.index(row["metric"])
-        rows.setdefault(key, [BLANK] * len(metrics))[column] = _with_spread(row, centre) + (
-            "" if even else f" ({row['n']})"
-        )
+        text = _with_spread(row, centre)
+        if not even:
+            text += f" ({row['n']})"
+        rows.setdefault(key, [BLANK] * len(metrics))[column] = text
         if row["best"]:
             marked.append((key, len(keys) + column))
     position = {key: i for i, key in enumerate(rows)}

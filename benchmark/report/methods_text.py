@@ -5,16 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from skewbench.analysis.aggregation import AGGREGATES
+from skewbench.analysis.significance.catalogue import TESTS
 from skewbench.scores.remarks import on_many_classes, on_tested_features
 from skewbench.scores.view import View
 from skewbench.storage.errors import counted, listed
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.manifest import by_axis
 
-ON_FOLDS = {
-    "corrected-t": "the corrected resampled t-test",
-    "5x2": "Alpaydin's combined 5 × 2 F-test",
-}
 PROTOCOLS = {
     "in-fold": "Imputation, encoding, balancing, feature selection and scaling were fitted on the "
     "training rows alone, and only real rows were scored.",
@@ -24,11 +21,8 @@ PROTOCOLS = {
 
 
 def methods_paragraph(view: View, alpha: float) -> str:
-    meanings, settings, pipelines = (
-        by_axis(view.manifest.meanings),
-        view.manifest.settings,
-        view.pipelines,
-    )
+    meanings, settings = by_axis(view.manifest.meanings), view.manifest.settings
+    pipelines = view.pipelines
     axes = [
         f"{counted(len(names), factor)} ({listed(_with_settings(names, meanings[factor]), 30)})"
         for factor in FACTORS
@@ -37,7 +31,8 @@ def methods_paragraph(view: View, alpha: float) -> str:
     datasets = pipelines["dataset"].unique()
     repeats = counted(int(pipelines["repeats"].max()), "repeat")
     sentences = [
-        f"We evaluated {' × '.join(axes)} on {counted(len(datasets), 'data set')} ({listed(datasets, 50)}).",
+        f"We evaluated {' × '.join(axes)} on {counted(len(datasets), 'data set')} "
+        f"({listed(datasets, 50)}).",
         f"Validation was by {view.scheme.in_words()}, with {repeats} and seed {settings.seed}.",
         PROTOCOLS[view.protocol],
     ]
@@ -51,23 +46,23 @@ def methods_paragraph(view: View, alpha: float) -> str:
         sentences.append(
             "Within a data set, rows with equal features never stood on both sides of a split."
         )
-    sentences += on_tested_features(view.manifest, view.uses("balancer"), view.uses("classifier"))
+    sentences += on_tested_features(view.manifest, view.names("balancer"), view.names("classifier"))
     sentences += on_many_classes(list(filter(view.manifest.is_multiclass, datasets)))
     if any("variant of" in meanings["dataset"].get(name, {}) for name in datasets):
         sentences.append(
-            "Only training rows were thinned or had their labels flipped, as each variant's name tells."
+            "Only training rows were thinned or had their labels flipped, as each variant's name "
+            "tells."
         )
     if settings.order == "select-balance":
         sentences.append("Features were selected before balancing.")
     if len(view.families(pipelines)) > 1:
         tests = (
-            "Methods were compared over data sets by Friedman's test with Nemenyi's post-hoc test (two "
-            "methods: Wilcoxon's signed-rank test)"
+            "Methods were compared over data sets by Friedman's test with Nemenyi's post-hoc "
+            "test (two methods: Wilcoxon's signed-rank test)"
         )
     else:
-        tests = (
-            f"Methods were compared by {ON_FOLDS[view.scheme.usual_test]} with Holm's correction"
-        )
+        test = TESTS[view.scheme.usual_test].in_words
+        tests = f"Methods were compared by {test} with Holm's correction"
     sentences += [AGGREGATES[view.aggregate], f"{tests}, at α = {alpha:g}."]
     runs = view.store.small_table("runs").to_pylist()
     for versions, engine in dict.fromkeys(
@@ -80,10 +75,10 @@ def methods_paragraph(view: View, alpha: float) -> str:
 
 def _with_settings(names: list[str], meanings: dict[str, Any]) -> Iterator[str]:
     for name in names:
-        own = ", ".join(
+        settings = ", ".join(
             f"{key} = {json.dumps(value)}"
             for key, value in meanings.get(name, {}).items()
             if key not in ("engine", "source", "revision", "inner folds")
             and value not in (name, None)
         )
-        yield f"{name} [{own}]" if own else name
+        yield f"{name} [{settings}]" if settings else name

@@ -45,7 +45,7 @@ def predictions_kind(path: Path) -> str:
 def check_output(path: Path, kind: str, store: str | os.PathLike[str] | None = None) -> None:
     """For before any work. `store` is one that the command is about to make."""
     with _explaining(path):
-        _check_place(path, kind, store)
+        _check_path(path, kind, store)
         _replaceable(path, kind)
 
 
@@ -57,7 +57,7 @@ def write_outputs(outputs: Sequence[Output]) -> None:
     """If any is refused, none is written."""
     for path, kind, content in outputs:
         with _explaining(path):
-            _check_place(path, kind, None)
+            _check_path(path, kind, None)
             _replaceable(path, kind, Version.of_content(kind, content))
     for output in outputs:
         with _explaining(output.path):
@@ -85,7 +85,7 @@ def _is_stream(path: Path) -> bool:
     return path.exists() and not (path.is_file() or path.is_dir())
 
 
-def _check_place(path: Path, kind: str, store: str | os.PathLike[str] | None) -> None:
+def _check_path(path: Path, kind: str, store: str | os.PathLike[str] | None) -> None:
     if kind == "zip" and path.suffix.lower() != ".zip":
         raise InputError(f"{path}: a package is a .zip file.")
     if _is_stream(path):
@@ -102,9 +102,9 @@ def _check_place(path: Path, kind: str, store: str | os.PathLike[str] | None) ->
             )
     # A rename asks only the folder, so it would pass over a file's write protection.
     nearest_folder = next(filter(Path.exists, target.parents), target.parent)
-    for place in (target, nearest_folder):
-        if place.exists() and not os.access(place, os.W_OK):
-            raise InputError(f"Cannot write {path}: {place} is read-only.")
+    for entry in (target, nearest_folder):
+        if entry.exists() and not os.access(entry, os.W_OK):
+            raise InputError(f"Cannot write {path}: {entry} is read-only.")
 
 
 def _replaceable(path: Path, kind: str, successor: Version | None = None) -> Version | None:

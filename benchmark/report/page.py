@@ -15,7 +15,7 @@ from skewbench.analysis.compare import compare
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.confusion import class_sizes, recalls
 from skewbench.analysis.notes import Caveat, Concern
-from skewbench.analysis.significance.wording import Options
+from skewbench.analysis.significance.wording import ALPHA, Options
 from skewbench.analysis.stats import stats
 from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings, titled
@@ -56,52 +56,61 @@ class Section:
 def write_report(
     view: View,
     out: Path,
-    factor: str | None,
-    by: str | None,
-    baseline: str | None,
-    alpha: float,
-    figures: Path | None,
+    factor: str | None = None,
+    by: str | None = None,
+    baseline: str | None = None,
+    alpha: float = ALPHA,
+    figures: Path | None = None,
+    *,
+    advice: Advice | None = None,
 ) -> Path:
-    free = [one for one in view.varying if one != by]
-    factors = (
-        [factor] if factor else [*free, "pipeline"] if len(free) > 1 else [view.axes(None, by)[0]]
-    )
-    first_metric = list(view.metrics)[:1]
-    overall = {
-        one: Subject(view.comparisons(one, None, first_metric)[0], view, alpha) for one in factors
-    }
-    compared = {one: [own.spelled() for own in view.comparisons(one, by)] for one in factors}
-    names = [name for comparisons in compared.values() for name in comparisons[0].methods]
-    if baseline is not None and baseline not in names:
-        raise InputError(unknown("baseline", baseline, names))
-    sections = [_factor_section(compared[one], overall[one], by, baseline) for one in factors]
-    advice = Advice(view, alpha)
-    with_baseline = next(
-        (one for one in factors if baseline in compared[one][0].methods), factors[0]
-    )
+    """A caller that needs the view's advice too passes its own, which saves a second bootstrap."""
+    advice = advice or Advice(view, alpha)
+    factors = [factor] if factor else _usual_factors(view, by)
+
+    def overall(name: str) -> Subject:
+        return Subject(view.comparisons(name, None, list(view.metrics)[:1])[0], view, alpha)
+
+    subjects = {name: overall(name) for name in factors}
+    compared = {name: _spelled(view.comparisons(name, by)) for name in factors}
+    methods = {name: comparisons[0].methods for name, comparisons in compared.items()}
+    known = [method for names in methods.values() for method in names]
+    if baseline is not None and baseline not in known:
+        raise InputError(unknown("baseline", baseline, known))
+    by_factor = [_factor_section(compared[name], subjects[name], by, baseline) for name in factors]
+    with_baseline = next((name for name in factors if baseline in methods[name]), factors[0])
     lead = _answer_section(advice, with_baseline, baseline)
-    notes = dict.fromkeys(note for one in sections for note in one.tables[0].attrs["notes"])
-    caveats = [
-        note for note in notes if isinstance(note, Caveat) and note.concern != Concern.PROTOCOL
-    ]
-    lead.notes = list(dict.fromkeys([*caveats, *lead.notes]))
-    pipelines = overall.get("pipeline") or Subject(
-        view.comparisons("pipeline", None, first_metric)[0], view, alpha
-    )
+    lead.notes = list(dict.fromkeys([*_caveats(by_factor), *lead.notes]))
+    pipelines = subjects.get("pipeline") or overall("pipeline")
     sections = [
         lead,
         _choice_section(advice),
-        *sections,
-        *_further_sections(pipelines, overall[factors[-1]]),
+        *by_factor,
+        *_further_sections(pipelines, subjects[factors[-1]]),
+        *_closing([view], alpha),
     ]
-    leaky = view.protocol == BALANCE_FIRST
-    return _write(_study_name(view), sections + _closing([view], alpha), leaky, out, figures)
+    return _write(_study_name(view), sections, view.protocol == BALANCE_FIRST, out, figures)
+
+
+def _usual_factors(view: View, by: str | None) -> list[str]:
+    free = [factor for factor in view.varying if factor != by]
+    return [*free, "pipeline"] if len(free) > 1 else [view.axes(None, by)[0]]
+
+
+def _spelled(comparisons: list[Comparison]) -> list[Comparison]:
+    return [comparison.spelled() for comparison in comparisons]
+
+
+def _caveats(sections: list[Section]) -> list[str]:
+    """Those under each section's summary. The protocol has a warning of its own."""
+    notes = dict.fromkeys(note for section in sections for note in section.tables[0].attrs["notes"])
+    return [note for note in notes if isinstance(note, Caveat) and note.concern != Concern.PROTOCOL]
 
 
 def _answer_section(advice: Advice, factor: str, baseline: str | None) -> Section:
     said = advice.answer()
     section = Section("Answer", said.sentences, notes=said.notes)
-    comparisons = [one.spelled() for one in advice.asked.comparisons(factor)]
+    comparisons = _spelled(advice.asked.comparisons(factor))
     if figure := differences_plot(comparisons, baseline, advice.alpha):
         section.figures["differences"] = figure
     return section
@@ -144,7 +153,7 @@ def write_study(title: str, findings: Findings, views: Sequence[View], out: Path
     ]
     for view in views:
         section = Section(view.protocol.capitalize())
-        comparisons = [one.spelled() for one in view.comparisons("balancer")]
+        comparisons = _spelled(view.comparisons("balancer"))
         section.tables.append(summary(comparisons))
         for kind in PER_FACTOR[:2]:
             section.draw(f"{view.protocol}-{kind}", kind, Subject(comparisons[0], view, 0.05))
@@ -161,7 +170,7 @@ def _factor_section(
     tested = stats(comparisons, None, Options(alpha))
     sentences = list(dict.fromkeys(tested.sentences[:: len(view.metrics)]))  # of the first metric
     section = Section(f"{factor.capitalize()}s", sentences, [summary(comparisons)])
-    section.more = [one for one in dict.fromkeys(tested.sentences) if one not in sentences]
+    section.more = [said for said in dict.fromkeys(tested.sentences) if said not in sentences]
     methods = comparisons[0].methods
     if len(methods) > 1 and len(comparisons[0].scores):
         section.tables.append(
@@ -220,10 +229,8 @@ def _study_name(view: View) -> str:
 def _table(table: pd.DataFrame) -> Markup:
     layout = spelled_out(table.head(MOST_ROWS))
     if len(table) > MOST_ROWS:
-        layout.notes.insert(
-            0,
-            f"Only the first {MOST_ROWS:,} of {len(table):,} entries are shown. The commands print them all.",
-        )
+        shown = f"Only the first {MOST_ROWS:,} of {len(table):,} entries are shown."
+        layout.notes.insert(0, f"{shown} The commands print them all.")
     if len(layout.rows) > ROWS_IN_SIGHT:
         layout.notes.insert(0, f"Scroll the table for all {len(layout.rows):,} rows.")
     return Markup(html_table(layout))
@@ -245,7 +252,7 @@ def _write(
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
     )
-    sections = [one for one in sections if one.sentences or one.tables or one.figures]
+    sections = [part for part in sections if part.sentences or part.tables or part.figures]
     page = templates.get_template("page.html").render(
         title=title, sections=sections, warning=LEAK if leaky else "", table=_table, image=_image
     )

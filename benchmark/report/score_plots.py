@@ -21,11 +21,9 @@ def best_first(comparison: Comparison, most: int) -> tuple[list[str], str]:
     ranked = [
         comparison.methods[i] for i in np.argsort(-comparison.merit.mean(axis=0), kind="stable")
     ]
-    return ranked[
-        :most
-    ], f" The best {most} of {len(ranked)} {comparison.factor}s are shown." if len(
-        ranked
-    ) > most else ""
+    if len(ranked) <= most:
+        return ranked, ""
+    return ranked[:most], f" The best {most} of {len(ranked)} {comparison.factor}s are shown."
 
 
 def baseline_of(comparison: Comparison, wanted: str | None) -> str:
@@ -35,6 +33,11 @@ def baseline_of(comparison: Comparison, wanted: str | None) -> str:
         for name in (wanted, "none", "majority", *comparison.methods)
         if name in comparison.methods
     )
+
+
+def _panel_title(comparison: Comparison) -> str:
+    title = capitalised(comparison.subject)
+    return f"{title} (lower is better)" if comparison.lower_is_better else title
 
 
 def differences_plot(
@@ -47,34 +50,35 @@ def differences_plot(
     baseline = baseline_of(first, baseline)
     best, cut = best_first(first, MOST_DIFFERENCES)
     methods = [name for name in first.methods if name in best and name != baseline]
-    shown = [one for one in comparisons if baseline in one.methods and len(one.scores)][
-        :MOST_PANELS
+    shown = [
+        comparison
+        for comparison in comparisons
+        if baseline in comparison.methods and len(comparison.scores)
     ]
-    titles = [
-        capitalised(one.subject) + " (lower is better)" * one.lower_is_better for one in shown
-    ]
+    shown = shown[:MOST_PANELS]
+    titles = list(map(_panel_title, shown))
     columns, margin = min(len(shown), 2), 0.07 * min(max(map(len, methods)), 60)
     size = (4.6 + margin) / columns, 0.55 + 0.19 * len(methods)
     figure, grid = panels(
         titles, columns, size, f"Difference from {baseline}", first.labels.get("protocol")
     )
-    for place, (axes, one) in enumerate(zip(grid, shown)):
-        table = differences(one, baseline, alpha).reindex(methods)
-        above, below = (WORSE, BETTER) if one.lower_is_better else (BETTER, WORSE)
+    for position, (axes, comparison) in enumerate(zip(grid, shown)):
+        table = differences(comparison, baseline, alpha).reindex(methods)
+        above, below = (WORSE, BETTER) if comparison.lower_is_better else (BETTER, WORSE)
         colours = np.select([table["ci_low"] > 0, table["ci_high"] < 0], [above, below], UNCLEAR)
         rows = np.arange(len(methods))
         axes.axvline(0, color="#999999", linewidth=0.8)
         axes.hlines(rows, table["ci_low"], table["ci_high"], colors=colours, linewidth=1.8)
         axes.scatter(table["difference"], rows, color=colours, s=22, zorder=3)
         axes.set_yticks(
-            rows, [for_figure(name) if place % columns == 0 else "" for name in methods]
+            rows, [for_figure(name) if position % columns == 0 else "" for name in methods]
         )
         axes.set_ylim(len(methods) - 0.5, -0.5)
         axes.locator_params(axis="x", nbins=4)
     over = "data sets" if first.folds is None else "folds, corrected for their overlap"
     figure.caption = (
-        f"Mean differences with {1 - alpha:.0%} intervals over the {over}, each on its own. Blue is clearly "
-        f"better than {baseline}, and orange clearly worse.{cut}"
+        f"Mean differences with {1 - alpha:.0%} intervals over the {over}, each on its own. "
+        f"Blue is clearly better than {baseline}, and orange clearly worse.{cut}"
     )
     if len(first.units) < 2:
         figure.caption = f"Differences on the one test set, which gives no interval.{cut}"
@@ -160,7 +164,7 @@ def box_plot(comparison: Comparison) -> Plot:
 def grouped_bars(
     means: pd.DataFrame, title: str, protocol: str | None, margins: pd.DataFrame | None = None
 ) -> Plot:
-    """One group per row and one colour per column. The axis starts at zero, so lengths are honest."""
+    """A group per row and a colour per column. The axis starts at zero, so lengths are honest."""
     shown = means.head(MOST_BAR_GROUPS)
     figure, axes = canvas(min(9, max(4.5, 0.2 * shown.size + 1)), 3.2, title, protocol)
     width = 0.8 / shown.shape[1]

@@ -46,9 +46,11 @@ def series_plot(view: View, comparison: Comparison) -> Plot | None:
 
 
 def _along(view: View, scores: pd.DataFrame, key: str) -> pd.DataFrame:
-    """Levels × methods. A data set that lacks a level would put a step in every line, so it stays out."""
+    """Levels × methods. A data set that lacks a level would put a step in every line, so it
+    stays out.
+    """
     levels = [view.manifest.meanings[Name("dataset", name)].get(key) for name in scores.index]
     originals = list(map(view.manifest.original, scores.index))
-    means = scores.groupby([pd.Series(own, scores.index) for own in (levels, originals)]).mean()
+    means = scores.groupby([pd.Series(keys, scores.index) for keys in (levels, originals)]).mean()
     counts = means.groupby(level=1)[means.columns[0]].transform("size")
     return means[counts == means.index.get_level_values(0).nunique()].groupby(level=0).mean()

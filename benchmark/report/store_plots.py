@@ -1,4 +1,4 @@
-"""Plots that need more of a store than its scores: spreads, importances, kept features and timings."""
+"""Plots that need more of a store than its scores: spreads, importances, features and timings."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -39,16 +39,11 @@ def means_and_margins(
     levels = view.comparisons(
         comparison.factor, by, [comparison.labels["metric"]], among=view.used(comparison)
     )
-    for one in levels:
-        half = margin(
-            squared_error(one.units[methods].to_numpy(float), one.test_to_train),
-            len(one.units),
-            alpha,
-        )
-        means[one.labels[by]], margins[one.labels[by]] = (
-            one.scores[methods].mean(),
-            pd.Series(half, methods),
-        )
+    for level in levels:
+        variance = squared_error(level.units[methods].to_numpy(float), level.test_to_train)
+        name = level.labels[by]
+        means[name] = level.scores[methods].mean()
+        margins[name] = pd.Series(margin(variance, len(level.units), alpha), methods)
     return Bars(pd.DataFrame(means).T, pd.DataFrame(margins).T)
 
 
@@ -69,14 +64,14 @@ def importance_plot(view: View) -> Plot | None:
             color="#cfe3f1",
             error_kw={"elinewidth": 0.8},
         )
-        for (balancer, own), colour in zip(found[name].means.loc[features].items(), COLOURS):
-            dots[balancer] = axes.scatter(own, rows, color=colour, s=12, zorder=3)
+        for (balancer, means), colour in zip(found[name].means.loc[features].items(), COLOURS):
+            dots[balancer] = axes.scatter(means, rows, color=colour, s=12, zorder=3)
         axes.set_yticks(rows, [for_figure(feature, 30) for feature in features])
         axes.set(ylim=(len(ranking) - 0.4, -0.6), xlabel="AUC lost by shuffling")
     legend_below(figure, dots)
     figure.caption = (
-        f"Bars are means with the SD over {found[names[0]].spread_over}, and dots the means by balancer. "
-        f"At most {MOST_RANKED} features are shown."
+        f"Bars are means with the SD over {found[names[0]].spread_over}, and dots the means "
+        f"by balancer. At most {MOST_RANKED} features are shown."
     )
     if OVERALL not in found and len(found) > len(names):
         figure.caption += f" These are the first {len(names)} of {len(found)} data sets."
@@ -91,17 +86,12 @@ def kept_features(view: View) -> Plot | None:
     }
     used = view.pipelines[view.pipelines["complete"]].assign(method="")
     for piece in _cells(view, used, ["features"]):
-        for (dataset, selector), lists in piece.dropna(subset="features").groupby(
-            ["dataset", "selector"], observed=True
-        )["features"]:
+        groups = piece.dropna(subset="features").groupby(["dataset", "selector"], observed=True)
+        for (dataset, selector), lists in groups["features"]:
             counts = lists.explode().value_counts()
             kept.update({(name, selector): count for name, count in counts.items()})
-            offered.update(
-                {
-                    (name, selector): len(lists)
-                    for name in {*features.get(dataset, ()), *counts.index}
-                }
-            )
+            names = {*features.get(dataset, ()), *counts.index}
+            offered.update({(name, selector): len(lists) for name in names})
     if not offered:
         return None
     shares = pd.Series({key: kept[key] / count for key, count in offered.items()}).unstack()
@@ -164,5 +154,8 @@ def cost_plot(view: View, comparison: Comparison) -> Plot:
     if points["cost"].max() > 10 * points["cost"].min():
         axes.set_xscale("log")
     axes.set(xlabel="Milliseconds per cell", ylabel=for_figure(f"Mean {comparison.subject}"))
-    figure.caption = "Time to balance, select, fit and predict. The line joins the methods that no faster one beats."
+    figure.caption = (
+        "Time to balance, select, fit and predict. The line joins the methods that no faster one "
+        "beats."
+    )
     return figure

@@ -5,9 +5,8 @@ import sys
 
 LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
-    **{
-        char: f"{{{char}}}" for char in "[]*"
-    },  # after a row's end, these would be taken as its options
+    # After a row's end, these would be taken as its options.
+    **{char: f"{{{char}}}" for char in "[]*"},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -64,6 +63,6 @@ def is_formula(value: object) -> bool:
 
 def for_figure(text: str, most: int = 60) -> str:
     text = one_line(text)
-    return (text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}").replace(
-        "$", r"\$"
-    )
+    if len(text) > most:
+        text = f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+    return text.replace("$", r"\$")

@@ -45,16 +45,8 @@ def markdown_table(layout: Layout) -> str:
     rule = ["---:" if right else "---" for right in layout.numeric]
     rows = [list(map(for_markdown, layout.header)), rule, *layout.marked(for_markdown, "**%s**")]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return "\n\n".join(
-        filter(
-            None,
-            [
-                layout.title and f"**{for_markdown(layout.title)}**",
-                table,
-                for_markdown(" ".join(layout.notes)),
-            ],
-        )
-    )
+    title = layout.title and f"**{for_markdown(layout.title)}**"
+    return "\n\n".join(filter(None, [title, table, for_markdown(" ".join(layout.notes))]))
 
 
 def html_table(layout: Layout) -> str:
@@ -68,15 +60,16 @@ def html_table(layout: Layout) -> str:
 
     body = "".join(line("td", row) for row in layout.marked(html.escape, "<b>%s</b>"))
     return (
-        f'<div class="table"><p class="title"><b>{html.escape(layout.title)}</b></p><div class="scroll" '
-        'tabindex="0"><table>'
-        f"<thead>{line('th', map(html.escape, layout.header))}</thead><tbody>{body}</tbody></table></div>"
+        f'<div class="table"><p class="title"><b>{html.escape(layout.title)}</b></p>'
+        '<div class="scroll" tabindex="0"><table>'
+        f"<thead>{line('th', map(html.escape, layout.header))}</thead>"
+        f"<tbody>{body}</tbody></table></div>"
         f'<p class="note">{html.escape(" ".join(layout.notes))}</p></div>'
     )
 
 
 def latex_table(layout: Layout) -> str:
-    """Floats that need booktabs and nothing else. A table too long for a page goes on in another."""
+    """Floats that need only booktabs. A table too long for a page goes on in another."""
     lines = [map(for_latex, layout.header), *layout.marked(for_latex, r"\textbf{%s}")]
     header, *rows = (" & ".join(cells) + r" \\" for cells in lines)
     width = sum(max(map(len, column)) + 1 for column in zip(layout.header, *layout.rows))
@@ -87,19 +80,18 @@ def latex_table(layout: Layout) -> str:
         caption = " ".join(
             [f"{layout.title or 'Results'}{' (continued)' if start else ''}.", *layout.notes]
         )
+        if start:
+            floats.append(r"\clearpage")
         floats += [
-            *[r"\clearpage"] * (start > 0),
             r"\begin{table}[htbp]",
             rf"\caption{{{for_latex(caption)}}}",
             rf"\centering{size}\setlength{{\tabcolsep}}{{3pt}}",
             rf"\begin{{tabular}}{{{columns}}}",
-            *(
-                r"\toprule",
-                header,
-                r"\midrule",
-                *rows[start : start + ROWS_PER_PAGE],
-                r"\bottomrule",
-            ),
+            r"\toprule",
+            header,
+            r"\midrule",
+            *rows[start : start + ROWS_PER_PAGE],
+            r"\bottomrule",
             r"\end{tabular}",
             r"\end{table}",
         ]

@@ -1,9 +1,12 @@
 """A study's answer in a few sentences: what to use, and whether balancing helped."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
-from skewbench.analysis.balancing import Balancers, what_became_of_probabilities, whether_it_helped
+from skewbench.analysis.balancer_kinds import Balancers, by_kind
+from skewbench.analysis.balancing import what_became_of_probabilities, whether_it_helped
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.completeness import with_method
 from skewbench.analysis.labels import in_a_list, metric_label
@@ -12,8 +15,7 @@ from skewbench.analysis.tables import Findings
 from skewbench.matrix.metrics import named_metrics
 from skewbench.scores.recommendation import Recommender
 from skewbench.scores.side_by_side import LostPredictions
-from skewbench.scores.view import TRANSFERRED, View
-from skewbench.tasks.balancers import CLASS_WEIGHT, THRESHOLD_MOVING
+from skewbench.scores.view import View
 from skewbench.tasks.metrics.two_classes import EXPECTED_COST
 from skewbench.tasks.metrics.weighted import is_quick
 from skewbench.tasks.pipeline.plan import BALANCE_FIRST
@@ -22,70 +24,57 @@ INFLATED = "Balance-first scores are inflated, so they do not tell what to use. 
 
 
 class Advice:
-    """The best pipeline is by the view's first metric that can be bootstrapped in a moment, or by AUC."""
+    """What to use. It bootstraps once, when first asked, for a report and an answer alike."""
 
     def __init__(self, asked: View, alpha: float) -> None:
         self.asked, self.alpha = asked, alpha
         self.judged = [EXPECTED_COST, "auc"] if asked.cost_ratio else ["gmean", "mcc", "auc"]
-        self.recommender, self.obstacle = None, INFLATED
-        if asked.protocol != BALANCE_FIRST:
-            first = next(
-                (name for name, metric in asked.metrics.items() if is_quick(metric)), "auc"
-            )
-            metrics = named_metrics(dict.fromkeys([first, *self.judged, "brier"]), asked.cost_ratio)
-            recommender = Recommender(asked.of(metrics), first, alpha)
-            try:
-                self.recommender = recommender if recommender.fields else None
-                self.obstacle = (
-                    f"No pipeline has a score in {metric_label(first)}, so none is recommended."
-                )
-            except LostPredictions as lost:
-                self.obstacle = f"No pipeline is recommended. {lost}"
+
+    @property
+    def recommender(self) -> Recommender | None:
+        found = self._recommender_or_obstacle
+        return found if isinstance(found, Recommender) else None
+
+    @cached_property
+    def _recommender_or_obstacle(self) -> Recommender | str:
+        """The best is by the first metric that can be bootstrapped in a moment, or by AUC."""
+        asked = self.asked
+        if asked.protocol == BALANCE_FIRST:
+            return INFLATED
+        first = next((name for name, metric in asked.metrics.items() if is_quick(metric)), "auc")
+        metrics = named_metrics(dict.fromkeys([first, *self.judged, "brier"]), asked.cost_ratio)
+        recommender = Recommender(asked.of(metrics), first, self.alpha)
+        try:
+            if recommender.fields:
+                return recommender
+        except LostPredictions as lost:
+            return f"No pipeline is recommended. {lost}"
+        return f"No pipeline has a score in {metric_label(first)}, so none is recommended."
 
     def answer(self) -> Findings:
-        if (recommender := self.recommender) is None:
-            return Findings([self.obstacle])
+        recommender = self._recommender_or_obstacle
+        if isinstance(recommender, str):
+            return Findings([recommender])
         view, choice = recommender.view, recommender.overall()
-        *judged, brier = (
-            one.spelled() for one in view.comparisons("balancer", metrics=[*self.judged, "brier"])
-        )
-        kinds = _balancers(view)
+        comparisons = view.comparisons("balancer", metrics=[*self.judged, "brier"])
+        *judged, brier = (comparison.spelled() for comparison in comparisons)
+        kinds = by_kind(view.effects())
         verdicts = [
             whether_it_helped(judged, kinds, self.alpha),
             _on_probabilities(recommender, brier, kinds),
         ]
-        notes = [
+        sentences = recommender.in_words(choice) if choice else []
+        sentences += filter(None, verdicts)
+        notes: list[str] = [
             note
             for note in (*recommender.comparison.notes, *recommender.caveats())
             if isinstance(note, Caveat) and note.concern != Concern.PROTOCOL
         ]
-        findings = Findings(
-            [*(recommender.in_words(choice) if choice else []), *filter(None, verdicts)],
-            {},
-            [*notes],
-        )
         if any(verdicts) and (others := [f"{factor}s" for factor in view.others(["balancer"])]):
-            findings.notes.append(
-                f"Balancers are compared by their means over the {in_a_list(others)}."
-            )
+            notes.append(f"Balancers are compared by their means over the {in_a_list(others)}.")
         if any(verdicts) and kinds.resampling:
-            findings.notes.append(
-                "The intervals of differences allow for the number of comparisons."
-            )
-        return findings
-
-
-def _balancers(view: View) -> Balancers:
-    uses = view.uses("balancer")
-    plain, moving = (
-        [name for name in uses if uses[name] == use] for use in ("none", THRESHOLD_MOVING)
-    )
-    others = [name for name in uses if name not in plain + moving and uses[name] != TRANSFERRED]
-    weighs = [uses[name] == CLASS_WEIGHT for name in others]
-    verb = (
-        "Weighting" if all(weighs) else "Resampling or weighting" if any(weighs) else "Resampling"
-    )
-    return Balancers(plain, moving, others, verb)
+            notes.append("The intervals of differences allow for the number of comparisons.")
+        return Findings(sentences, {}, notes)
 
 
 def _on_probabilities(recommender: Recommender, brier: Comparison, kinds: Balancers) -> str | None:
@@ -93,8 +82,8 @@ def _on_probabilities(recommender: Recommender, brier: Comparison, kinds: Balanc
     used = with_method(view.used(brier), view.axes("pipeline")[1])
     known = {
         (dataset, name): risk
-        for dataset, one in fields.items()
-        for name, risk in one.mean_scores.items()
+        for dataset, field in fields.items()
+        for name, risk in field.mean_scores.items()
     }
     keys = list(zip(used["dataset"], used["method"]))
     if not keys or not known.keys() >= set(keys):

@@ -1,4 +1,4 @@
-"""One protocol's cells with their metrics, which are stored or else computed from the predictions."""
+"""One protocol's cells with their metrics, as stored or else computed from the predictions."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -32,24 +32,21 @@ class Cells:
         }
 
     def pieces(self, dataset: str | None = None, *, pool_folds: bool) -> Iterator[pd.DataFrame]:
-        """The results in pieces, with a column for each metric that does not come from the counts."""
+        """The results in pieces, with a column for each metric that the counts do not give."""
         scored = {name: metric for name, metric in self.metrics.items() if not metric.is_counted}
         anew = {
-            name: one
-            for name, one in scored.items()
+            name: metric
+            for name, metric in scored.items()
             if pool_folds or self.real_rows_only or name in self._unstored
         }
-        columns = [
-            "status",
-            *(scored.keys() - anew.keys()),
-            *(["n_train", "n_balanced", "n_test"] if dataset else []),
-        ]
+        columns = ["status", *(scored.keys() - anew.keys())]
+        if dataset:
+            columns += ["n_train", "n_balanced", "n_test"]
         datasets = [dataset] if dataset else self.manifest.names("dataset")
         if not anew and not self.real_rows_only:
-            columns += [
-                *Counts._fields,
-                *["confusion"] * any(map(self.manifest.is_multiclass, datasets)),
-            ]
+            columns += Counts._fields
+            if any(map(self.manifest.is_multiclass, datasets)):
+                columns.append("confusion")
             yield from map(
                 with_class_counts, store_frames.pieces(self.store, columns, self.protocol, dataset)
             )

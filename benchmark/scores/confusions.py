@@ -31,8 +31,9 @@ def confusions(view: View, comparison: Comparison) -> Iterator[Confusion]:
         assert cells is not None
         cells = cells.merge(used, on=PIPELINE).query("repeat < repeats")
         names, sizes = class_names(described[dataset]), class_sizes(described[dataset])
-        for method, own in cells.groupby("method", sort=False):
-            yield Confusion(dataset, str(method), names, sizes, _mean(own) * view.scheme.n_folds)
+        for method, of_method in cells.groupby("method", sort=False):
+            counts = _mean(of_method) * view.scheme.n_folds
+            yield Confusion(dataset, str(method), names, sizes, counts)
 
 
 def _mean(cells: pd.DataFrame) -> np.ndarray:

@@ -7,17 +7,22 @@ import pandas as pd
 from skewbench.analysis.aggregation import PIPELINE
 from skewbench.analysis.importance import Importance, on_dataset, over_datasets, rank_shifts
 from skewbench.analysis.notes import Caveat
-from skewbench.analysis.tables import Findings, labelled, titled
+from skewbench.analysis.tables import Findings, Style, labelled, titled
 from skewbench.scores import store_frames
 from skewbench.scores.recommendation import OVERALL
 from skewbench.scores.view import View
 from skewbench.storage.errors import InputError, listed
+from skewbench.tasks.methods.method import Effect
 
 ABOUT = (
-    "A feature's importance is the AUC that is lost when it is shuffled in the test rows, as a mean over the "
-    "pipelines. Features that stand in for one another share theirs, so each can look small."
+    "A feature's importance is the AUC that is lost when it is shuffled in the test rows, as a "
+    "mean over the pipelines. Features that stand in for one another share theirs, so each can "
+    "look small."
 )
-SHIFTS = "A shift is the number of places that a feature moves. Spearman's correlation is 1 if none moves."
+SHIFTS = (
+    "A shift is the number of places that a feature moves. Spearman's correlation is 1 if none "
+    "moves."
+)
 TOP_NAMED = 3
 
 
@@ -26,7 +31,10 @@ def importances(view: View) -> dict[str, Importance]:
     found = {
         name: on_dataset(cells) for name, cells in _cells(view) if cells["importance"].notna().any()
     }
-    shapes = {(frozenset(one.means.index), frozenset(one.means.columns)) for one in found.values()}
+    shapes = {
+        (frozenset(importance.means.index), frozenset(importance.means.columns))
+        for importance in found.values()
+    }
     if len(found) > 1 and len(shapes) == 1 and OVERALL not in found:
         return {OVERALL: over_datasets(list(found.values()))} | found
     return found
@@ -35,19 +43,18 @@ def importances(view: View) -> dict[str, Importance]:
 def importances_by(view: View, factor: str) -> Iterator[tuple[str, Importance]]:
     """For each data set and each level of a factor, with that level."""
     for _, cells in _cells(view):
-        for level, own in cells.dropna(subset="importance").groupby(factor, observed=True):
-            yield str(level), on_dataset(own)
+        for level, of_level in cells.dropna(subset="importance").groupby(factor, observed=True):
+            yield str(level), on_dataset(of_level)
 
 
 def _cells(view: View) -> Iterator[tuple[str, pd.DataFrame]]:
     """Of the selectors and classifiers that have every fold's importances with every balancer."""
     for dataset, asked in view.pipelines.groupby("dataset", observed=True):
         columns = ["feature", "importance"]
-        if not (
-            pieces := list(
-                store_frames.pieces(view.store, columns, view.protocol, dataset, "importances")
-            )
-        ):
+        pieces = list(
+            store_frames.pieces(view.store, columns, view.protocol, dataset, "importances")
+        )
+        if not pieces:
             continue
         cells = asked[[*PIPELINE, "repeats"]].merge(store_frames.stacked(pieces), on=PIPELINE)
         cells = cells[cells["repeat"] < cells["repeats"]]
@@ -56,16 +63,11 @@ def _cells(view: View) -> Iterator[tuple[str, pd.DataFrame]]:
             .groupby(PIPELINE, observed=True)
             .size()
         )
-        whole = folds[folds == asked["repeats"].iloc[0] * view.scheme.n_folds].reset_index()[
-            PIPELINE
-        ]
-        balancers = whole.groupby(["selector", "classifier"], observed=True)["balancer"].transform(
-            "size"
-        )
-        yield (
-            str(dataset),
-            cells.merge(whole[balancers == whole["balancer"].nunique()], on=PIPELINE),
-        )
+        expected = asked["repeats"].iloc[0] * view.scheme.n_folds
+        whole = folds[folds == expected].reset_index()[PIPELINE]
+        by_context = whole.groupby(["selector", "classifier"], observed=True)["balancer"]
+        with_every_balancer = whole[by_context.transform("size") == whole["balancer"].nunique()]
+        yield str(dataset), cells.merge(with_every_balancer, on=PIPELINE)
 
 
 def importance_findings(view: View, baseline: str | None) -> Findings:
@@ -74,7 +76,7 @@ def importance_findings(view: View, baseline: str | None) -> Findings:
             f"{view.store.location} holds no importances. Run the experiment with --importance."
         )
     conventions = {"protocol": view.protocol}
-    rankings = {name: one.ranking() for name, one in found.items()}
+    rankings = {name: importance.ranking() for name, importance in found.items()}
     ranked = pd.concat(
         [labelled(table, {"dataset": name} | conventions) for name, table in rankings.items()]
     )
@@ -83,22 +85,22 @@ def importance_findings(view: View, baseline: str | None) -> Findings:
     )
     name, first = next(iter(rankings.items()))
     top = [f"{row.feature} ({row.importance:z.3f})" for row in first.head(TOP_NAMED).itertuples()]
-    place = f"On {name}" if name != OVERALL or len(found) == 1 else "Over all data sets"
-    findings.sentences.append(f"{place}, shuffling these features costs most AUC: {listed(top)}.")
+    where = f"On {name}" if name != OVERALL or len(found) == 1 else "Over all data sets"
+    findings.sentences.append(f"{where}, shuffling these features costs most AUC: {listed(top)}.")
 
-    uses = view.uses("balancer")
-    if baseline is not None and baseline not in uses:
-        raise InputError(f'There is no balancer "{baseline}". Choose from: {listed(uses, 40)}.')
-    baseline = baseline or min(uses, key=lambda name: uses[name] != "none")
+    names, effects = view.names("balancer"), view.effects()
+    if baseline is not None and baseline not in names:
+        raise InputError(f'There is no balancer "{baseline}". Choose from: {listed(names, 40)}.')
+    baseline = baseline or min(names, key=lambda name: effects.get(name) is not Effect.NONE)
     shifts = [
-        labelled(rank_shifts(one, baseline), {"dataset": name} | conventions)
-        for name, one in found.items()
-        if baseline in one.means and one.means.shape[1] > 1
+        labelled(rank_shifts(importance, baseline), {"dataset": name} | conventions)
+        for name, importance in found.items()
+        if baseline in importance.means and importance.means.shape[1] > 1
     ]
     if shifts:
         title = f"How far each balancer moves the ranks from those with {baseline}"
         findings.tables["rank_shifts"] = titled(
-            pd.concat(shifts), title, [SHIFTS], hidden=["baseline"]
+            pd.concat(shifts), title, [SHIFTS], Style(hidden=("baseline",))
         )
     findings.notes = [*view.notes, *_left_out(view, found)]
     return findings

@@ -23,25 +23,25 @@ def tested(
     real_only: bool = False,
     with_sources: bool = False,
 ) -> Iterator[Tested]:
-    """For cells of one data set, with their `n_test`: the predictions of each that has all of them."""
+    """For cells of one data set, with their `n_test`: the predictions of each that has all."""
     partition = partition_of(dataset := cells["dataset"].iloc[0], protocol)
     score = "scores" if store.manifest().is_multiclass(dataset) else "score"
-    names = ["synthetic", "label", score, "predicted", "size", *["row"] * with_sources]
+    names = ["synthetic", "label", score, "predicted", "size"]
+    if with_sources:
+        names.append("row")
     pieces = store.scan("predictions", names, partition)
     expected = cells["n_test"].to_numpy(float)
     held: list[list[np.ndarray]] = []
     last, count = -1, 0
     for position, columns in _stretches(pieces, names, pd.MultiIndex.from_frame(cells[CELL])):
         # A cell's rows lie together, but may run on from one piece into the next.
-        held, count = (
-            ([*held, columns], count + len(columns[0]))
-            if position == last
-            else ([columns], len(columns[0]))
-        )
-        last = position
+        if position != last:
+            held, count, last = [], 0, position
+        held.append(columns)
+        count += len(columns[0])
         if count == expected[position]:
             synthetic, *whole = columns if len(held) == 1 else map(np.concatenate, zip(*held))
-            whole = [one[~synthetic] for one in whole] if real_only else whole
+            whole = [column[~synthetic] for column in whole] if real_only else whole
             sources = whole.pop() if with_sources else None
             yield Tested([position], Predictions(*whole), sources)
 

@@ -47,9 +47,7 @@ class Choice:
     low: float
     high: float
     among: int
-    level: (
-        pd.Series
-    )  # the scores of the best and of those that cannot be told from it, the best first
+    level: pd.Series  # the scores of the best, and then of those that cannot be told from it
     simplest: str
 
 
@@ -74,9 +72,8 @@ class Recommender:
 
     def _field(self, dataset: str, rows: pd.DataFrame) -> _Field:
         tests, mean_scores, share = side_by_side(self.view, rows)
-        seed = seed_for(
-            self.view.manifest.settings.seed, self.view.manifest.original(dataset), "bootstrap"
-        )
+        manifest = self.view.manifest
+        seed = seed_for(manifest.settings.seed, manifest.original(dataset), "bootstrap")
         resampled = resample(tests, self.metric, self.view.aggregate, seed)
         scores = rows.set_index("method")[self.metric.name]
         return _Field(scores, resampled, pd.Series(mean_scores, scores.index), share)
@@ -86,8 +83,8 @@ class Recommender:
         meanings = self.view.manifest.meanings
 
         def of(name: str) -> tuple[int, float]:
-            own = self.methods.loc[name]
-            return complexity({factor: meanings[Name(factor, own[factor])] for factor in FACTORS})
+            parts = self.methods.loc[name]
+            return complexity({factor: meanings[Name(factor, parts[factor])] for factor in FACTORS})
 
         return str(min(names, key=of))
 
@@ -100,7 +97,7 @@ class Recommender:
     ) -> Choice:
         sign, best = self.metric.sign, self.best_of(scores)
         corrected, *ends = (
-            sign * one for one in estimate(sign * scores.to_numpy(), resampled, self.alpha)
+            sign * value for value in estimate(sign * scores.to_numpy(), resampled, self.alpha)
         )
         others = scores[level].drop(best).sort_values(ascending=sign < 0, kind="stable")
         tied = scores[[best, *others.index]]
@@ -122,16 +119,15 @@ class Recommender:
         level = level_with_best(self.metric.sign * scores.to_numpy(), resampled, self.alpha)
         # The bootstrap sees only the test rows' noise. The folds show that of training too.
         rows = self.scored[self.scored["dataset"] == dataset]
-        own = self.view.comparisons("pipeline", metrics=[self.metric.name], among=rows)[0]
-        if len(own.units) > 1:
-            level |= pd.Series(self._level_by_t(own), own.methods)[scores.index].to_numpy()
+        on_folds = self.view.comparisons("pipeline", metrics=[self.metric.name], among=rows)[0]
+        if len(on_folds.units) > 1:
+            by_folds = pd.Series(self._level_by_t(on_folds), on_folds.methods)
+            level |= by_folds[scores.index].to_numpy()
         return self._choice(dataset, scores, resampled, level)
 
     def _level_by_t(self, comparison: Comparison) -> np.ndarray:
-        merit, best = (
-            self.metric.sign * comparison.units.to_numpy(float),
-            comparison.merit.mean(axis=0).argmax(),
-        )
+        merit = self.metric.sign * comparison.units.to_numpy(float)
+        best = comparison.merit.mean(axis=0).argmax()
         return level_by_t(merit, int(best), comparison.test_to_train, self.alpha)
 
     def overall(self) -> Choice | None:
@@ -140,9 +136,11 @@ class Recommender:
         if len(self.compared) < 2:
             return self.on(self.compared[0]) if self.compared else None
         families = self.view.families(self.used).values()
-        resampled = _mean(
-            [_mean([self._in_order(name, scores.columns) for name in own]) for own in families]
-        )
+        by_family = [
+            _mean([self._in_order(name, scores.columns) for name in variants])
+            for variants in families
+        ]
+        resampled = _mean(by_family)
         name = OVERALL if OVERALL not in self.fields else f"({OVERALL})"
         return self._choice(name, scores.mean(), resampled, self._level_by_t(self.comparison))
 
@@ -152,20 +150,24 @@ class Recommender:
 
     def in_words(self, choice: Choice) -> list[str]:
         label = metric_label(self.metric.name)
-        place = f"On {choice.dataset}" if choice.dataset in self.fields else None
-        place = place or f"Over the {len(self.comparison.scores)} data sets"
-        if choice.dataset not in self.fields and len(self.comparison.scores) == 1:
-            place = f"Over the {len(self.compared)} variants of {self.comparison.scores.index[0]}"
+        datasets = self.comparison.scores.index
+        if choice.dataset in self.fields:
+            where = f"On {choice.dataset}"
+        elif len(datasets) == 1:
+            where = f"Over the {len(self.compared)} variants of {datasets[0]}"
+        else:
+            where = f"Over the {len(datasets)} data sets"
         interval = f"{1 - self.alpha:.0%} interval {choice.low:.3f} to {choice.high:.3f}"
         if choice.among == 1:
             return [
-                f"{place}, the {label} of {choice.pipeline} is {choice.observed:.3f} ({interval})."
+                f"{where}, the {label} of {choice.pipeline} is {choice.observed:.3f} ({interval})."
             ]
         # "The best pipeline is none" would say something else.
         kind = "pipeline" if len(self.view.varying) > 1 else self.view.axes(None)[0]
         best = (
-            f"{place}, the best {kind} by {label} is {choice.pipeline}, at {choice.observed:.3f}. Allowing "
-            f"for the luck of picking the best of {choice.among}, expect {choice.corrected:.3f} ({interval})."
+            f"{where}, the best {kind} by {label} is {choice.pipeline}, at {choice.observed:.3f}. "
+            f"Allowing for the luck of picking the best of {choice.among}, "
+            f"expect {choice.corrected:.3f} ({interval})."
         )
         return [" ".join([best, *self._on_rivals(choice)])]
 
@@ -182,8 +184,8 @@ class Recommender:
             if choice.simplest == choice.pipeline:
                 yield f"It cannot be told from {named}, and is as simple or simpler."
             else:
-                score = choice.level[choice.simplest]
-                yield f"It cannot be told from {named}. The simplest is {choice.simplest}, at {score:.3f}."
+                simplest = f"{choice.simplest}, at {choice.level[choice.simplest]:.3f}"
+                yield f"It cannot be told from {named}. The simplest is {simplest}."
         if moved := [name for name, original in twins.items() if original == choice.pipeline]:
             yield f"To flag rows, {moved[0]} is the same model with the threshold moved."
 
@@ -214,20 +216,23 @@ class Recommender:
 
     def _recommendations(self, choices: list[Choice]) -> pd.DataFrame:
         columns = ("dataset", "pipeline", "observed", "corrected", "low", "high")
-        table = pd.DataFrame({name: [getattr(one, name) for one in choices] for name in columns})
+        table = pd.DataFrame(
+            {name: [getattr(choice, name) for choice in choices] for name in columns}
+        )
         table.insert(2, "metric", self.metric.name)
         note = (
-            "The observed score of the best pipeline includes its luck, and the corrected one does not. "
-            f"Its {1 - self.alpha:.0%} interval comes from a bootstrap of the predictions."
+            "The observed score of the best pipeline includes its luck, and the corrected one "
+            f"does not. Its {1 - self.alpha:.0%} interval comes from a bootstrap of the "
+            "predictions."
         )
         table = table.assign(protocol=self.view.protocol, aggregate=self.view.aggregate)
         return titled(table, "The best pipeline", [note])
 
     def _ties(self, choices: list[Choice]) -> pd.DataFrame:
         rows = [
-            (one.dataset, name, self.metric.name, score, name == one.simplest)
-            for one in choices
-            for name, score in one.level.items()
+            (choice.dataset, name, self.metric.name, score, name == choice.simplest)
+            for choice in choices
+            for name, score in choice.level.items()
         ]
         table = pd.DataFrame(
             rows, columns=["dataset", "pipeline", "metric", "observed", "simplest"]

@@ -10,7 +10,8 @@ from skewbench.tasks.metrics.named_metric import NamedMetric
 from skewbench.tasks.metrics.two_classes import METRICS
 
 ORDERS = {
-    False: "review goes by falling score. Most papers go by score per line: see the _density metrics.",
+    False: "review goes by falling score. Most papers go by score per line: "
+    "see the _density metrics.",
     True: "review goes by falling score per line. A ranking by size keeps its own order.",
 }
 
@@ -34,21 +35,26 @@ def on_tested_features(
         method = CLASSIFIERS.get(
             str(manifest.meanings.get(Name("classifier", name), {}).get("use"))
         )
-        seers += [name] * bool(method and method.sees_tested)
+        if method and method.sees_tested:
+            seers.append(name)
+    if not seers:
+        return []
     text = f"The tested rows' features, but not their labels, were seen by {listed(seers, 40)}."
-    return [Caveat(text, Concern.SAW_TESTED)] * bool(seers)
+    return [Caveat(text, Concern.SAW_TESTED)]
 
 
 def on_metric(metric: NamedMetric) -> Iterator[str]:
     if metric.cost_ratio:
-        yield f"The expected cost is per row. A false alarm costs 1, and a miss {metric.cost_ratio:g}."
+        costs = f"A false alarm costs 1, and a miss {metric.cost_ratio:g}."
+        yield f"The expected cost is per row. {costs}"
     if metric.builtin and metric.needs_sizes:
         yield f"In {metric.name}, {ORDERS[METRICS[metric.name].by_density]}"
 
 
 def on_many_classes(datasets: list[str]) -> list[str]:
-    text = (
-        f"With more than two classes ({listed(datasets, 4)}), precision, recall and F1 are means over the "
-        "classes, AUC is Hand and Till's, and the Brier score runs from 0 to 2."
-    )
-    return [text] * bool(datasets)
+    if not datasets:
+        return []
+    return [
+        f"With more than two classes ({listed(datasets, 4)}), precision, recall and F1 are means "
+        "over the classes, AUC is Hand and Till's, and the Brier score runs from 0 to 2."
+    ]

@@ -1,4 +1,4 @@
-"""Scores made elsewhere: one column per method, or one row per data set and method. It may have folds."""
+"""Scores made elsewhere: a column per method, or a row per data set and method, and any folds."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -128,7 +128,7 @@ def comparisons_of(
         raise InputError(unknown("metric in this table", metric, tables))
     scores = by_name.get(plain(metric), next(iter(tables.values())))
     notes = list(scores.attrs["notes"])
-    conditions = [dict(one or {}) for one in (where, exclude)]
+    conditions = [dict(chosen or {}) for chosen in (where, exclude)]
     for condition, wanted in zip(conditions, (True, False)):
         if "method" in condition:
             named = matching(list(scores.columns), condition.pop("method"), "method")
@@ -136,16 +136,10 @@ def comparisons_of(
     datasets = scores.index.get_level_values("dataset")
     scores = scores.iloc[filtered(pd.DataFrame({"dataset": datasets}), *conditions).index]
     means = scores.groupby("dataset", sort=False).mean().rename_axis(None)
-    if len(
-        gaps := means.index[
-            scores.isna().any(axis=1).groupby("dataset", sort=False).any().to_numpy()
-        ]
-    ):
-        notes.append(
-            Caveat(
-                f"{counted(len(gaps), 'data set')} left out, for a missing score: {listed(gaps, 40)}."
-            )
-        )
+    has_gap = scores.isna().any(axis=1).groupby("dataset", sort=False).any()
+    if len(gaps := means.index[has_gap.to_numpy()]):
+        count = counted(len(gaps), "data set")
+        notes.append(Caveat(f"{count} left out, for a missing score: {listed(gaps, 40)}."))
     lower = lower_is_better or (
         metric.casefold() in METRICS and METRICS[metric.casefold()].lower_is_better
     )

@@ -35,12 +35,12 @@ def side_by_side(view: View, pipelines: pd.DataFrame) -> SideBySide:
     affordable = MOST_PREDICTIONS // int(cells["n_test"][cells["repeat"] == 0].sum())
     repeats = min(max(affordable, 1), MOST_REPEATS, int(pipelines["repeats"].iloc[0]))
     cells = cells[cells["repeat"] < repeats]
-    places = cells[["repeat", "fold", "position"]].to_numpy().tolist()
+    positions = cells[["repeat", "fold", "position"]].to_numpy().tolist()
 
     groups, tests, found = _groups(view, dataset), {}, 0
     for (cell,), rows, source in tested(view.store, view.protocol, cells, with_sources=True):
         assert source is not None
-        repeat, fold, position = places[cell]
+        repeat, fold, position = positions[cell]
         if (repeat, fold) not in tests:
             shape = len(pipelines), len(source)
             units = source.copy() if groups is None else groups.loc[source].to_numpy()
@@ -50,11 +50,8 @@ def side_by_side(view: View, pipelines: pd.DataFrame) -> SideBySide:
             )
         test = tests[repeat, fold]
         if np.array_equal(rows.label, test.label):
-            test.score[position], test.predicted[position], found = (
-                rows.score,
-                rows.predicted,
-                found + 1,
-            )
+            test.score[position], test.predicted[position] = rows.score, rows.predicted
+            found += 1
     if found < len(cells):
         raise LostPredictions(
             f"{view.store.location} lacks predictions for {dataset}. Run the experiment again."

@@ -39,12 +39,11 @@ def pieces(
 ) -> Iterator[pd.DataFrame]:
     """These columns of a table of cells, with the names as categories."""
     for piece in coalesced(store.scan(table, columns, dataset and partition_of(dataset, protocol))):
-        if len(own := piece.filter(pc.equal(piece["protocol"], protocol))):
-            if "status" in own.column_names:
-                own = own.set_column(
-                    own.column_names.index("status"), "status", own["status"].dictionary_encode()
-                )
-            yield own.drop_columns("protocol").to_pandas(use_threads=False)
+        if len(rows := piece.filter(pc.equal(piece["protocol"], protocol))):
+            if "status" in rows.column_names:
+                position = rows.column_names.index("status")
+                rows = rows.set_column(position, "status", rows["status"].dictionary_encode())
+            yield rows.drop_columns("protocol").to_pandas(use_threads=False)
 
 
 def predates(store: Store, metric: str) -> bool:
@@ -58,29 +57,20 @@ def predates(store: Store, metric: str) -> bool:
 
 def stacked(frames: Sequence[pd.DataFrame], order: dict[str, Any] | None = None) -> pd.DataFrame:
     """One frame whose names stay categorical, in the order given and then as they come."""
-    dtypes = {
-        axis: pd.CategoricalDtype(
-            list(
-                dict.fromkeys(
-                    [
-                        *(order or {}).get(axis, ()),
-                        *(name for one in frames for name in one[axis].unique()),
-                    ]
-                )
-            )
-        )
-        for axis in PIPELINE
-    }
-    recoded = [
-        one.assign(
-            **{
-                axis: one[axis].astype("category").cat.set_categories(dtype.categories)
-                for axis, dtype in dtypes.items()
-            }
-        )
-        for one in frames
-    ]
-    return pd.concat(recoded, ignore_index=True)
+    categories = {}
+    for axis in PIPELINE:
+        seen = (name for frame in frames for name in frame[axis].unique())
+        names = dict.fromkeys([*(order or {}).get(axis, ()), *seen])
+        categories[axis] = pd.CategoricalDtype(list(names)).categories
+
+    def recoded(frame: pd.DataFrame) -> pd.DataFrame:
+        columns = {
+            axis: frame[axis].astype("category").cat.set_categories(names)
+            for axis, names in categories.items()
+        }
+        return frame.assign(**columns)
+
+    return pd.concat(list(map(recoded, frames)), ignore_index=True)
 
 
 def whole_table(store: Store, table: str) -> pd.DataFrame:
@@ -91,10 +81,10 @@ def whole_table(store: Store, table: str) -> pd.DataFrame:
         pa.table(
             {
                 name: column.cast(pa.string()) if pa.types.is_dictionary(column.type) else column
-                for name, column in zip(one.column_names, one.columns)
+                for name, column in zip(piece.column_names, piece.columns)
             }
         )
-        for one in found
+        for piece in found
     ]
     frame = pa.concat_tables(plain, promote_options="default").to_pandas()
     return frame.sort_values(
@@ -108,7 +98,7 @@ def asked_for(
     more: Sequence[pd.DataFrame] = (),
     order: dict[str, Any] | None = None,
 ) -> pd.DataFrame:
-    """Each pipeline and data set that some run asked for, or `more` holds, with its number of `repeats`."""
+    """Each pipeline and data set that some run asked for, or `more` holds, with its `repeats`."""
     matrices = [
         pd.MultiIndex.from_product(
             [pd.Categorical(extent.names(axis)) for axis in PIPELINE], names=PIPELINE

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from skewbench.analysis.aggregation import AGGREGATES, PIPELINE
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.completeness import method_scores, with_method
 from skewbench.analysis.notes import Caveat, Concern, prefixed
-from skewbench.analysis.twins import twins_among
+from skewbench.analysis.twins import note_on_twins, twins_among
 from skewbench.matrix import classes
 from skewbench.scores import remarks, store_frames
 from skewbench.scores.cells import Cells
@@ -21,12 +22,21 @@ from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.manifest import Name
 from skewbench.storage.results.origins import refuse_foreign_results
 from skewbench.storage.results.store import Store
-from skewbench.tasks.balancers import THRESHOLD_MOVING
+from skewbench.tasks.balancers import effect_of
+from skewbench.tasks.methods.method import Effect
 from skewbench.tasks.metrics.named_metric import NamedMetric
 from skewbench.tasks.pipeline.plan import BALANCE_FIRST
 from skewbench.tasks.schemes import SCHEMES
 
-TRANSFERRED = "a transfer"
+
+class _Request(NamedTuple):
+    """All that decides a comparison, beside the view and its rows."""
+
+    metric: str
+    factor: str
+    by: str | None
+    level: str  # of `by`
+    variants_apart: bool
 
 
 class View:
@@ -60,16 +70,15 @@ class View:
         self._take(self._scored(asked, totals))
         self._check_classes()
         self.notes += remarks.on_tested_features(
-            self.manifest, self.uses("balancer"), self.uses("classifier")
+            self.manifest, self.names("balancer"), self.names("classifier")
         )
         self._folds_of = lru_cache(maxsize=1)(self.cells.folds_of)
 
     def _check_classes(self) -> None:
         datasets = self.pipelines["dataset"].unique()
         many = list(filter(self.manifest.is_multiclass, datasets))
-        if len(many) == len(
-            datasets
-        ):  # otherwise they are left out by name, as for any undefined metric
+        # Beside two-class sets they are left out by name, as for any undefined metric.
+        if len(many) == len(datasets):
             classes.refuse(classes.of_metrics(self.metrics.values()), many)
         self.notes += remarks.on_many_classes(many)
 
@@ -78,11 +87,16 @@ class View:
         found: dict[str, list[str]] = {}
         for name in pipelines["dataset"].drop_duplicates().sort_values():
             found.setdefault(self.manifest.original(name), []).append(name)
-        return {own[0] if len(own) == 1 else original: own for original, own in found.items()}
+        return {
+            variants[0] if len(variants) == 1 else original: variants
+            for original, variants in found.items()
+        }
 
     def _take(self, pipelines: pd.DataFrame) -> None:
         self.pipelines = pipelines
         self.varying = [factor for factor in FACTORS if pipelines[factor].nunique() > 1]
+        # A report asks for the same comparison for its tables, its figures and its advice.
+        self._drawn: dict[_Request, Comparison] = {}
 
     def only(self, axis: str, names: Sequence[str]) -> "View":
         """The part with these names, without reading the store again."""
@@ -105,23 +119,24 @@ class View:
             exclude=self.exclude,
         )
 
-    def uses(self, factor: str) -> dict[str, str]:
-        """The built-in name or import path behind each name. A balancer with a transfer is neither."""
-        meanings = {
-            name: self.manifest.meanings[Name(factor, name)]
-            for name in self.pipelines[factor].unique()
-        }
-        return {
-            name: TRANSFERRED if "transfer" in own else str(own.get("use"))
-            for name, own in meanings.items()
-        }
+    def names(self, factor: str) -> list[str]:
+        return list(self.pipelines[factor].unique())
+
+    def effects(self) -> dict[str, Effect]:
+        """What each balancer does. One with a transfer does more than balance, and is left out."""
+        effects = {}
+        for name in self.names("balancer"):
+            meaning = self.manifest.meanings[Name("balancer", name)]
+            if "transfer" not in meaning:
+                effects[name] = effect_of(str(meaning.get("use")))
+        return effects
 
     def _totals(self) -> pd.DataFrame:
         """The sums over each pipeline's folds, by repeat."""
         averaged = [
-            one
-            for one in self.metrics.values()
-            if not one.is_counted or self.aggregate == "fold-mean"
+            metric
+            for metric in self.metrics.values()
+            if not metric.is_counted or self.aggregate == "fold-mean"
         ]
         parts = [
             aggregation.repeat_totals(piece, averaged)
@@ -146,7 +161,7 @@ class View:
         return asked
 
     def _on_common_repeats(self, asked: pd.DataFrame) -> pd.DataFrame:
-        """Methods must be compared on the same folds, so on the repeats that all were asked to run."""
+        """Methods are compared on the same folds, so on the repeats that all were asked to run."""
         common = asked.groupby("dataset", observed=True)["repeats"].transform("min")
         if len(uneven := asked["dataset"][asked["repeats"] > common].unique()):
             self.notes.append(
@@ -163,10 +178,10 @@ class View:
         return table.assign(complete=table["done"] == table["repeats"] * self.scheme.n_folds)
 
     def axes(self, factor: str | None, by: str | None = None) -> tuple[str, list[str]]:
-        """The factor to compare (by default the first that varies) and the columns that name its levels."""
-        free = [one for one in self.varying if one != by] or [
-            one for one in FACTORS[::-1] if one != by
-        ][:1]
+        """The factor to compare, by default the first that varies, and its levels' columns."""
+        free = [name for name in self.varying if name != by]
+        if not free:
+            free = [name for name in FACTORS if name != by][-1:]
         factor = factor or free[0]
         if factor not in (*FACTORS, "pipeline"):
             raise InputError(unknown("factor", factor, (*FACTORS, "pipeline")))
@@ -187,40 +202,31 @@ class View:
         pipelines = self.pipelines if among is None else among
         factor, compared = self.axes(factor, by)
         groups = pipelines.groupby(by, observed=True) if by else [(None, pipelines)]
-        return [
-            self._comparison(
-                rows,
-                self.metrics[metric],
-                factor,
-                compared,
-                {by: str(level)} if by else {},
-                variants_apart,
-            )
-            for level, rows in groups
-            for metric in metrics or self.metrics
-        ]
+        drawn = self._drawn if among is None else {}
+        found = []
+        for level, rows in groups:
+            for metric in metrics or self.metrics:
+                request = _Request(metric, factor, by, str(level), variants_apart)
+                if request not in drawn:
+                    drawn[request] = self._comparison(rows, compared, request)
+                found.append(drawn[request])
+        return found
 
     def others(self, compared: Sequence[str]) -> list[str]:
         """The factors that are averaged over."""
         return [factor for factor in self.varying if factor not in compared]
 
     def used(self, comparison: Comparison) -> pd.DataFrame:
-        """The pipelines and data sets that went into a comparison with no `by`, each with its `method`."""
+        """The rows of the pipelines that went into a comparison with no `by`, with `method`."""
         compared = self.axes(comparison.factor)[1]
         found = method_scores(
             self.pipelines, comparison.labels["metric"], compared, self.others(compared)
         )
         return with_method(self.pipelines[found.used], compared)
 
-    def _comparison(
-        self,
-        rows: pd.DataFrame,
-        metric: NamedMetric,
-        factor: str,
-        compared: list[str],
-        level: dict[str, str],
-        variants_apart: bool,
-    ) -> Comparison:
+    def _comparison(self, rows: pd.DataFrame, compared: list[str], request: _Request) -> Comparison:
+        metric, factor = self.metrics[request.metric], request.factor
+        level = {request.by: request.level} if request.by else {}
         others = self.others([*compared, *level])
         scores, used, notes = method_scores(rows, metric.name, compared, others)
         for axis, name in level.items():
@@ -230,24 +236,14 @@ class View:
                 f"A {factor}'s score on a data set is its mean over the {'s and '.join(others)}s."
             )
         notes += remarks.on_metric(metric)
-        twins = (
-            {}
-            if metric.needs_cut
-            else twins_among(rows[used], compared, scores, self.uses("balancer"))
-        )
-        if twins:
-            moving = listed(
-                name for name, use in self.uses("balancer").items() if use == THRESHOLD_MOVING
-            )
-            notes.append(
-                f"In a metric that needs no threshold, {moving} equals none, so the two are not tested."
-            )
+        effects = self.effects()
+        if twins := twins_among(rows[used], compared, scores, metric, effects):
+            notes.append(note_on_twins(effects))
         families = {name: [name] for name in scores.index}
-        if not variants_apart and len(together := self.families(rows[used])) < len(scores):
+        if not request.variants_apart and len(together := self.families(rows[used])) < len(scores):
             families = together
-            scores = pd.DataFrame(
-                {name: scores.loc[own].mean() for name, own in families.items()}
-            ).T
+            means = {name: scores.loc[variants].mean() for name, variants in families.items()}
+            scores = pd.DataFrame(means).T
             notes.append(
                 "The variants of a data set count as one, by their mean. --by dataset shows each."
             )
@@ -258,8 +254,8 @@ class View:
         }
 
         def cells_on(dataset: str) -> pd.DataFrame:
-            own = rows[used & rows["dataset"].isin(families[dataset]).to_numpy()]
-            keys = with_method(own, compared)[[*PIPELINE, "method", "repeats"]]
+            pipelines = rows[used & rows["dataset"].isin(families[dataset]).to_numpy()]
+            keys = with_method(pipelines, compared)[[*PIPELINE, "method", "repeats"]]
             cells = pd.concat(
                 [self._folds_of(name).merge(keys, on=PIPELINE) for name in families[dataset]]
             )

@@ -66,12 +66,12 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
         ),
     }
     for number, baseline in enumerate(BASELINES, 5):
-        own = counts[counts["baseline"] == baseline].assign(
+        against = counts[counts["baseline"] == baseline].assign(
             percent=lambda rows: rows["percent_better_or_equal"]
         )
         title = f"Table {number}: data sets where CIR is better than or equal to {baseline}"
         tables[f"table{number}"] = beside(
-            own, "tables5_6", "baseline", ["better", "equal", "percent"], title, equal
+            against, "tables5_6", "baseline", ["better", "equal", "percent"], title, equal
         )
     improved = counts.assign(percent=counts["percent_better"])
     tables["table7"] = beside(
@@ -127,14 +127,14 @@ def _counts(comparisons: list[Comparison], baselines: tuple[str, ...] = BASELINE
 def _table1(view: View, published: dict[str, list[int]]) -> pd.DataFrame:
     rows = [
         (
-            own["dataset"],
-            own["rows"] - own["positives"],
-            published[own["dataset"]][0],
-            own["positives"],
-            published[own["dataset"]][1],
+            row["dataset"],
+            row["rows"] - row["positives"],
+            published[row["dataset"]][0],
+            row["positives"],
+            published[row["dataset"]][1],
         )
-        for own in view.store.small_table("datasets").to_pylist()
-        if own["dataset"] in published
+        for row in view.store.small_table("datasets").to_pylist()
+        if row["dataset"] in published
     ]
     table = pd.DataFrame(
         rows, columns=["dataset", "clean", "published_clean", "defective", "published_defective"]
@@ -160,18 +160,15 @@ def _sentences(tables: dict[str, pd.DataFrame], leaky: Comparison, honest: Compa
             f"(mean {scores['cir'].mean():.3f} against {scores[baseline].mean():.3f})"
         )
 
+    distance = (means["mean"] - means["published_mean"]).abs().mean()
     return [
         f"Table 1's counts agree on {agree} of {len(sizes)} data sets. Under balance-first, our "
-        f"{len(means)} means of "
-        f"Table 4 lie {(means['mean'] - means['published_mean']).abs().mean():.3f} from the published "
-        "ones on average.",
+        f"{len(means)} means of Table 4 lie {distance:.3f} from the published ones on average.",
         f"Under balance-first, CIR has a higher G-mean than {versus(leaky, 'smote')}.",
-        (
-            f"In-fold, CIR has a higher G-mean than {versus(honest, 'smote')}, and than "
-            f"{versus(honest, 'none')}."
-        ),
-        "CIR's synthetic rows lie on one line. Under balance-first they are also in the test sets, where a "
-        "classifier can recognise them. In-fold, only real rows are tested.",
+        f"In-fold, CIR has a higher G-mean than {versus(honest, 'smote')}, and than "
+        f"{versus(honest, 'none')}.",
+        "CIR's synthetic rows lie on one line. Under balance-first they are also in the test sets, "
+        "where a classifier can recognise them. In-fold, only real rows are tested.",
     ]
 
 
@@ -180,7 +177,7 @@ def _figure(leaky: Comparison, honest: Comparison) -> Plot:
         5.5, 2.3, f"Mean G-mean over {len(honest.scores)} data sets and all classifiers", None
     )
     names = honest.methods[::-1]
-    ends = [one.scores.mean().reindex(names) for one in (honest, leaky)]
+    ends = [comparison.scores.mean().reindex(names) for comparison in (honest, leaky)]
     axes.hlines(range(len(names)), *ends, color="#bbbbbb", zorder=1)
     dots = [
         axes.scatter(values, range(len(names)), color=colour, s=50)

@@ -16,7 +16,7 @@ def findings(view: View) -> Findings:
     plain = view.only("balancer", ["none"])
     classifiers = plain.comparisons("classifier")
     models = view.only(
-        "classifier", [name for name in view.uses("classifier") if name not in BASELINES]
+        "classifier", [name for name in view.names("classifier") if name not in BASELINES]
     )
     grouped = stats(classifiers, "double-scott-knott", Options())
     tables = {
@@ -25,10 +25,10 @@ def findings(view: View) -> Findings:
     }
     tables |= {name: table for name, table in grouped.tables.items() if name == "scott_knott"}
     figures = {
-        one.labels["metric"]: figure
-        for one in classifiers
-        if one.labels["metric"] in ("auc", "popt_density")
-        and (figure := drawn("scott-knott", Subject(one, plain, 0.05)))
+        comparison.labels["metric"]: figure
+        for comparison in classifiers
+        if comparison.labels["metric"] in ("auc", "popt_density")
+        and (figure := drawn("scott-knott", Subject(comparison, plain, 0.05)))
     }
     notes = ["Classifiers are compared without a balancer, and balancers on the two full models."]
     return Shown(grouped.sentences, tables, notes, figures=figures)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from skewbench.analysis.balancer_kinds import with_effect
 from skewbench.analysis.gains import gain_findings, traits_of
 from skewbench.analysis.importance import rank_shifts
 from skewbench.analysis.significance.wording import Options
@@ -12,12 +13,13 @@ from skewbench.report.formats import Shown
 from skewbench.report.gallery import Subject, drawn
 from skewbench.scores.importances import importances_by
 from skewbench.scores.view import View
+from skewbench.tasks.methods.method import Effect
 
 TITLE = "The impact of rebalancing"
 TOP = 3
 SHIFTS = (
-    f"Means over the data sets. percent_top_kept is the share of the {TOP} most important features that stay "
-    "among them. A shift is the number of places that a feature moves."
+    f"Means over the data sets. percent_top_kept is the share of the {TOP} most important "
+    "features that stay among them. A shift is the number of places that a feature moves."
 )
 
 
@@ -29,14 +31,13 @@ def findings(view: View) -> Findings:
     tables |= {name: table for name, table in grouped.tables.items() if name == "scott_knott"}
     tables["correlations"] = gain_findings(comparisons, traits, "none")["correlations"]
     tables["rank_shifts"] = shifts = _rank_shifts(view)
-    kept = (
-        shifts[shifts["balancer"] != "threshold-moving"]
-        .groupby("classifier")["percent_top_kept"]
-        .mean()
-    )
+    moving = with_effect(view.effects(), Effect.MOVES_THRESHOLD)
+    resampled = shifts[~shifts["balancer"].isin(moving)]
+    kept = resampled.groupby("classifier")["percent_top_kept"].mean()
+    shares = ", ".join(f"{percent:.0f}% for {classifier}" for classifier, percent in kept.items())
     sentence = (
         f"After resampling, this share of the {TOP} most important features stays among them: "
-        + (", ".join(f"{percent:.0f}% for {classifier}" for classifier, percent in kept.items()))
+        f"{shares}"
     )
     subject = Subject(comparisons[0], view, 0.05)
     figures = {kind: figure for kind in ("scott-knott", "gain") if (figure := drawn(kind, subject))}

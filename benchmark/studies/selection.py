@@ -17,8 +17,8 @@ TITLE = "Reproducing the selection paper"
 METRICS = ("auc",)
 K = 20  # the number of features for the side-by-side tables
 LEAK = (
-    "Under balance_first, the data were balanced and the features selected before splitting, which "
-    "inflates scores."
+    "Under balance_first, the data were balanced and the features selected before splitting, "
+    "which inflates scores."
 )
 
 
@@ -26,9 +26,16 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
     paper = pd.DataFrame(published["auc"], published["datasets"])
     ours = {view.protocol: view.comparisons("pipeline")[0] for view in (first, in_fold)}
     paper = paper.loc[
-        [name for name in paper.index if all(name in one.scores.index for one in ours.values())]
+        [
+            name
+            for name in paper.index
+            if all(name in comparison.scores.index for comparison in ours.values())
+        ]
     ]
-    at_k = {protocol: _at(one, K)[paper.columns].loc[paper.index] for protocol, one in ours.items()}
+    at_k = {
+        protocol: _at(comparison, K)[paper.columns].loc[paper.index]
+        for protocol, comparison in ours.items()
+    }
     columns = {"published": paper} | {
         protocol.replace("-", "_"): scores for protocol, scores in at_k.items()
     }
@@ -46,7 +53,10 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
     }
     if len(paper) > 1:
         tests = stats(
-            [replace(one, scores=at_k[name][published["table5"]]) for name, one in ours.items()],
+            [
+                replace(comparison, scores=at_k[name][published["table5"]])
+                for name, comparison in ours.items()
+            ],
             "friedman-pairs",
             Options(),
         )
@@ -70,20 +80,16 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
         for name, scores in ({"published": paper} | at_k).items()
     }
     sentences = [
-        f"With {K} features, our AUCs for the selectors lie {distance['balance-first']:.3f} from the "
-        "published ones on "
-        f"average under balance-first, and {distance['in-fold']:.3f} in-fold.",
-        f"SMOTE with Relief changes plain Naive Bayes's mean AUC by {gains['published']:+.3f} in the "
-        "paper, by "
-        f"{gains['balance-first']:+.3f} under balance-first and by {gains['in-fold']:+.3f} in-fold.",
-        (
-            "The paper states neither its protocol nor how many features it kept, and its row counts match "
-            "no published copy of the data."
-        ),
-        (
-            f"With {len(paper)} data sets, the smallest exact p of the two-method Friedman test is "
-            f"{2 * 0.5 ** len(paper):g}."
-        ),
+        f"With {K} features, our AUCs for the selectors lie {distance['balance-first']:.3f} from "
+        f"the published ones on average under balance-first, and {distance['in-fold']:.3f} "
+        "in-fold.",
+        f"SMOTE with Relief changes plain Naive Bayes's mean AUC by {gains['published']:+.3f} in "
+        f"the paper, by {gains['balance-first']:+.3f} under balance-first and by "
+        f"{gains['in-fold']:+.3f} in-fold.",
+        "The paper states neither its protocol nor how many features it kept, and its row counts "
+        "match no published copy of the data.",
+        f"With {len(paper)} data sets, the smallest exact p of the two-method Friedman test is "
+        f"{2 * 0.5 ** len(paper):g}.",
     ]
     return Shown(sentences, tables, figures=figures)
 
@@ -91,9 +97,8 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
 def _at(comparison: Comparison, k: int) -> pd.DataFrame:
     """The scores with `k` features, under the paper's names."""
     names = {name: name.removesuffix(f"-k={k}") for name in comparison.methods}
-    return comparison.scores.rename(columns=names)[
-        [name for name in names.values() if "-k=" not in name]
-    ]
+    kept = [name for name in names.values() if "-k=" not in name]
+    return comparison.scores.rename(columns=names)[kept]
 
 
 def _by_k(ours: dict[str, Comparison], paper: pd.DataFrame) -> pd.DataFrame:

@@ -23,15 +23,13 @@ def _between(scores: np.ndarray) -> float:
 
 
 def one_way(comparison: Comparison, options: Options) -> Result:
-    """As SPSS gives it. It treats the methods' scores as independent, though they share data sets."""
+    """As SPSS gives it: the methods' scores count as independent, though they share data sets."""
     scores = comparison.scores.to_numpy(float)
     n, k = scores.shape
     between, within, df = _between(scores), ((scores - scores.mean(axis=0)) ** 2).sum(), k * (n - 1)
     if within < NO_VARIANCE:
-        return (
-            f"Each {comparison.factor} has one {comparison.subject} on all data sets, so ANOVA is undefined.",
-            {},
-        )
+        constant = f"Each {comparison.factor} has one {comparison.subject} on all data sets"
+        return f"{constant}, so ANOVA is undefined.", {}
     f = between / (k - 1) / (within / df)
     p = special.fdtrc(k - 1, df, f)
     omnibus = {
@@ -81,10 +79,8 @@ def repeated_measures(comparison: Comparison, options: Options) -> Result:
     residuals = scores - scores.mean(axis=0) - scores.mean(axis=1, keepdims=True) + scores.mean()
     error, df = (residuals**2).sum(), (k - 1) * (n - 1)
     if error < NO_VARIANCE:
-        return (
-            f"The differences in {comparison.subject} are the same on all data sets, so ANOVA is undefined.",
-            {},
-        )
+        constant = f"The differences in {comparison.subject} are the same on all data sets"
+        return f"{constant}, so ANOVA is undefined.", {}
     f = _between(scores) / (k - 1) / (error / df)
     epsilon = error**2 / ((k - 1) * ((residuals.T @ residuals) ** 2).sum())
     corrected = special.fdtrc(epsilon * (k - 1), epsilon * df, f)

@@ -22,20 +22,13 @@ def bayes(comparison: Comparison, options: Options) -> Result:
     scope = "" if control is None else f" with {control}"
     gains = comparison.unit_merit[:, a].round(12) - comparison.unit_merit[:, b].round(12)
     if comparison.folds is None:
-        draws = (
-            np.random.default_rng(0)
-            .dirichlet([PRIOR] + [1.0] * len(gains), SAMPLES)
-            .astype(np.float32)
-        )
-        pairs[OUTCOMES], test = (
-            [_chances(own, draws, options.rope) for own in gains.T],
-            "signed-rank test",
-        )
+        draws = np.random.default_rng(0).dirichlet([PRIOR] + [1.0] * len(gains), SAMPLES)
+        weights = draws.astype(np.float32)
+        pairs[OUTCOMES] = [_chances(of_pair, weights, options.rope) for of_pair in gains.T]
+        test = "signed-rank test"
     else:
-        pairs[OUTCOMES], test = (
-            _by_folds(gains, comparison.test_to_train, options.rope),
-            "correlated t-test",
-        )
+        pairs[OUTCOMES] = _by_folds(gains, comparison.test_to_train, options.rope)
+        test = "correlated t-test"
     sure = pairs[OUTCOMES].to_numpy() > 1 - options.alpha
     pairs["decision"] = np.select(
         list(sure.T), ["a is better", "equivalent", "b is better"], "undecided"
@@ -43,9 +36,9 @@ def bayes(comparison: Comparison, options: Options) -> Result:
     pairs["rope"] = options.rope
     sentence = (
         f"Of {counted(len(pairs), 'pair')}{scope}, {sure[:, [0, 2]].sum()} differ in "
-        f"{comparison.subject} by more than "
-        f"{options.rope:g} and {sure[:, 1].sum()} are practically equivalent, with a probability above "
-        f"{1 - options.alpha:.0%} (Bayesian {test}). {(~sure.any(axis=1)).sum()} are undecided."
+        f"{comparison.subject} by more than {options.rope:g} and {sure[:, 1].sum()} are "
+        f"practically equivalent, with a probability above {1 - options.alpha:.0%} "
+        f"(Bayesian {test}). {(~sure.any(axis=1)).sum()} are undecided."
     )
     return sentence, {"bayes": pairs}
 
@@ -63,17 +56,14 @@ def _chances(gains: np.ndarray, weights: np.ndarray, rope: float) -> np.ndarray:
     )
     if not gains.any():
         return np.array([0.0, 1.0, 0.0])
-    return np.bincount(np.argmax([above, 1 - above - below, below], axis=0), minlength=3) / len(
-        weights
-    )
+    likeliest = np.argmax([above, 1 - above - below, below], axis=0)
+    return np.bincount(likeliest, minlength=3) / len(weights)
 
 
 def _by_folds(gains: np.ndarray, test_to_train: float, rope: float) -> np.ndarray:
     """The posterior of the mean gain is Student's t, with Nadeau and Bengio's variance."""
-    mean, error = (
-        gains.mean(axis=0),
-        np.sqrt(np.maximum(squared_error(gains, test_to_train), 1e-60)),
-    )
+    mean = gains.mean(axis=0)
+    error = np.sqrt(np.maximum(squared_error(gains, test_to_train), 1e-60))
     above, below = (
         stdtr(len(gains) - 1, (side * mean - rope) / error) * gains.any(axis=0) for side in (1, -1)
     )

@@ -22,7 +22,7 @@ def corrected_t(comparison: Comparison, options: Options) -> Result:
         )
     folds = comparison.units.to_numpy(float)
     pairs = paired_t(comparison, folds, options)
-    # The test is of the folds' own scores. Their mean need not be the score that all other tables show.
+    # The test is of the folds' scores, whose mean need not be the score that other tables show.
     pairs.insert(3, "mean_of_fold_differences", pairs["difference"])
     pairs["difference"] = comparison.pairs(options.control)[2]["difference"]
     test = f"corrected resampled t-test on {len(folds)} folds"

@@ -16,14 +16,9 @@ def _log_range_tail(k: int) -> CubicSpline:
     grid, z = np.linspace(0, 40, 2001), np.arange(-9, 29, 0.05)
     below = special.ndtr(z)
     share = np.minimum(special.ndtr(z - grid[:, None]) / below, 1 - 1e-16)
-    tail = (
-        k
-        * 0.05
-        * (
-            -np.expm1((k - 1) * np.log1p(-share))
-            @ (np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) * below ** (k - 1))
-        )
-    )
+    density_of_largest = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) * below ** (k - 1)
+    any_beyond = -np.expm1((k - 1) * np.log1p(-share))
+    tail = k * 0.05 * (any_beyond @ density_of_largest)
     return CubicSpline(grid, np.log(tail))
 
 
@@ -49,7 +44,7 @@ def dunnett_tail(t: Array, others: int, df: float) -> Array:
 def _studentized(log_tail: CubicSpline, q: Array, df: float) -> Array:
     scales, weights = np.ones(1), np.ones(1)
     if np.isfinite(df):
-        # The standard deviation's estimate over its true value, on a grid that is even in its logarithm.
+        # The SD's estimate over its true value, on a grid that is even in its logarithm.
         low, high = np.sqrt(2 * special.gammaincinv(df / 2, [1e-18, 1 - 1e-15]) / df)
         scales = np.geomspace(low, high, 600)
         weights = special.softmax(df * (np.log(scales) - scales**2 / 2))

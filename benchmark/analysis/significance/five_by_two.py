@@ -30,6 +30,5 @@ def combined_f(comparison: Comparison, options: Options) -> Result:
     signs = sign_tail((differences > 0).sum(axis=(0, 1)), (differences < 0).sum(axis=(0, 1)))
     p = np.where(np.isnan(f), signs, special.fdtrc(REPEATS * FOLDS, REPEATS, f))
     pairs = pairs.assign(f=f, p=p, holm_p=holm(p), significant=holm(p) < options.alpha)
-    return on_one_dataset(comparison, pairs, "combined 5 × 2 F-test", options), {
-        "combined_f": pairs
-    }
+    sentence = on_one_dataset(comparison, pairs, "combined 5 × 2 F-test", options)
+    return sentence, {"combined_f": pairs}

@@ -21,7 +21,7 @@ from skewbench.analysis.significance.wording import (
 )
 from skewbench.storage.errors import counted, listed
 
-# By number of methods, the most data sets for which the exact p is computed. Chi-square is poor on few.
+# By number of methods, the most data sets that get the exact p. Chi-square is poor on few.
 EXACT_UP_TO = {3: 40, 4: 12, 5: 6}
 
 
@@ -71,9 +71,8 @@ def friedman(comparison: Comparison, options: Options) -> Result:
     if options.control is not None:
         control = comparison.position(options.control)
         z = (mean_ranks[control] - mean_ranks) / error
-        against = ranking.assign(control=options.control, z=z, p=2 * special.ndtr(-np.abs(z))).drop(
-            index=control
-        )
+        against = ranking.assign(control=options.control, z=z, p=2 * special.ndtr(-np.abs(z)))
+        against = against.drop(index=control)
         against["holm_p"] = holm(against["p"].to_numpy())
         against["significant"] = omnibus["significant"] & (against["holm_p"] < options.alpha)
         tables["holm"] = against
@@ -114,10 +113,8 @@ def _exact_p(centred: np.ndarray) -> float:
         _, first, same = np.unique(
             grown @ 1024 ** np.arange(k), return_index=True, return_inverse=True
         )
-        sums, chances = (
-            grown[first],
-            np.bincount(same, np.repeat(chances, len(orders))) / len(orders),
-        )
+        sums = grown[first]
+        chances = np.bincount(same, np.repeat(chances, len(orders))) / len(orders)
     return min(float(chances[(sums**2).sum(axis=1) >= (doubled.sum(axis=0) ** 2).sum()].sum()), 1.0)
 
 
@@ -151,7 +148,7 @@ def cliques(mean_ranks: pd.Series, pairs: pd.DataFrame) -> list[list[str]]:
     for start in range(len(ranked)):
         end = max(reached, start + 1)
         while end < len(ranked) and not any(
-            frozenset((one, ranked[end])) in apart for one in ranked[start:end]
+            frozenset((name, ranked[end])) in apart for name in ranked[start:end]
         ):
             end += 1
         if end > reached and end - start > 1:

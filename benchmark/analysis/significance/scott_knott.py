@@ -1,4 +1,4 @@
-"""Scott-Knott ESD, as in the R package of that name: groups that differ by more than a negligible effect."""
+"""Scott-Knott ESD, as in its R package: groups that differ by more than a negligible effect."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -44,8 +44,8 @@ def groups_of(merit: Array, form: _Form = PARAMETRIC) -> Array:
     def sizes(start: int, end: int) -> list[int]:
         if form.are_alike(ranked[:, start], ranked[:, end - 1]):
             return [end - start]
-        own, before = means[start:end], np.arange(1, end - start)
-        between = (own - own.mean()).cumsum()[:-1] ** 2 / (before * (len(own) - before))
+        span, before = means[start:end], np.arange(1, end - start)
+        between = (span - span.mean()).cumsum()[:-1] ** 2 / (before * (len(span) - before))
         cut = start + 1 + int(between.argmax())
         return sizes(start, cut) + sizes(cut, end)
 

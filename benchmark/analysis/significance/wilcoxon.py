@@ -27,20 +27,16 @@ def wilcoxon(comparison: Comparison, options: Options) -> Result:
     gains = (comparison.merit[:, a] - comparison.merit[:, b]).round(12)
     # Zeros are dropped. They rank first, so the others' ranks are too high by their number.
     ranks = np.where(gains == 0, 0, rankdata(np.abs(gains), axis=0) - (gains == 0).sum(axis=0))
-    won, total, spread = (
-        (ranks * (gains > 0)).sum(axis=0),
-        ranks.sum(axis=0),
-        np.sqrt((ranks**2).sum(axis=0)) / 2,
-    )
+    won, total = (ranks * (gains > 0)).sum(axis=0), ranks.sum(axis=0)
+    spread = np.sqrt((ranks**2).sum(axis=0)) / 2
     normal = 2 * ndtr(
         -np.maximum(np.abs(won - total / 2) - 0.5, 0) / np.where(spread > 0, spread, 1)
     )
     p = normal.copy()
     for pair in np.flatnonzero((gains != 0).sum(axis=0) <= EXACT_UP_TO):
         doubled = np.sort(2 * ranks[ranks[:, pair] > 0, pair]).astype(int)
-        p[pair] = min(
-            1.0, 2 * _distribution(tuple(doubled))[int(2 * min(won[pair], total[pair] - won[pair]))]
-        )
+        smaller = int(2 * min(won[pair], total[pair] - won[pair]))
+        p[pair] = min(1.0, 2 * _distribution(tuple(doubled))[smaller])
     pairs = pairs.assign(w=won, p=p, holm_p=holm(p), normal_p=normal, normal_holm_p=holm(normal))
     pairs["significant"] = pairs["holm_p"] < options.alpha
     test = "Wilcoxon signed-rank" + (" with Holm's correction, smallest" if len(pairs) > 1 else "")
@@ -51,14 +47,12 @@ def wilcoxon(comparison: Comparison, options: Options) -> Result:
         if pairs["significant"].any():
             sentence += " " + against_control(pairs, won - total / 2, options.control, "the test")
         return sentence, {"wilcoxon": pairs}
-    sentence = overall(comparison, test, pairs["holm_p"].min(), options).replace(
-        "smallest, ", "smallest "
-    )
+    sentence = overall(comparison, test, pairs["holm_p"].min(), options)
+    sentence = sentence.replace("smallest, ", "smallest ")
     if pairs["significant"].any():
         # The test goes by signed ranks, which need not favour the method with the better mean.
-        lead = np.bincount(a, won - total / 2, len(comparison.methods)) - np.bincount(
-            b, won - total / 2, len(comparison.methods)
-        )
+        surplus, k = won - total / 2, len(comparison.methods)
+        lead = np.bincount(a, surplus, k) - np.bincount(b, surplus, k)
         sentence += " " + leader(comparison, pairs, lead, "signed ranks", "the test")
     return sentence, {"wilcoxon": pairs}
 

@@ -26,10 +26,8 @@ def p_value(p: float) -> str:
 
 def overall(comparison: Comparison, test: str, p: float, options: Options) -> str:
     verdict = "differ" if p < options.alpha else "show no significant difference"
-    methods, datasets = (
-        counted(len(comparison.methods), comparison.factor),
-        counted(len(comparison.scores), "data set"),
-    )
+    methods = counted(len(comparison.methods), comparison.factor)
+    datasets = counted(len(comparison.scores), "data set")
     return (
         f"The {methods} {verdict} in {comparison.subject} over {datasets} ({test}, {p_value(p)})."
     )
@@ -56,8 +54,10 @@ def leader(
 ) -> str:
     """Who leads, and which others a post-hoc test tells it apart from."""
     ranked = [comparison.methods[i] for i in np.argsort(-merit, kind="stable")]
-    own = pairs[pairs["significant"] & ((pairs["a"] == ranked[0]) | (pairs["b"] == ranked[0]))]
-    apart = {*own["a"], *own["b"]}
+    with_leader = pairs[
+        pairs["significant"] & ((pairs["a"] == ranked[0]) | (pairs["b"] == ranked[0]))
+    ]
+    apart = {*with_leader["a"], *with_leader["b"]}
     behind, level = (
         [name for name in ranked[1:] if (name in apart) == wanted] for wanted in (True, False)
     )

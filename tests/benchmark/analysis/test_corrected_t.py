@@ -49,7 +49,7 @@ def test_it_follows_its_formula_and_agrees_with_the_other_tables(keys, ratio, me
 
 @pytest.mark.parametrize("name", ["holdout", "bootstrap"])
 def test_it_keeps_its_level_between_two_equally_good_learners(name):
-    """Each is a nearest-mean classifier on its own five features, which all carry the same signal."""
+    """Each is a nearest-mean classifier on its own five features. All carry the same signal."""
     random, y, trials = np.random.default_rng(0), np.arange(150) % 2, 600
     scheme = SCHEMES[name](test_size=0.3)
     splits = [scheme.splits(Rows(y), seed)[0] for seed in range(25)]

@@ -1,4 +1,4 @@
-"""The tests that work on each data set's folds. `from-r/folds.json` is from R's ScottKnottESD 3.0."""
+"""The tests on each data set's folds. `from-r/folds.json` is from R's ScottKnottESD 3.0."""
 
 import io
 import json

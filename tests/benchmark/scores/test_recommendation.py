@@ -69,7 +69,8 @@ def test_on_shuffled_labels_the_best_of_sixty_real_pipelines_is_corrected_to_cha
         datasets={f"d{seed}": modules(150, seed) for seed in range(60)},
         classifiers=[
             f"extra-tree(max_depth=4, random_state={list(range(30))})",
-            "decision-tree(max_features=1, max_depth=[2, 3, 4, 5, 6], random_state=[0, 1, 2, 3, 4, 5])",
+            "decision-tree(max_features=1, max_depth=[2, 3, 4, 5, 6], "
+            "random_state=[0, 1, 2, 3, 4, 5])",
         ],
         shuffle_labels=True,
         folds=3,
