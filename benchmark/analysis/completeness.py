@@ -123,7 +123,12 @@ class _Grid:
 
     def way_out(self) -> Iterator[str]:
         unasked = self.gaps[:, self.kept_methods] == Gap.NEVER_ASKED
-        if unasked.any():
+        if unasked.any() and unasked.any(axis=(1, 2)).all() and self.contexts.names.size > 1:
+            yield (
+                "The store's runs asked for different combinations of methods. Compare them whole "
+                "with --factor pipeline, pick a part with --where, or run the rest."
+            )
+        elif unasked.any():
             example = f"dataset={self.datasets.names[unasked.any(axis=(1, 2)).argmax()]}"
             yield (
                 "The store's runs asked for different methods or data sets. Pick a part with "

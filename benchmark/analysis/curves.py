@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from skewbench.analysis.aggregation import from_counts
+from skewbench.tasks.metrics.many_classes import against_the_rest
 from skewbench.tasks.metrics.named_metric import NamedMetric, Predictions
 from skewbench.tasks.metrics.two_classes import Counts, Scored, mean_where_known, probability_bins
 
@@ -64,11 +64,9 @@ def curves(
 
 def _against_the_rest(label: np.ndarray, score: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     """Labels of 0 and 1 with their scores: for the positive class, or for each of many."""
-    if len(tested := np.unique(label)) < 2:
+    if len(np.unique(label)) < 2:
         return []
-    if score.ndim == 1:
-        return [(label, score)]
-    return [((label == number).astype(int), score[:, number]) for number in tested]
+    return [(label, score)] if score.ndim == 1 else against_the_rest(label, score)
 
 
 def _of_the_ranking(label: np.ndarray, score: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
@@ -90,4 +88,4 @@ def _over_thresholds(
     yield NET_BENEFIT, (counts.tp - odds * counts.fp) / len(label)
     yield FLAG_ALL, (positives - odds * (len(label) - positives)) / len(label)
     for metric in metrics:
-        yield metric.name, from_counts(counts, metric, whole_dataset=True)
+        yield metric.name, metric.of_counts(counts, whole_dataset=True)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from skewbench.storage.results.manifest import Meaning
-from skewbench.tasks.balancers import TUNED, effect_of
+from skewbench.tasks.balancers import effect_of
 from skewbench.tasks.methods.method import Effect
+from skewbench.tasks.methods.options import TUNED
 
 LEARN_NOTHING = ("majority", "largest-first", "smallest-first", "cla")
 READABLE = ("logistic-regression", "naive-bayes", "naive-bayes-weka", "decision-tree")

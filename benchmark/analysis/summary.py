@@ -14,7 +14,9 @@ def score_table(comparisons: Sequence[Comparison], by: str | None) -> pd.DataFra
     first = comparisons[0]
     table = first.wide()
     attrs = table.attrs | {"notes": notes_of(comparisons)}
-    if by:
+    if by == "dataset":
+        table = pd.concat([comparison.wide() for comparison in comparisons])
+    elif by:
         attrs["title"] = f"{first.metric_name} by {by}, data set and {first.factor}"
         levels = {comparison.labels[by]: comparison.scores for comparison in comparisons}
         table = pd.concat(levels, names=[by, "dataset"])

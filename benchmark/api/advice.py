@@ -9,12 +9,12 @@ from skewbench.api.scope import (
     check_one_metric,
     refuse,
 )
-from skewbench.api.sources import Source
+from skewbench.api.score_sources import ScoreSource
 from skewbench.scores.view import View
 from skewbench.storage.errors import InputError
 
 
-def answer(source: Source, metric: Metrics, alpha: float, scope: Scope) -> Findings:
+def answer(source: ScoreSource, metric: Metrics, alpha: float, scope: Scope) -> Findings:
     from skewbench.scores.answer import Advice
     from skewbench.tasks.metrics.weighted import is_quick
 
@@ -27,7 +27,7 @@ def answer(source: Source, metric: Metrics, alpha: float, scope: Scope) -> Findi
     return Advice(view, alpha).answer()
 
 
-def recommend(source: Source, metric: Metrics, alpha: float, scope: Scope) -> Findings:
+def recommend(source: ScoreSource, metric: Metrics, alpha: float, scope: Scope) -> Findings:
     from skewbench.scores.recommendation import Recommender
 
     check_levels(alpha)
@@ -36,14 +36,14 @@ def recommend(source: Source, metric: Metrics, alpha: float, scope: Scope) -> Fi
     return Findings.joined([Recommender(view, name, alpha).findings() for name in view.metrics])
 
 
-def importance(source: Source, baseline: str | None, scope: Scope) -> Findings:
+def importance(source: ScoreSource, baseline: str | None, scope: Scope) -> Findings:
     from skewbench.scores.importances import importance_findings
 
     refuse(scope, ["aggregate", "cost_ratio"], "Importances are means of the AUC that is lost")
     return importance_findings(_whole_view(source, "auc", scope), baseline)
 
 
-def _whole_view(source: Source, metric: Metrics, scope: Scope) -> View:
+def _whole_view(source: ScoreSource, metric: Metrics, scope: Scope) -> View:
     for key in ("factor", "by"):
         if scope.get(key):
             raise InputError(f"This looks at whole pipelines, so it takes no `{key}`. Use `where`.")

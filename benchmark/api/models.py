@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from skewbench.api.scope import check_one_metric
-from skewbench.api.sources import Source
+from skewbench.api.score_sources import ScoreSource
 from skewbench.matrix.metrics import Metric
 from skewbench.storage.errors import InputError
 
@@ -22,7 +22,7 @@ def with_code(matrix: "Matrix | None") -> "Matrix":
 
 
 def recommended(
-    source: Source, matrix: "Matrix | None", dataset: str | None, metric: Metric | None
+    source: ScoreSource, matrix: "Matrix | None", dataset: str | None, metric: Metric | None
 ) -> str:
     from skewbench.scores.recommendation import Recommender
 
@@ -37,7 +37,7 @@ def recommended(
 
 
 def fitted(
-    source: Source,
+    source: ScoreSource,
     matrix: "Matrix | None",
     pipeline: str | None,
     dataset: str | None,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from skewbench.analysis.refusals import given_in
 from skewbench.api.scope import Metrics, Scope, check_levels, check_one_metric
-from skewbench.api.sources import Source, StoreSource
+from skewbench.api.score_sources import ScoreSource, StoreSource
 from skewbench.matrix.metrics import Metric
 from skewbench.report.outputs import check_output
 from skewbench.scores.view import View
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def figure(
-    source: Source,
+    source: ScoreSource,
     kind: str,
     metric: Metric | None,
     baseline: str | None,
@@ -46,7 +46,7 @@ def figure(
 
 
 def export(
-    source: Source,
+    source: ScoreSource,
     out: Path,
     metric: Metrics,
     default: Sequence[str],

@@ -13,7 +13,7 @@ from skewbench.analysis.refusals import given_in
 from skewbench.analysis.tables import Findings
 from skewbench.api import advice, models, publishing, store_tables
 from skewbench.api.scope import Metrics, Scope, check_levels, check_one_metric, refuse, takes_scope
-from skewbench.api.sources import USUAL_METRICS, open_source
+from skewbench.api.score_sources import USUAL_METRICS, open_source
 from skewbench.matrix.metrics import Metric
 from skewbench.report.formats import Shown
 from skewbench.report.outputs import check_output

@@ -5,33 +5,36 @@ import pandas as pd
 from skewbench.analysis.aggregation import counts_in
 from skewbench.analysis.notes import Caveat, Concern
 from skewbench.analysis.tables import Style, titled
-from skewbench.api.sources import Source
+from skewbench.api.score_sources import ScoreSource
 from skewbench.scores import store_frames
 from skewbench.scores.remarks import on_tested_features
 from skewbench.scores.status import activity
 from skewbench.storage.errors import InputError, unknown
 from skewbench.storage.results.naming import RESULTS, cell_tables, table_folders
+from skewbench.storage.results.origins import refuse_foreign_rows
 from skewbench.tasks.metrics.two_classes import EXPECTED_COST, expected_cost
 from skewbench.tasks.pipeline.plan import BALANCE_FIRST
 
 INFLATED = "The store holds balance-first rows, whose scores are inflated: filter by `protocol`."
 
 
-def frame(source: Source, table: str) -> pd.DataFrame:
+def frame(source: ScoreSource, table: str) -> pd.DataFrame:
     if table not in table_folders():
         raise InputError(unknown("table", table, table_folders()))
     if table not in cell_tables():
         return source.store.small_table(table).to_pandas()
+    refuse_foreign_rows(source.store)
     rows = store_frames.whole_table(source.store, table)
     if table == RESULTS and len(rows) and (cost_ratio := source.cost_ratio):
         rows[EXPECTED_COST] = expected_cost(counts_in(rows), cost_ratio)
     return rows
 
 
-def query(source: Source, sql: str) -> pd.DataFrame:
+def query(source: ScoreSource, sql: str) -> pd.DataFrame:
     from skewbench.storage.results.sql import query as run_query
 
     store = source.store
+    refuse_foreign_rows(store)
     manifest = store.manifest()
     notes: list[str] = []
     if BALANCE_FIRST in manifest.protocols:

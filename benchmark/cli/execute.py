@@ -126,6 +126,7 @@ def _absolute_if_files(data: str) -> str:
 
 
 def _size(keys: dict[str, Any]) -> Any:
+    from skewbench.analysis.tables import SCORELESS, set_style
     from skewbench.api.running import RunOptions, as_experiment
     from skewbench.coordinator.progress import Progress
     from skewbench.matrix.matrix import Matrix
@@ -136,7 +137,7 @@ def _size(keys: dict[str, Any]) -> Any:
     matrix = Matrix(as_experiment(file, overrides)).checked()
     Progress(verbose=True).describe(matrix)
     table = matrix.size()
-    table.attrs["scoreless"] = True
+    set_style(table, SCORELESS)
     return table
 
 
@@ -187,8 +188,11 @@ def _summarise(results: Any, metrics: list[str] | None, out: Path | None, format
         factors = ["pipeline", *factors]
     tables = {factor: summary(view.comparisons(factor)) for factor in factors}
     show(Findings(tables=tables), format)
+    advice = Advice(view, 0.05)
     if out:
-        tell(f"Wrote {results.report(out, metrics)}.")
+        from skewbench.report.page import write_report
+
+        tell(f"Wrote {write_report(view, out, advice=advice)}.")
     store = shlex.quote(results.store.location)
     if results.store.within(None).manifest().matrices != (results.store.extent,):
         tell(
@@ -196,7 +200,7 @@ def _summarise(results: Any, metrics: list[str] | None, out: Path | None, format
             "The commands below take them all, or a part by --where."
         )
     tell(f"Next: skewbench recommend {store}, skewbench stats {store}, or skewbench report {store}")
-    answered = Advice(view, 0.05).answer()
+    answered = advice.answer()
     if answered.sentences:
         for paragraph in [*answered.sentences, " ".join(answered.notes)]:
             tell(f"\n{wrapped(paragraph)}".rstrip())

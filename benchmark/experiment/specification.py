@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from skewbench.experiment import conflicts
+from skewbench.experiment.data_entries import source_entries
 from skewbench.experiment.entries import Entry, method_entries
 from skewbench.experiment.keys import ExperimentKeys
-from skewbench.experiment.sources import source_entries
 from skewbench.experiment.toml_file import explained, find_experiment, read_toml
 from skewbench.experiment.validation import Validation, overridden_validation
 from skewbench.storage.datasets.source import ReadOptions, Source

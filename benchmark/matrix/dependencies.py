@@ -141,9 +141,12 @@ def _imports(code: CodeType, package: str) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _imports(constant, package)
-        elif isinstance(constant, str) and IMPORTING_CALLS & set(code.co_names):
-            if all(map(str.isidentifier, constant.split("."))):
-                yield constant
+        elif IMPORTING_CALLS & set(code.co_names) and _is_dotted_name(constant):
+            yield constant
+
+
+def _is_dotted_name(constant: Any) -> bool:
+    return isinstance(constant, str) and all(map(str.isidentifier, constant.split(".")))
 
 
 def versions_of(packages: Iterable[str]) -> dict[str, str]:

@@ -110,6 +110,8 @@ def _of_dataset(tested: Dataset, trainers: list[Dataset], gaps: str) -> Meaning:
         len(trainers) > 1 and tested.copies_apart
     ):
         meaning["duplicates"] = "apart"
+    if any(dataset.groups is not None for dataset in trainers):
+        meaning["groups"] = "whole in inner folds"
     if trainers:
         meaning["trained on"] = [dataset.name for dataset in trainers]
         meaning["training content"] = digest([dataset.fingerprint for dataset in trainers])

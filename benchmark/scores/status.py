@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from skewbench.analysis.tables import Findings, titled
+from skewbench.analysis.tables import SCORELESS, Findings, Style, titled
 from skewbench.scores import store_frames
 from skewbench.storage.errors import counted, listed
 from skewbench.storage.results import health, naming
@@ -78,15 +78,17 @@ def status(store: Store, *, examine: bool = True) -> Findings:
         _tracebacks(store) if examine and len(failures) else {}
     )
     tables = {
-        "failures": titled(failures, "Failures", scoreless=True, hidden=["traceback"]),
-        "warnings": titled(
-            _by_cause(tally.warnings, ["protocol", "warning"]), "Warnings", scoreless=True
+        "failures": titled(
+            failures, "Failures", style=Style(scoreless=True, hidden=("traceback",))
         ),
-        "missing": titled(gaps, "Missing cells", scoreless=True),
+        "warnings": titled(
+            _by_cause(tally.warnings, ["protocol", "warning"]), "Warnings", style=SCORELESS
+        ),
+        "missing": titled(gaps, "Missing cells", style=SCORELESS),
         "faults": titled(
             pd.DataFrame(faults, columns=["file", "fault"]),
             "Faults that `run` mends",
-            scoreless=True,
+            style=SCORELESS,
         ),
     }
     total = cells.drop(columns="protocol").astype(int).sum()
@@ -97,7 +99,7 @@ def status(store: Store, *, examine: bool = True) -> Findings:
     told = failures.dropna(subset="traceback").drop_duplicates("error").head(MOST_TRACEBACKS)
     return Findings(
         [sentence, *(_remarks(store) if examine else ())],
-        {"cells": titled(cells, "Cells", scoreless=True)}
+        {"cells": titled(cells, "Cells", style=SCORELESS)}
         | {name: table for name, table in tables.items() if len(table)},
         appendix=[
             f"{error}\n{traceback}" for error, traceback in zip(told["error"], told["traceback"])

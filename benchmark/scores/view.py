@@ -20,7 +20,7 @@ from skewbench.scores.filters import Filter, filtered
 from skewbench.storage.errors import InputError, listed, unknown
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.manifest import Name
-from skewbench.storage.results.origins import refuse_foreign_results
+from skewbench.storage.results.origins import refuse_foreign_rows
 from skewbench.storage.results.store import Store
 from skewbench.tasks.balancers import effect_of
 from skewbench.tasks.methods.method import Effect
@@ -55,7 +55,7 @@ class View:
         if aggregate not in AGGREGATES:
             raise InputError(unknown("aggregate", aggregate, AGGREGATES))
         self.store, self.manifest = store, store.manifest()
-        refuse_foreign_results(store)
+        refuse_foreign_rows(store)
         self.aggregate = aggregate
         self.where, self.exclude, self.cost_ratio = where, exclude, cost_ratio
         self.metrics = {metric.name: metric for metric in metrics}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from skewbench.storage.datasets.dataset import LOCAL_ROLES, Dataset, Role
 from skewbench.storage.datasets.inference.copies import row_patterns
@@ -59,6 +60,8 @@ def pooled(datasets: Sequence[Dataset], *, all_train: bool = False) -> Dataset:
         for role in tested.roles.keys() - LOCAL_ROLES
     }
     roles[Role.RELEASE] = np.repeat(np.arange(len(datasets)), [len(part.y) for part in datasets])
+    if any(part.groups is not None for part in datasets):
+        roles[Role.GROUP] = _groups(datasets)
     rows = np.concatenate([part.rows for part in datasets])
     whole = replace(tested, X=X, y=y, rows=rows, categories=categories, roles=roles)
     if not tested.copies_apart:
@@ -70,3 +73,13 @@ def pooled(datasets: Sequence[Dataset], *, all_train: bool = False) -> Dataset:
     if copies is None:
         return whole
     return replace(whole, roles=roles | {Role.COPY: np.r_[-1 - np.arange(n_tested), copies]})
+
+
+def _groups(datasets: Sequence[Dataset]) -> np.ndarray:
+    """For inner folds. Each data set has its own groups, and a row with none is one by itself."""
+    numbered, taken = [], 0
+    for part in [*datasets[1:], datasets[0]]:  # the tested rows' groups shift no other's number
+        groups = np.arange(len(part.y)) if part.groups is None else pd.factorize(part.groups)[0]
+        numbered.append(taken + groups)
+        taken += groups.max() + 1
+    return np.concatenate([numbered[-1], *numbered[:-1]])

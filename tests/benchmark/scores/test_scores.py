@@ -181,3 +181,13 @@ def test_counts_are_pooled_only_where_the_aggregate_says_so(study):
 def test_a_cells_predictions_may_run_on_from_one_piece_into_the_next(study, monkeypatch):
     monkeypatch.setattr(files, "BATCH_ROWS", 170)
     assert_scores(study.scores(sk.roc_auc_score), study.scores("auc"))
+
+
+def test_scores_by_data_set_are_the_usual_table(study):
+    pd.testing.assert_frame_equal(study.scores(by="dataset"), study.scores())
+
+
+def test_runs_that_do_not_cross_are_pointed_to_whole_pipelines():
+    for balancer, classifier in (("none", "knn"), ("rus", "majority")):
+        run(datasets=modules(), balancers=balancer, classifiers=classifier, folds=2, store="s")
+    assert "--factor pipeline" in " ".join(skewbench.Results("s").summary().attrs["notes"])

@@ -358,10 +358,6 @@ def training_rows(draw, facts, tested, first_fit):
     return rows.loc[rows.index.repeat(times.astype(int))]
 
 
-class SplitGroup(AssertionError):
-    """A group has rows on both sides of an inner fold."""
-
-
 def check_inner_fold(draw, facts, training, model, gap):
     assert np.isin(model.asked, training["tag"]).all(), "it scores a synthetic or an outside row"
     identified = facts.drop_duplicates("tag", keep=False)
@@ -371,15 +367,16 @@ def check_inner_fold(draw, facts, training, model, gap):
         assert (fitted["day"] < scored["day"].min() - gap).all()
     else:
         assert set(model.learnt_from).isdisjoint(model.asked)
-    if draw.has_groups and (split := set(fitted["team"]) & set(scored["team"])):
-        raise SplitGroup(split)
+    if draw.has_groups:
+        assert set(fitted["team"]).isdisjoint(scored["team"])
 
 
 def roles_of(draw, facts, training):
     """What inner folds must know of the training rows."""
     scheme, roles = draw.validation.scheme, {}
     if draw.has_groups:
-        roles[Role.GROUP] = training["team"].to_numpy()
+        teams = training["team"].to_numpy()
+        roles[Role.GROUP] = pd.factorize(teams)[0] if draw.validation.is_across else teams
     may_hold_copies = training if draw.validation.is_across else facts
     if scheme == "time":
         roles[Role.TIME] = training["day"].to_numpy() * 86_400.0
@@ -452,13 +449,7 @@ def folds_of(draw, facts, results, predictions, models):
 
 
 def marked(seed):
-    draw, marks = drawn(seed), []
-    if seed in FURTHER_SEEDS:
-        marks.append(pytest.mark.full)
-    if draw.validation.is_across and draw.has_groups and draw.has_inner_folds:
-        reason = "pooling data sets drops their groups, so inner folds split them"
-        marks.append(pytest.mark.xfail(reason=reason, raises=SplitGroup, strict=True))
-    return pytest.param(seed, marks=marks)
+    return pytest.param(seed, marks=[pytest.mark.full] if seed in FURTHER_SEEDS else [])
 
 
 @pytest.fixture(scope="module", autouse=True)

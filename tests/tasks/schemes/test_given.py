@@ -291,3 +291,10 @@ def test_other_spellings_that_mean_the_same_classes_are_no_cause_to_stop():
     features[60:].assign(label=["Y", "N"] * 30).to_csv("test.csv", index=False)
     predictions = computed("train.csv", test_data="test.csv", classifiers="majority")[1]
     assert predictions["label"].tolist() == [1, 0] * 30
+
+
+def test_a_misspelt_test_label_stops_a_scheme_that_mixes_the_test_rows_in():
+    labels = {0: "clean", 1: "buggy"}
+    train, test = (modules(seed=seed).replace({"bug": labels}) for seed in (0, 1))
+    with pytest.raises(InputError, match="which no training row has"):
+        Experiment(train, test_data=test.replace("buggy", "bugy"), scheme="kfold").dry_run()

@@ -33,7 +33,7 @@ class Part(NamedTuple):
     view: View | None  # None for a table of scores
 
 
-class Source(Protocol):
+class ScoreSource(Protocol):
     """Any source gives comparisons. One that holds no cells refuses what needs them."""
 
     has_cells: ClassVar[bool]
@@ -64,7 +64,9 @@ class Source(Protocol):
         """The scope in which to set the others against this method."""
 
 
-def open_source(source: str | os.PathLike[str] | pd.DataFrame, matrix: "Matrix | None") -> Source:
+def open_source(
+    source: str | os.PathLike[str] | pd.DataFrame, matrix: "Matrix | None"
+) -> ScoreSource:
     if isinstance(source, pd.DataFrame):
         return TableSource(source)
     if Path(source).is_file():
