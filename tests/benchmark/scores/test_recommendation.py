@@ -52,7 +52,7 @@ def test_the_best_pipeline_is_that_of_the_tables_with_its_luck_taken_off(study, 
 def test_a_users_metric_gets_the_result_of_its_built_in_twin(monkeypatch):
     monkeypatch.setattr(bootstrap, "FEWER_RESAMPLINGS", bootstrap.RESAMPLINGS)
 
-    def our_files(y_true, y_pred):
+    def own(y_true, y_pred):
         return np.mean(y_true == y_pred)
 
     results = run(
