@@ -1,4 +1,7 @@
-"""The docs' `sh` and `python` blocks run as written. A block that opens with `# NAME.ext` is a file."""
+"""The docs' `sh` and `python` blocks run as written.
+
+A block that opens with `# NAME.ext` is a file.
+"""
 
 import os
 import re

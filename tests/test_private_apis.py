@@ -1,4 +1,7 @@
-"""What skewbench takes from its dependencies beyond their documented interfaces. Each pays its way."""
+"""What skewbench takes from its dependencies beyond their documented interfaces.
+
+Each pays its way.
+"""
 
 import ast
 import inspect

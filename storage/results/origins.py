@@ -1,7 +1,7 @@
 """Whether a store made the rows that it holds. Another store's files have the same names."""
 
 import json
-from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from skewbench.storage.results.manifest import (
     changed_keys,
     meanings_in,
 )
-from skewbench.storage.results.stamps import names_in, stamp_of
+from skewbench.storage.results.stamps import Stamp, names_in, stamp_of
 from skewbench.storage.results.store import Store
 
 
@@ -36,23 +36,20 @@ def origins(store: Store, *, thorough: bool = False) -> Origins:
     """
     runs, makers, foreign = _Runs(store), set[str](), []
     for file in store.stored(naming.RESULTS):
-        names_by_run = list(_names_by_run(store, file))
-        stamp = stamp_of(store.files, file) or {}
-        if runs.changed_in(stamp) or not all(runs.made(*made) for made in names_by_run):
-            foreign.append(file)
+        stamp = stamp_of(store.files, file) or runs.stamp_from_rows(file)
+        if runs.are_known(stamp.runs) and not runs.changed_in(stamp.meanings):
+            makers.update(stamp.runs)
         else:
-            makers.update(run for run, _ in names_by_run)
+            foreign.append(file)
     doubtful = set(map(naming.partition_in, foreign))
     for table in naming.DETAILS:
         for file in store.stored(table):
-            if (meanings := stamp_of(store.files, file)) is not None:
-                is_foreign = bool(runs.changed_in(meanings))
+            if detail_stamp := stamp_of(store.files, file):
+                is_foreign = runs.changed_in(detail_stamp.meanings)
             elif naming.partition_in(file) in doubtful:
                 is_foreign = True
             else:
-                is_foreign = (
-                    thorough and table == "predictions" and not _gives_its_scores(store, file)
-                )
+                is_foreign = thorough and table == "predictions" and not _gives_scores(store, file)
             if is_foreign:
                 foreign.append(file)
     return Origins(frozenset(makers), foreign)
@@ -70,42 +67,48 @@ class _Runs:
     """The runs that a store knows."""
 
     def __init__(self, store: Store) -> None:
-        self.manifest = store.within(None).manifest()
-        files = [*store.files.our_files("runs"), *store.files.listing(naming.SET_ASIDE)]
-        self.known = self.manifest.makers | set(filter(None, map(naming.run_behind, files)))
-        self.outdated: dict[str, set[Name]] = {}  # by run
-        for file in store.files.our_files("runs"):
-            for piece in store.files.tables(file, ["run", "experiment"]):
-                nested = json.loads(piece["experiment"][0].as_py())
-                meanings = meanings_in({axis: nested[axis] for axis in (SETTINGS.axis, *AXES)})
-                self.outdated[piece["run"][0].as_py()] = self.changed_in(meanings)
+        self.files, self.manifest = store.files, store.within(None).manifest()
+        recorded = [*self.files.our_files("runs"), *self.files.listing(naming.SET_ASIDE)]
+        self.known = self.manifest.makers | set(filter(None, map(naming.run_behind, recorded)))
 
-    def changed_in(self, meanings: Meanings) -> set[Name]:
-        now = self.manifest.meanings
-
-        def differs(then: Meaning, now: Meaning) -> bool:
-            # Both ways, since either may be from before packages were on record.
-            return bool(changed_keys(then, now) and changed_keys(now, then))
-
-        return {name for name in meanings if name not in now or differs(meanings[name], now[name])}
-
-    def made(self, run: str, names: set[Name]) -> bool:
+    def are_known(self, runs: list[str]) -> bool:
         # A store that has no run on record at all cannot tell, and keeps its rows.
-        is_known = run in self.known or not self.known
-        return is_known and names.isdisjoint(self.outdated.get(run, ()))
+        return not self.known or self.known.issuperset(runs)
+
+    def changed_in(self, meanings: Meanings) -> bool:
+        return any(self._has_changed(name, meaning) for name, meaning in meanings.items())
+
+    def _has_changed(self, name: Name, then: Meaning) -> bool:
+        now = self.manifest.meanings.get(name)
+        # Both ways, since either may be from before packages were on record.
+        return now is None or bool(changed_keys(then, now) and changed_keys(now, then))
+
+    def stamp_from_rows(self, file: str) -> Stamp:
+        """For older results: their runs, and those meanings of their names that have changed."""
+        columns, runs, changed = ["run", *AXES], set[str](), {}
+        for piece in self.files.tables(file, columns, coded=columns):
+            for run in piece["run"].unique().to_pylist():
+                runs.add(run)
+                if outdated := self._outdated.get(run):
+                    names = names_in(piece.filter(pc.equal(piece["run"], run)))
+                    changed |= {name: outdated[name] for name in names if name in outdated}
+        return Stamp(changed, list(runs))
+
+    @cached_property
+    def _outdated(self) -> dict[str, Meanings]:
+        """By run, the meanings that its names no longer have."""
+        by_run: dict[str, Meanings] = {}
+        for file in self.files.our_files("runs"):
+            (row,) = next(self.files.tables(file, ["run", "experiment"])).to_pylist()
+            nested = json.loads(row["experiment"])
+            then = meanings_in({axis: nested[axis] for axis in (SETTINGS.axis, *AXES)})
+            by_run[row["run"]] = {
+                name: then[name] for name in then if self._has_changed(name, then[name])
+            }
+        return by_run
 
 
-def _names_by_run(store: Store, file: str) -> Iterator[tuple[str, set[Name]]]:
-    columns = ["run", *AXES]
-    for piece in store.files.tables(file, columns, coded=columns):
-        for run in (runs := piece["run"].unique().to_pylist()):
-            yield (
-                run,
-                names_in(piece.filter(pc.equal(piece["run"], run)) if len(runs) > 1 else piece),
-            )
-
-
-def _gives_its_scores(store: Store, file: str) -> bool:
+def _gives_scores(store: Store, file: str) -> bool:
     partition = naming.partition_in(file)
     scores = [
         piece.select(["n_test", "accuracy", "brier"]).append_column("key", cell_keys(piece))

@@ -71,7 +71,8 @@ def test_a_job_that_reaches_its_walltime_is_replaced():
 def test_scaling_down_cancels_no_busy_job():
     arguments = slow_experiment(0, extra=f"{QUEUE}cores = 2\nprocesses = 2\nmax_jobs = 2\n")
     # One cell outlasts all the others, so the run needs only one of the two processes of one job.
-    slow = f'{{ use = "{DEBUG}", name = "slow", seconds = 20, only_rows = 66, log = "{Path("fits").resolve()}", '
+    log = Path("fits").resolve()
+    slow = f'{{ use = "{DEBUG}", name = "slow", seconds = 20, only_rows = 66, log = "{log}", '
     slow += f'unless = "{Path("hurry").resolve()}" }}, '
     text = (
         Path("slow.toml")

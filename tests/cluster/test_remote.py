@@ -143,7 +143,9 @@ def test_ctrl_c_stops_native_code_on_a_shared_cluster_and_a_lost_scheduler_ends_
 
 @pytest.fixture
 def hosts():
-    """Addresses and command prefixes of three hosts: network namespaces on a bridge, or else loopback."""
+    """Addresses and command prefixes of three hosts: network namespaces on a bridge, or else
+    loopback.
+    """
     tag = f"sb{os.getpid()}"
 
     def ip(words, check=True):

@@ -1,6 +1,7 @@
 """One forest of 100 trees, fitted and asked on one core. It prints the median seconds, and the AUC.
 
-Arguments: LIBRARY TABLE.npz. It is a script of its own, for Intel's library needs its own environment.
+Arguments: LIBRARY TABLE.npz. It is a script of its own, for Intel's library needs its own
+environment.
 """
 
 import importlib

@@ -1,8 +1,10 @@
-"""The benchmarks behind docs/performance.md: python tests/performance/measure.py NAME... [--rounds N]
+"""The benchmarks behind docs/performance.md.
+
+    python tests/performance/measure.py NAME... [--rounds N]
 
 Whole processes are timed, the sides take turns, and the median of the ratios is reported.
-Those on public data need SKEWBENCH_DATA, `weka` needs Debian's weka and a JDK, and `mlr3-*` an Rscript
-with mlr3learners, ranger and e1071.
+Those on public data need SKEWBENCH_DATA, `weka` needs Debian's weka and a JDK, and `mlr3-*` an
+Rscript with mlr3learners, ranger and e1071.
 """
 
 import argparse
@@ -24,8 +26,9 @@ from peers import against_baseline, forest, mlr3, weka
 from timing import BALANCERS, CLASSIFIERS, CLI, PYTHON, generated, race, study, timed
 
 import skewbench
-from skewbench.storage.results.files import parquet_bytes
+from skewbench.storage.results.manifest import Name
 from skewbench.storage.results.naming import partition_of
+from skewbench.storage.results.stamps import rewrite
 from skewbench.storage.results.store import Store
 
 
@@ -58,7 +61,8 @@ def rare(rounds):
             time.sleep(0.5)
         assert not run.returncode
         print(
-            f"{rows:,} × 30: {time.perf_counter() - began:.1f} s, {peak / 2**20:.0f} MiB in all processes"
+            f"{rows:,} × 30: {time.perf_counter() - began:.1f} s, {peak / 2**20:.0f} MiB "
+            f"in all processes"
         )
 
 
@@ -85,7 +89,10 @@ def cells(rounds):
 def coordinator(rounds):
     """Its own CPU time per task, the scheduler included: the slope between a small and a large run."""
     generated(100, 4).to_csv("tiny.csv", index=False)
-    program = "import skewbench.coordinator.scheduling as s; s.MOST_CELLS_PER_TASK = 1; import skewbench.__main__"
+    program = (
+        "import skewbench.coordinator.scheduling as s; s.MOST_CELLS_PER_TASK = 1; "
+        "import skewbench.__main__"
+    )
     words = study(["tiny.csv"], 10, ["none"], ["majority"])[len(CLI) :]
     busy = [
         timed([PYTHON, "-c", program, *words, "--repeats", repeats], fresh="store")[2]
@@ -95,7 +102,9 @@ def coordinator(rounds):
 
 
 def large_store(rounds):
-    """100 data sets × 200 pipelines × 25 repeats × 10 folds, from one real run's rows with noise added."""
+    """100 data sets × 200 pipelines × 25 repeats × 10 folds, from one real run's rows with noise
+    added.
+    """
     import pyarrow as pa
 
     trees = f"extra-tree(max_depth={list(range(1, 51))})"
@@ -115,7 +124,9 @@ def large_store(rounds):
         table = pa.table(
             {column: changed.get(column, rows[column]) for column in rows.column_names}, rows.schema
         )
-        store.files.write(f"results/{partition_of(name, 'in-fold')}.parquet", parquet_bytes(table))
+        meanings = {**store.manifest().meanings, Name("dataset", name): {}}
+        rewrite(store.files, f"results/{partition_of(name, 'in-fold')}.parquet", [table], meanings)
+        manifest["meanings"]["dataset"][name] = {}
         manifest["matrices"][0]["dataset"].append(name)
     store.files.write("store.json", json.dumps(manifest).encode())
     for words in (
@@ -142,9 +153,12 @@ def reading(rounds):
 
 
 def commands(rounds):
-    """Each command as a process, and its twin as a call in this process, where imports are paid already."""
+    """Each command as a process, and its twin as a call in this process, where imports are paid
+    already.
+    """
     print(
-        "| command | CLI, small | CLI, 10× | Python, small | Python, 10× |\n|---|---:|---:|---:|---:|"
+        "| command | CLI, small | CLI, 10× | Python, small | Python, 10× "
+        "|\n|---|---:|---:|---:|---:|"
     )
     figures = {}
     for count in (4, 40):
@@ -178,7 +192,8 @@ def commands(rounds):
             ),
             (
                 "reproduce",
-                f"reproduce selection --store store --data nasa:CM1 --data nasa:MW1 --repeats {count // 4}",
+                f"reproduce selection --store store --data nasa:CM1 --data nasa:MW1 "
+                f"--repeats {count // 4}",
                 lambda paper=paper: skewbench.reproduce("selection", "store", quiet=True, **paper),
             ),
             (
@@ -247,7 +262,8 @@ def commands(rounds):
 
 def parity(rounds):
     """Several seeds for each engine, on the same five folds of the 40 PROMISE sets."""
-    # One tree varies far more between seeds than an ensemble, so it takes more to pin its mean down.
+    # One tree varies far more between seeds than an ensemble, so it takes more to pin its mean
+    # down.
     seeds = {"adaboost": 3, "gradient-boosting": 10, "extra-trees": 6, "random-forest": 6}
     seeds |= dict.fromkeys(["decision-tree", "extra-tree"], 60)
     scores = {}
@@ -266,7 +282,8 @@ def parity(rounds):
         )
         scores[engine] = {metric: results.scores(metric) for metric in ("auc", "mcc")}
     print(
-        "| classifier | metric | mean difference ± SE | distance from scikit-learn | between its own seeds |"
+        "| classifier | metric | mean difference ± SE | distance from scikit-learn | "
+        "between its own seeds |"
     )
     for name in seeds:
         for metric in ("auc", "mcc"):
@@ -279,13 +296,16 @@ def parity(rounds):
                 len(gap) * theirs.shape[1] * (theirs.shape[1] - 1)
             )
             print(
-                f"| `{name}` | {metric} | {gap.mean():+.4f} ± {gap.std(ddof=1) / len(gap) ** 0.5:.4f} | "
+                f"| `{name}` | {metric} | {gap.mean():+.4f} ± "
+                f"{gap.std(ddof=1) / len(gap) ** 0.5:.4f} | "
                 f"{across:.4f} | {within:.4f} |"
             )
 
 
 def on_collections(workload):
-    """On those that nothing was tuned to, the baselines would take hours: so two folds, of every nth set."""
+    """On those that nothing was tuned to, the baselines would take hours: so two folds, of every
+    nth set.
+    """
     steps = {"tuning": (2, 8, 4, 16), "wrapper": (1, 2, 4, 16)}.get(workload, (1, 2, 2, 4))
     return {
         f"{workload}-{name}": partial(against_baseline, workload, name, folds, every=step)

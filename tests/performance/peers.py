@@ -65,7 +65,10 @@ def clean_files(sources, folds, every):
 
 
 def print_profile():
-    """The last run's seconds in each method, per core. The rest is start-up, other steps and the answer."""
+    """The last run's seconds in each method, per core.
+
+    The rest is start-up, other steps and the answer.
+    """
     cells = pd.read_parquet("store/results")
     training_sets = cells.drop_duplicates(["dataset", "balancer", "selector", "repeat", "fold"])
     seconds = cells.groupby("classifier")["fit_seconds"].sum().to_dict()

@@ -29,7 +29,10 @@ HERE = Path(__file__).resolve().parent
 
 
 def timed(*commands, fresh=None):
-    """Run commands side by side. Gives the seconds, and the first one's peak MiB and CPU seconds."""
+    """Run commands side by side.
+
+    Gives the seconds, and the first one's peak MiB and CPU seconds.
+    """
     if fresh:
         shutil.rmtree(fresh, ignore_errors=True)
     with tempfile.TemporaryFile() as log:

@@ -12,7 +12,10 @@ from sklearn.naive_bayes import GaussianNB
 
 
 class Debug(ClassifierMixin, BaseEstimator):
-    """Naive Bayes after some `fault`, unless the file `unless` exists. It notes each fit in `log`."""
+    """Naive Bayes after some `fault`, unless the file `unless` exists.
+
+    It notes each fit in `log`.
+    """
 
     def __init__(self, fault=None, seconds=0.0, unless=None, log=None, only_rows=None):
         self.fault = fault

@@ -34,7 +34,9 @@ def modules(rows=120, seed=0, positives=0.2, signal=1.0):
 
 
 def tickets(rows=180, seed=0, shares=(0.6, 0.28, 0.12), signal=1.0):
-    """Five features, of which `loc` and `churn` carry the signal, and a `class` of three levels or more."""
+    """Five features, of which `loc` and `churn` carry the signal, and a `class` of three levels or
+    more.
+    """
     random = np.random.default_rng(seed)
     level = random.permutation(np.cumsum(shares).searchsorted((np.arange(rows) + 0.5) / rows))
     frame = modules(rows, seed, signal=0).drop(columns="bug")
@@ -49,7 +51,9 @@ def read(source, **options):
 
 
 def run(*arguments, **keys):
-    """A run with a real store that, unless it is told otherwise, starts no cluster and says nothing."""
+    """A run with a real store that, unless it is told otherwise, starts no cluster and says
+    nothing.
+    """
     return skewbench.run(*arguments, **{"workers": 0, "quiet": True} | keys)
 
 

@@ -177,7 +177,8 @@ def test_a_script_needs_no_main_guard_and_may_define_its_own_method():
     modules().to_csv("ours.csv", index=False)
     Path("tasks.py").write_text(
         "import skewbench\nfrom sklearn.naive_bayes import GaussianNB\nprint('once')\n"
-        "class Mine(GaussianNB):\n    def fit(self, X, y):\n        print('chatter')\n        return "
+        "class Mine(GaussianNB):\n    def fit(self, X, y):\n        print('chatter')\n   "
+        "     return "
         "super().fit(X, y)\n"
         "print(skewbench.run(datasets='ours.csv', classifiers=[Mine(var_smoothing=1e-3)], "
         "folds=2).frame()['status'].tolist())"

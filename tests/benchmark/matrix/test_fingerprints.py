@@ -143,7 +143,8 @@ def test_a_script_may_import_its_helper_inside_fit():
     write(
         "lab/study.py",
         scorer("knob.SIGN", inside="import knob")
-        + "from skewbench import run\nprint(run(datasets='ours.csv', classifiers=Mine).scores().min())",
+        + "from skewbench import run\nprint(run(datasets='ours.csv', "
+        "classifiers=Mine).scores().min())",
     )
     for said in ("Mine    0.8", "its source code changed"):
         done = subprocess.run([sys.executable, "lab/study.py"], capture_output=True, text=True)

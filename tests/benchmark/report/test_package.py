@@ -293,7 +293,8 @@ def test_a_package_holds_no_code_value_or_row_that_was_not_included():
     frame.assign(loc=frame["loc"] + 987_654_000).to_csv("ours.csv", index=False)
     telling = plug_in(
         "code/secret.py",
-        "def fit(self, X, y): __import__('warnings').warn(str(int(X[0, 0]))); raise ValueError(X[0].tolist())  # recipe",
+        "def fit(self, X, y): __import__('warnings').warn(str(int(X[0, 0]))); raise "
+        "ValueError(X[0].tolist())  # recipe",
     )
     warning = plug_in(
         "code/warner.py",

@@ -27,7 +27,8 @@ from support.tables import assert_same_store, computed, modules, stored
 
 def test_a_crash_a_kill_or_a_hang_costs_only_the_methods_own_cells(either_launcher):
     modules().to_csv("ours.csv", index=False)
-    # A killed step is tried again. It lasts long enough to be seen, and each try must get the whole timeout.
+    # A killed step is tried again. It lasts long enough to be seen, and each try must get the whole
+    # timeout.
     seconds = {"segfault": 0, "scribble": 0, "killed": 0.25, "exit": 0, "hang": 0}
     faults = [
         f'{DEBUG}(name="{one}", fault="{one}", seconds={wait})' for one, wait in seconds.items()

@@ -1,6 +1,6 @@
-"""`format-1/` holds a store that the first release wrote, and the tables that it printed. Never rewrite it.
+"""`format-1/` holds a store that the first release wrote, and the tables that it printed.
 
-It has both protocols, failed cells and an unmerged part.
+Never rewrite it. It has both protocols, failed cells and an unmerged part.
 """
 
 import json

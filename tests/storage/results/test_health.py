@@ -148,7 +148,8 @@ def test_a_store_shows_no_folder_and_no_host(tmp_path, monkeypatch):
     (folder / "reader.py").write_text(
         "import socket, warnings\nfrom sklearn.naive_bayes import GaussianNB\n"
         "class Reader(GaussianNB):\n"
-        "    def __init__(self, file=None): self.file, self.priors, self.var_smoothing = file, None, 0\n"
+        "    def __init__(self, file=None): self.file, self.priors, self.var_smoothing = "
+        "file, None, 0\n"
         "    def fit(self, X, y):\n"
         "        warnings.warn(f'{socket.gethostname()} reads {self.file!r}')\n"
         "        open(self.file).close()\n"

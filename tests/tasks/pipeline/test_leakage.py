@@ -129,7 +129,9 @@ def test_no_test_row_reaches_any_fit(scheme, order, classes, classifier, monkeyp
 @pytest.mark.parametrize("selector", [name for name in SELECTORS if name != "none"])
 @pytest.mark.parametrize("classes", [2, 3])
 def test_changing_test_rows_changes_nothing_that_is_fitted(selector, classes, monkeypatch):
-    """It covers the steps that no spy can stand in for: imputing, encoding, scaling and the wrappers."""
+    """It covers the steps that no spy can stand in for: imputing, encoding, scaling and the
+    wrappers.
+    """
     frame = modules(80).assign(team=["a", "b"] * 40)
     frame = of_three_classes(frame) if classes == 3 else frame
     frame.loc[::7, "churn"] = np.nan
@@ -205,7 +207,9 @@ def test_tuning_balances_inside_the_inner_folds(monkeypatch):
 
 
 def assert_chance(results, by):
-    """Within four standard errors over independent data sets, which are small enough to show a leak."""
+    """Within four standard errors over independent data sets, which are small enough to show a
+    leak.
+    """
     assert results["error"].dropna().tolist() == []
     scores = results.groupby([by, "dataset"])["auc"].mean().groupby(by)
     assert (scores.sem() < 0.03).all()

@@ -141,7 +141,9 @@ def test_a_forest_is_as_near_to_scikit_learns_as_that_is_to_itself(name):
 
 
 def test_a_random_cut_is_judged_by_gini():
-    """Each feature has two values, so that the cuts are known and only the choice among them is left."""
+    """Each feature has two values, so that the cuts are known and only the choice among them is
+    left.
+    """
     for seed in range(10):
         X, y, *_, weight = problem(seed)
         keys = {"max_depth": 2, "max_features": None, "random_state": 0}

@@ -22,7 +22,9 @@ X, Y = FRAME.drop(columns="bug").to_numpy(), FRAME["bug"].to_numpy()
 
 
 def folds_of(classifier, **tuning):
-    """For each outer fold: its training rows, the inner splitter, what was chosen, and the predictions."""
+    """For each outer fold: its training rows, the inner splitter, what was chosen, and the
+    predictions.
+    """
     results, predictions = computed(FRAME, classifiers=classifier, tuning=tuning, folds=3)
     for fold, rows in predictions.groupby("fold"):
         inner = StratifiedKFold(
