@@ -1,5 +1,7 @@
 PYTHON ?= python3
 SOURCES := $(shell find benchmark cluster storage tasks -type d -not -name __pycache__)
+# The tests start many interpreters, and without bytecode each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: quickstart test lint
 quickstart: .venv/installed

@@ -146,7 +146,7 @@ def test_k_means_smote_asks_for_each_clusters_sparsity():
 
 
 def test_dask_silences_its_logs_for_a_while(capsys):
-    """A closing cluster would otherwise print a traceback now and then, after a run that went well."""
+    """A closing cluster would otherwise print a traceback now and then, after a good run."""
     logger = logging.getLogger("chatty")
     logger.addHandler(logging.StreamHandler())
     with silence_logging_cmgr(logging.CRITICAL, "chatty"):

@@ -1,4 +1,4 @@
-"""Each built-in method's time beside that of its library's class, in this process and on one core."""
+"""Each built-in method's time beside that of its library's class, in one process on one core."""
 
 import pkgutil
 import statistics

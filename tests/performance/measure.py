@@ -87,7 +87,7 @@ def cells(rounds):
 
 
 def coordinator(rounds):
-    """Its own CPU time per task, the scheduler included: the slope between a small and a large run."""
+    """Its CPU time per task, with the scheduler: the slope from a small to a large run."""
     generated(100, 4).to_csv("tiny.csv", index=False)
     program = (
         "import skewbench.coordinator.scheduling as s; s.MOST_CELLS_PER_TASK = 1; "

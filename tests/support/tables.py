@@ -83,7 +83,7 @@ def computed(datasets, **keys):
 
 
 def stored(store, table="results"):
-    """A store's table by pandas alone, in a fixed order and without what may differ between runs."""
+    """A store's table by pandas alone, in a fixed order, less what may differ between runs."""
     frame = pd.read_parquet(f"{store}/{table}")
     frame = frame.drop(
         columns=[name for name in frame if name.endswith("seconds") or name in ("run", "host")]

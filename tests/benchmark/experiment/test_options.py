@@ -19,15 +19,16 @@ def table(seed):
     rows, random = np.arange(160), np.random.default_rng(seed + 100)
     frame = modules(160, seed, 0.35).assign(id=lambda frame: frame["age"] + random.normal(size=160))
     frame.loc[::6, "churn"] = np.nan
-    frame.loc[150:] = frame.loc[:9].to_numpy()  # copies
-    return frame.assign(
+    frame = frame.assign(
         team=100 + rows // 5,
         desk=200 + rows // 4,
         step=1000 + rows,
-        part=rows % 2,
+        part=rows // 4 % 2,
         other_part=rows // 3 % 2,
         open=random.integers(2, size=160),
     )
+    frame.loc[150:] = frame.loc[:9].to_numpy()  # copies
+    return frame
 
 
 TABLES = {name: table(seed) for seed, name in enumerate(["a-1", "a-2", "a-3", "b-1"])}
@@ -38,7 +39,7 @@ NEEDED = {
     "given": {"fold_column": "part"},
     "time": {"time": "step", "folds": 2},
 }
-TUNED = {"use": "naive-bayes", "tune": {"var_smoothing": np.geomspace(1e-3, 10, 40).tolist()}}
+TUNED = {"use": "naive-bayes", "tune": {"var_smoothing": np.geomspace(1e-3, 10, 80).tolist()}}
 USUAL = {
     "target": "bug",
     "balancers": ["rus"],
