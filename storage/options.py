@@ -27,6 +27,7 @@ class Option(NamedTuple):
     has_flag: bool = True
     details: str = ""  # what a docstring adds to the help
     needs_a_run: bool = False  # for a read option that inspecting the data cannot show
+    is_layout: bool = False  # for a read option that holds for new rows of that file too
 
 
 class Bounds:

@@ -10,7 +10,7 @@ from skewbench.analysis.comparison import Comparison, notes_of
 from skewbench.analysis.labels import in_a_list
 from skewbench.analysis.refusals import refuse_idle
 from skewbench.analysis.significance.catalogue import TESTS
-from skewbench.analysis.significance.wording import Options, Result
+from skewbench.analysis.significance.wording import Result, StatsOptions
 from skewbench.analysis.tables import Findings, labelled, titled
 from skewbench.storage.errors import InputError, unknown
 
@@ -21,11 +21,11 @@ def options_for(
     comparisons: Sequence[Comparison],
     test: str | None,
     chosen: Mapping[str, Any],
-) -> Options:
+) -> StatsOptions:
     """The user's options, once it is known that each will take effect."""
     if test is not None and test not in TESTS:
         raise InputError(unknown("test", test, TESTS))
-    options = Options(**chosen)
+    options = StatsOptions(**chosen)
     keys = {name: row.keys for name, row in TESTS.items()}
     for comparison in comparisons:
         refuse_idle(chosen, test or sound_test(comparison.distinct(options.control)), keys)
@@ -35,7 +35,7 @@ def options_for(
     return options
 
 
-def stats(comparisons: Sequence[Comparison], test: str | None, options: Options) -> Findings:
+def stats(comparisons: Sequence[Comparison], test: str | None, options: StatsOptions) -> Findings:
     findings = Findings(notes=notes_of(comparisons))
     parts: dict[str, list[pd.DataFrame]] = {}
     titles: dict[str, str] = {}
@@ -75,7 +75,7 @@ def sound_test(comparison: Comparison) -> str:
     return "wilcoxon" if len(comparison.methods) == 2 else "friedman"
 
 
-def _run(comparison: Comparison, test: str, options: Options) -> Result:
+def _run(comparison: Comparison, test: str, options: StatsOptions) -> Result:
     if obstacle := _obstacle(comparison, test, options):
         return obstacle, {}
     function = pkgutil.resolve_name(f"{__package__}.significance.{TESTS[test].path}")
@@ -83,7 +83,7 @@ def _run(comparison: Comparison, test: str, options: Options) -> Result:
     return result
 
 
-def _obstacle(comparison: Comparison, test: str, options: Options) -> str | None:
+def _obstacle(comparison: Comparison, test: str, options: StatsOptions) -> str | None:
     """Why the test cannot be run, if it cannot."""
     factor, subject = comparison.factor, comparison.subject
     nothing = "so there is nothing to test"

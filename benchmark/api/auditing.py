@@ -136,7 +136,7 @@ def _designs(active: Runner, experiment: Experiment) -> dict[str, list[Matrix]]:
         # What that protocol refuses needs no data to be told.
         experiment.replace(protocol=BALANCE_FIRST)
     asked = active.matrix(experiment.replace(protocol=IN_FOLD, shuffle_labels=False))
-    in_time = Role.TIME in asked.scheme.own_roles
+    in_time = Role.TIME in asked.scheme.needed_roles
     folds = asked.experiment
     if in_time:
         shuffled = "holdout" if folds.validation.test_size else "kfold"

@@ -27,7 +27,7 @@ def recommended(
     from skewbench.scores.recommendation import Recommender
 
     check_one_metric(metric, "recommended")
-    where = {"dataset": with_code(matrix).one_of("dataset", dataset)}
+    where = {"dataset": with_code(matrix).checked_name("dataset", dataset)}
     view = source.view(metric, ("auc",), {"where": where})
     recommender = Recommender(view, next(iter(view.metrics)), 0.05)
     comparison = recommender.comparison

@@ -69,7 +69,7 @@ def predict(
             check_output(Path(out), predictions_kind(Path(out)), store)
         metrics = [] if metric is None else [named_metric(metric, resolved.cost_ratio)]
         matrix = Matrix(resolved)
-        dataset = matrix.one_of("dataset", dataset)
+        dataset = matrix.checked_name("dataset", dataset)
         if dataset in matrix.multiclass:
             refuse(of_metrics(metrics), [dataset])
         rows = _read(new, RowReader.of(matrix.training_data(dataset)))

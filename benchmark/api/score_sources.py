@@ -26,7 +26,7 @@ STORE_KEYS = ("factor", "protocol", "aggregate", "cost_ratio")
 NEEDS_STORE = "This needs a result store, and a table of scores is none."
 
 
-class Part(NamedTuple):
+class Level(NamedTuple):
     """What a figure shows of one level of `by`."""
 
     comparison: Comparison
@@ -57,7 +57,7 @@ class ScoreSource(Protocol):
 
     def parts(
         self, metric: Metrics, scope: Scope, usual_factor: str | None, *, shows_costs: bool
-    ) -> dict[str, Part]:
+    ) -> dict[str, Level]:
         """By level of `by`. With no `by` there is one, under the empty name."""
 
     def scope_about(self, method: str | None, scope: Scope) -> Scope:
@@ -133,7 +133,7 @@ class StoreSource:
 
     def parts(
         self, metric: Metrics, scope: Scope, usual_factor: str | None, *, shows_costs: bool
-    ) -> dict[str, Part]:
+    ) -> dict[str, Level]:
         view, by = self.view(metric, ("auc",), scope), scope.get("by")
         if not shows_costs:
             check_cost_ratio(scope, view.metrics)
@@ -142,7 +142,7 @@ class StoreSource:
             views = {level: view.only(by, [level]) for level in view.pipelines[by].unique()}
         else:
             views = {"": view}
-        return {level: Part(part.comparisons(factor)[0], part) for level, part in views.items()}
+        return {level: Level(part.comparisons(factor)[0], part) for level, part in views.items()}
 
     def scope_about(self, method: str | None, scope: Scope) -> Scope:
         """Where no factor is named, the one that has this method among several."""
@@ -197,9 +197,9 @@ class TableSource:
 
     def parts(
         self, metric: Metrics, scope: Scope, usual_factor: str | None, *, shows_costs: bool
-    ) -> dict[str, Part]:
+    ) -> dict[str, Level]:
         return {
-            comparison.labels.get("dataset", ""): Part(comparison, None)
+            comparison.labels.get("dataset", ""): Level(comparison, None)
             for comparison in self.comparisons(metric, (), scope)
         }
 

@@ -120,9 +120,8 @@ class _Stake:
 
     names: set[Name] = field(default_factory=set)
     lost: int = 0  # those that this command would not compute again
-    lost_in: dict[str, set[object]] = field(
-        default_factory=dict
-    )  # by column, what the command leaves out
+    # By column, what the command leaves out.
+    lost_in: dict[str, set[object]] = field(default_factory=dict)
 
 
 def _stake(store: Store, outdated: Collection[Name], matrices: Sequence[Matrix]) -> _Stake:

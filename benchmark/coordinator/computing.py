@@ -8,7 +8,7 @@ from itertools import chain, islice
 from skewbench.cluster.pool import News, Pool
 from skewbench.cluster.shipping import Shipment
 from skewbench.coordinator.progress import MOST_CAUSES, Progress
-from skewbench.coordinator.provenance import Provenance
+from skewbench.coordinator.provenance import RunRow
 from skewbench.coordinator.scheduling import Lacking, Schedule
 from skewbench.matrix.matrix import Matrix
 from skewbench.storage.errors import RunError, counted
@@ -24,8 +24,8 @@ MOST_UNMERGED_CELLS = 500_000  # a merge holds the key of each
 def compute(
     matrix: Matrix, lacking: Lacking, writer: Writer, pool: Pool, progress: Progress
 ) -> None:
-    provenance = Provenance(matrix, writer)
-    if changed := provenance.changed_versions:
+    run_row = RunRow(matrix, writer)
+    if changed := run_row.changed_versions:
         progress.say(
             f"Unlike the store's last run, this one has {', '.join(changed)}. "
             "Each row names its run."
@@ -48,7 +48,7 @@ def compute(
                     continue
                 for part in event.receipt.parts:
                     writer.add(part)
-                provenance.hosts.add(event.receipt.host)
+                run_row.hosts.add(event.receipt.host)
                 progress.advance(event)
                 dataset, cells = event.task.dataset, event.task.n_cells
                 left[dataset] -= cells
@@ -62,7 +62,7 @@ def compute(
         raise
     writer.merge()
     writer.sweep()
-    provenance.finish()
+    run_row.finish()
     if writer.refused:
         raise RunError(
             f"{counted(writer.refused.total(), 'stored cell')} failed when computed again, and "

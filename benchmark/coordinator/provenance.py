@@ -17,7 +17,7 @@ def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-class Provenance:
+class RunRow:
     """Written at the start, so that a run which is killed is on record too."""
 
     def __init__(self, matrix: Matrix, writer: Writer) -> None:

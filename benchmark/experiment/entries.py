@@ -161,7 +161,7 @@ def _filled(bare: Entry, keys: Keys, suffix: str) -> Entry:
     option_keys = bare.option_keys
     if bare.method and bare.method.standardize:
         keys = {"standardize": True} | keys
-    options = {key: READERS[key](bare, key, keys[key]) for key in option_keys if key in keys}
+    options = {key: OPTION_READERS[key](bare, key, keys[key]) for key in option_keys if key in keys}
     params = {
         _parameter_name(bare.axis, key): _value(bare.axis, key, value)
         for key, value in keys.items()
@@ -263,7 +263,7 @@ def _read_cut(entry: Entry, key: str, cut: Cut | None) -> Cut | None:
 
 
 # Each checks what the user wrote for an option, and gives the option's value.
-READERS: dict[str, Callable[[Entry, str, Any], Any]] = {
+OPTION_READERS: dict[str, Callable[[Entry, str, Any], Any]] = {
     "tune": _read_tune,
     "standardize": _read_switch,
     "tune_threshold": _read_switch,

@@ -156,9 +156,8 @@ def versions_of(packages: Iterable[str]) -> dict[str, str]:
         try:
             versions[package] = metadata.version(package)
         except metadata.PackageNotFoundError:
-            distributions = (
-                distributions or metadata.packages_distributions()
-            )  # slow, so seldom asked
+            # Slow, so seldom asked.
+            distributions = distributions or metadata.packages_distributions()
             named = {
                 name: metadata.version(name) for name in sorted(distributions.get(package, ()))
             }

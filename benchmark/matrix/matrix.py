@@ -204,7 +204,7 @@ class Matrix:
         _ = self.fingerprints, self.packed_plan
         return self
 
-    def one_of(self, axis: str, name: str | None) -> str:
+    def checked_name(self, axis: str, name: str | None) -> str:
         """The name, checked. An axis with one entry needs none."""
         known = self.extent.names(axis)
         if name is None and len(known) > 1:
@@ -218,7 +218,7 @@ class Matrix:
         from skewbench.tasks.pipeline.assembly import Assembly
         from skewbench.tasks.pipeline.estimator import as_pipeline
 
-        chosen = {axis: self.one_of(axis, name) for axis, name in zip(AXES, names)}
+        chosen = {axis: self.checked_name(axis, name) for axis, name in zip(AXES, names)}
         cell = Cell(**chosen, protocol=self.extent.protocol, repeat=repeat, fold=fold)
         dataset = self.training_data(cell.dataset)
         steps = Assembly(self.plan.for_classes(dataset.n_classes), dataset, cell).steps()
@@ -236,7 +236,7 @@ def _with_default_scheme(
     experiment: Specification, loaded: list[Dataset], timed: list[str]
 ) -> Specification:
     scheme = _default_scheme(experiment, loaded, timed)
-    if experiment.shuffle_times and Role.TIME not in SCHEMES[scheme].own_roles:
+    if experiment.shuffle_times and Role.TIME not in SCHEMES[scheme].needed_roles:
         raise InputError(f'`shuffle_times` is for the scheme "time", and this is "{scheme}".')
     return experiment.replace(validation=experiment.validation.under(scheme))
 
@@ -258,14 +258,14 @@ def _default_scheme(experiment: Specification, loaded: list[Dataset], timed: lis
 
 
 def _on_unused_roles(scheme: Scheme, loaded: list[Dataset], timed: list[str]) -> Iterator[str]:
-    if Role.FOLD in scheme.own_roles:
+    if Role.FOLD in scheme.needed_roles:
         return
     if folded := [dataset.name for dataset in loaded if dataset.splits]:
         yield (
             f"There are folds in {listed(folded)}, which this scheme does not use. "
             "--scheme given does."
         )
-    if timed and Role.TIME in scheme.own_roles:
+    if timed and Role.TIME in scheme.needed_roles:
         yield f"Validation: {scheme.in_words()}."
     elif timed and scheme.draws_test_rows:
         yield "The rows have a time, but this scheme lets the future train. --scheme time does not."

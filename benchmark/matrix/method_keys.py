@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from skewbench.experiment.entries import AS_IS, LIST_VALUED, READERS, Entry
+from skewbench.experiment.entries import AS_IS, LIST_VALUED, OPTION_READERS, Entry
 from skewbench.matrix.dependencies import Dependencies
 from skewbench.matrix.plugins import import_object, module_in
 from skewbench.storage.results.manifest import as_stored
@@ -19,7 +19,7 @@ from skewbench.storage.results.records import Fragment, Keys
 from skewbench.tasks.methods.method import BY_CLASS
 
 # In a table, these would not reach the estimator.
-RESERVED_KEYS = {"use", "name", "ratio", *READERS} - {"standardize", "cut"}
+RESERVED_KEYS = {"use", "name", "ratio", *OPTION_READERS} - {"standardize", "cut"}
 NOT_RECORDED = "(a Python object, which is not recorded)"
 
 

@@ -68,7 +68,7 @@ def fitted_model(matrix: Matrix, dataset: str | None, pipeline: str) -> Any:
 
     if matrix.experiment.shuffle_labels:
         raise InputError("The labels are shuffled, so a model of them would predict nothing.")
-    name = matrix.one_of("dataset", dataset)
+    name = matrix.checked_name("dataset", dataset)
     model, data = (
         matrix.pipeline((name, *methods_of(matrix, pipeline)), 0, 0),
         final_data(matrix, name),

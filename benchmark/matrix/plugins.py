@@ -60,10 +60,11 @@ def import_object(path: str, folder: Path) -> Any:
 
 def _import_afresh(name: str, homes: list[str]) -> ModuleType:
     with _importing, redirect_stdout(sys.stderr):  # stdout is for the tables
+        # Bytecode can hide a quick edit.
         saved, sys.dont_write_bytecode = (
             sys.dont_write_bytecode,
             True,
-        )  # bytecode can hide a quick edit
+        )
         sys.path[:0] = homes
         try:
             importlib.invalidate_caches()

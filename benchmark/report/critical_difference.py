@@ -4,7 +4,7 @@ import numpy as np
 
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.significance.friedman import cliques
-from skewbench.analysis.significance.wording import Options
+from skewbench.analysis.significance.wording import StatsOptions
 from skewbench.analysis.stats import stats
 from skewbench.report.canvas import COLOURS, Plot, canvas
 from skewbench.report.text import for_figure
@@ -13,7 +13,7 @@ MOST_METHODS = 30
 
 
 def critical_difference(comparison: Comparison, alpha: float) -> Plot | None:
-    tables = stats([comparison], "friedman", Options(alpha)).tables
+    tables = stats([comparison], "friedman", StatsOptions(alpha)).tables
     if not tables:
         return None
     ranks = tables["ranks"].set_index(comparison.factor)["mean_rank"].head(MOST_METHODS)

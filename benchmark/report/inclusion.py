@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from skewbench.scores.repetition import Files
+from skewbench.scores.repetition import FileHashes
 from skewbench.storage.errors import InputError
 
 
 class Inclusion:
     """A file that the experiments need is known by its content, and goes where they look for it."""
 
-    def __init__(self, files: Sequence[Path], wanted: Files) -> None:
+    def __init__(self, files: Sequence[Path], wanted: FileHashes) -> None:
         self.needed: dict[str, Path] = {}  # by path
         self.others: list[Path] = []
         for file in {file.resolve(): file for file in files}.values():
@@ -25,7 +25,7 @@ class Inclusion:
             self._match_by_name(file, wanted)
         self.lacking = [path for path in wanted if path not in self.needed]
 
-    def _match_by_name(self, file: Path, wanted: Files) -> None:
+    def _match_by_name(self, file: Path, wanted: FileHashes) -> None:
         """That is all there is to go by for a DataFrame, which had no file."""
         paths = [path for path in wanted if PurePosixPath(path).name == file.name]
         open_paths = [path for path in paths if path not in self.needed]

@@ -12,7 +12,7 @@ import pandas as pd
 import tomli_w
 from jinja2 import Environment, FileSystemLoader
 
-from skewbench.analysis.significance.wording import Options
+from skewbench.analysis.significance.wording import StatsOptions
 from skewbench.analysis.stats import stats
 from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings
@@ -103,7 +103,7 @@ def _write_tables(view: View, folder: Path) -> None:
         results: dict[str, Findings | pd.DataFrame] = {
             "summary": summary(comparisons),
             "scores": comparisons[0].wide(),
-            "tests": stats(view.comparisons(factor, metrics=first), None, Options()),
+            "tests": stats(view.comparisons(factor, metrics=first), None, StatsOptions()),
         }
         for name, result in results.items():
             for ending, format in TABLE_FORMATS.items():

@@ -15,7 +15,7 @@ from skewbench.analysis.compare import compare
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.confusion import class_sizes, recalls
 from skewbench.analysis.notes import Caveat, Concern
-from skewbench.analysis.significance.wording import ALPHA, Options
+from skewbench.analysis.significance.wording import ALPHA, StatsOptions
 from skewbench.analysis.stats import stats
 from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings, titled
@@ -167,7 +167,7 @@ def _factor_section(
     view, factor, alpha = overall.view, overall.comparison.factor, overall.alpha
     assert view
     primary = comparisons[:: len(view.metrics)]
-    tested = stats(comparisons, None, Options(alpha))
+    tested = stats(comparisons, None, StatsOptions(alpha))
     sentences = list(dict.fromkeys(tested.sentences[:: len(view.metrics)]))  # of the first metric
     section = Section(f"{factor.capitalize()}s", sentences, [summary(comparisons)])
     section.more = [said for said in dict.fromkeys(tested.sentences) if said not in sentences]
@@ -180,7 +180,7 @@ def _factor_section(
     for test in ("scott-knott", "wilcoxon", "bayes", "anova", "rm-anova"):
         few = len(methods) <= MOST_METHODS_FOR_PAIRS or test == "scott-knott"
         if few and test not in tested.tables:
-            section.details += stats(primary, test, Options(alpha)).tables.values()
+            section.details += stats(primary, test, StatsOptions(alpha)).tables.values()
     for number, comparison in enumerate(primary[:MOST_LEVELS] if by and by != "dataset" else [], 1):
         section.draw(
             f"{factor}-{by}-{number}-critical-difference",

@@ -15,14 +15,14 @@ from skewbench.storage.results.naming import RESULTS
 from skewbench.storage.results.records import Fragment, Keys, Record, current_records
 from skewbench.storage.results.store import Store
 
-Files = dict[str, str | None]  # by their path in a package, with their SHA-256
+FileHashes = dict[str, str | None]  # by their path in a package, with their SHA-256
 RECORDED = "recorded.json"
 
 
 class Repetition:
     def __init__(self, store: Store) -> None:
         self.experiments: dict[str, Keys] = {}  # by path
-        self.files: Files = {}
+        self.files: FileHashes = {}
         self.doubts: list[str] = []
         self.sources: dict[str, Fragment] = {}  # by data set
         self.unrecorded: dict[str, Any] | None = None  # what is known of cells with no experiment
@@ -94,7 +94,7 @@ def _cells_outside(records: list[Record], store: Store) -> int:
     return count
 
 
-def _inside(folder: str, files: Files) -> Files:
+def _inside(folder: str, files: FileHashes) -> FileHashes:
     return {folder + path: sha for path, sha in files.items()}
 
 

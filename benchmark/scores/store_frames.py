@@ -17,6 +17,13 @@ from skewbench.storage.results.store import Store
 from skewbench.tasks.metrics import METRICS
 from skewbench.tasks.pipeline.plan import BALANCE_FIRST, IN_FOLD
 
+# The metrics of scores that every store has. Any other may be newer than some of a store's rows.
+FIRST_METRICS = {
+    "scores": ("auc", "average_precision"),
+    "probabilities": ("brier", "calibration_error"),
+    "sizes": ("recall_at_20", "popt", "ifa"),
+}
+
 
 def choose_protocol(manifest: Manifest, wanted: str | None) -> tuple[str, list[str]]:
     """One protocol, for no analysis pools the two, and a note if the store holds the other too."""
@@ -48,8 +55,12 @@ def pieces(
 
 def predates(store: Store, metric: str) -> bool:
     """Whether some rows may be from before the store had a column for this built-in metric."""
-    older = METRICS[metric].defined_with
-    return older is not None and any(
+    first = FIRST_METRICS.get(METRICS[metric].needs)
+    if first is None or metric in first:
+        return False
+    by_score = metric.removesuffix("_density")
+    older = by_score if by_score in first else first[0]  # it is defined wherever this one is
+    return any(
         metric not in piece.column_names or piece[metric].null_count > piece[older].null_count
         for piece in store.scan(RESULTS, [metric, older])
     )

@@ -18,7 +18,7 @@ from skewbench.storage.datasets.folds.joining import Pair, from_pairs, with_test
 from skewbench.storage.datasets.folds.keel_folds import family_of, in_pairs
 from skewbench.storage.datasets.inference.assemble import assemble
 from skewbench.storage.datasets.inference.releases import release_in
-from skewbench.storage.datasets.provenance import Files, Lineage, Request
+from skewbench.storage.datasets.provenance import FileNames, Lineage, Request
 from skewbench.storage.datasets.readers.formats import data_file, read_table, split_name
 from skewbench.storage.datasets.readers.frames import read_frame
 from skewbench.storage.datasets.source import Source
@@ -120,7 +120,7 @@ def _read(wanted: _Wanted, folder: Path) -> Dataset:
 
     declared = COLLECTIONS[collection].columns if collection else None
     dataset = assemble(source.name or name, table, source, declared)
-    files = Files(
+    files = FileNames(
         name=Path(table.origin).name if wanted.files else "",
         test_name=test_name,
         pattern=pattern,

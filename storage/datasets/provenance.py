@@ -1,19 +1,17 @@
 """Where a data set came from, and how to read it again."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from skewbench.storage.datasets.alteration import Alteration
 
 
-class Layout(NamedTuple):
+class FileLayout(NamedTuple):
     """How a data set's file was read, so that new rows can be read alike."""
 
     unnamed_columns: int | None = None  # their number, where it has no header
-    missing: tuple[str, ...] = ()
-    decimal: Literal[".", ","] | None = None
-    encoding: str | None = None
-    sheet: str | None = None
+    keys: Mapping[str, Any] = {}  # the read options in `LAYOUT_KEYS`
 
 
 class TimeColumn(NamedTuple):
@@ -21,7 +19,7 @@ class TimeColumn(NamedTuple):
     by_clock: bool  # whether times are seconds since 1970, or in a unit of their own
 
 
-class Files(NamedTuple):
+class FileNames(NamedTuple):
     """Those that it was read from. A name shows no folder, and is empty for a DataFrame."""
 
     name: str = ""
@@ -49,9 +47,9 @@ class Request:
 @dataclass(frozen=True)
 class Provenance:
     source: str = ""  # a path, or words for a DataFrame
-    files: Files = field(default_factory=Files)
+    files: FileNames = field(default_factory=FileNames)
     request: Request = field(default_factory=Request)
-    layout: Layout = field(default_factory=Layout)
+    layout: FileLayout = field(default_factory=FileLayout)
     target: str = ""
     positive: str = ""  # the rule in words, such as "> 0"
     time_column: TimeColumn | None = None

@@ -48,15 +48,17 @@ class ReadKeys(Keys):
         ),
     ] = None
     missing: Annotated[
-        Names, Option("A further mark for a missing value, such as -999.", "MARK")
+        Names, Option("A further mark for a missing value, such as -999.", "MARK", is_layout=True)
     ] = []
     decimal: Annotated[
-        Literal[".", ","] | None, Option("The decimal mark, where a file does not tell.", "MARK")
+        Literal[".", ","] | None,
+        Option("The decimal mark, where a file does not tell.", "MARK", is_layout=True),
     ] = None
     encoding: Annotated[
-        str | None, Option("The text encoding, if not UTF-8, UTF-16 or Windows-1252.", "NAME")
+        str | None,
+        Option("The text encoding, if not UTF-8, UTF-16 or Windows-1252.", "NAME", is_layout=True),
     ] = None
-    sheet: Annotated[Text | None, Option("The sheet of a workbook.", "NAME")] = None
+    sheet: Annotated[Text | None, Option("The sheet of a workbook.", "NAME", is_layout=True)] = None
     fold_column: Annotated[
         Text | None, Option("Given folds: each row's fold, or train and test.", "COLUMN")
     ] = None
@@ -87,3 +89,6 @@ class ReadKeys(Keys):
 
 FOR_RUNS_ONLY = [declared for declared in declarations(ReadKeys) if declared.option.needs_a_run]
 FOR_INSPECTING = [declared for declared in declarations(ReadKeys) if declared not in FOR_RUNS_ONLY]
+
+
+LAYOUT_KEYS = [declared.key for declared in declarations(ReadKeys) if declared.option.is_layout]

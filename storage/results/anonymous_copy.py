@@ -20,6 +20,7 @@ from skewbench.storage.results.manifest import as_stored
 from skewbench.storage.results.stamps import rewrite
 from skewbench.storage.results.store import Store
 
+_OF_NO_SINGLE_ROW = {"importances"}  # any other table of details stays with its data
 _KIND_OF_ERROR = re.compile(r".*?: \w+(?=:( |$))")  # the step, and the exception's name
 
 
@@ -73,9 +74,8 @@ def remove_rows(copy: Store, datasets: Iterable[str]) -> None:
     for dataset in datasets:
         copy.files.remove(naming.groups_name(dataset))
         for protocol in copy.manifest().protocols:
-            copy.files.remove(
-                naming.stored_name("predictions", naming.partition_of(dataset, protocol))
-            )
+            for table in set(naming.DETAILS) - _OF_NO_SINGLE_ROW:
+                copy.files.remove(naming.stored_name(table, naming.partition_of(dataset, protocol)))
 
 
 def _partitions(store: Store) -> set[str]:

@@ -26,9 +26,8 @@ class Fragment:
     """A part of an experiment file, with what else it takes to run it."""
 
     keys: Keys = field(default_factory=dict)
-    files: dict[str, str | None] = field(
-        default_factory=dict
-    )  # the user's, by path, with their SHA-256
+    # The user's, by path, with their SHA-256.
+    files: dict[str, str | None] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)  # what such a file cannot say
 
 

@@ -38,9 +38,8 @@ class Store:
         self._parsed: tuple[bytes, Manifest] | None = None
 
     def within(self, extent: Extent | None) -> "Store":
-        other = Store(
-            self.files.url, extent
-        )  # not the location: the working folder may have changed
+        # Not the location: the working folder may have changed.
+        other = Store(self.files.url, extent)
         other.location, other._ignored = self.location, self._ignored
         return other
 

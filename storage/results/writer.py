@@ -44,9 +44,8 @@ class Writer:
         self.run = naming.new_run()
         self.lock = Lock(self.files, self.run)
         self.manifest = Manifest(self.run)
-        self.refused: Counter[str] = (
-            Counter()
-        )  # the errors of failures that would have replaced results
+        # The errors of failures that would have replaced results.
+        self.refused: Counter[str] = Counter()
 
     def __enter__(self) -> Self:
         try:

@@ -22,7 +22,9 @@ class Options:
         return [option.name for option in fields(cls)]
 
     def in_use(self) -> dict[str, Any]:
-        return {key: value for key in self.key_names() if (value := getattr(self, key))}
+        """Those that are not at their default."""
+        defaults = vars(type(self)())
+        return {key: value for key, value in vars(self).items() if value != defaults[key]}
 
     def converted(self, convert: Callable[[Any], Any]) -> Self:
         """With `convert` applied to each value, and to each one that tuning tries."""

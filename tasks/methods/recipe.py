@@ -12,20 +12,20 @@ from skewbench.tasks.methods.options import BalancerOptions, ClassifierOptions, 
 COMPILED, LIBRARY = "compiled", "sklearn"  # the engines
 
 Row = TypeVar("Row", bound=Method, covariant=True)
-Keys = TypeVar("Keys", bound=Options, covariant=True)
+KindOfOptions = TypeVar("KindOfOptions", bound=Options, covariant=True)
 
 
 @dataclass(frozen=True)
-class Recipe(Generic[Row, Keys]):
+class Recipe(Generic[Row, KindOfOptions]):
     name: str
     method: Row  # its row of the table or, for a user's method, a blank one
-    options: Keys
+    options: KindOfOptions
     factory: Any = None  # a class, or an estimator to copy; None adds no step
     params: dict[str, Any] = field(default_factory=dict)
     builtin: str | None = None
     engine: str = LIBRARY
     # Its library's form, where the compiled one takes two classes only.
-    stand_in: "Recipe[Row, Keys] | None" = None
+    stand_in: "Recipe[Row, KindOfOptions] | None" = None
 
     # What was found out by building it.
     takes_seed: bool = False
@@ -33,7 +33,7 @@ class Recipe(Generic[Row, Keys]):
     gives_probabilities: bool = False
 
     @property
-    def for_many_classes(self) -> "Recipe[Row, Keys]":
+    def for_many_classes(self) -> "Recipe[Row, KindOfOptions]":
         return self.stand_in or self
 
     @property
@@ -117,7 +117,6 @@ def _seeded(estimator: Any, seed: int) -> Any:
             if not hasattr(value, "get_params"):  # scikit-learn does not look inside a plain object
                 _seeded(value, seed)
     elif getattr(estimator, "random_state", 0) is None:
-        object.__setattr__(
-            estimator, "random_state", seed
-        )  # a frozen dataclass allows no other way
+        # A frozen dataclass allows no other way.
+        object.__setattr__(estimator, "random_state", seed)
     return estimator

@@ -13,9 +13,8 @@ def _inner_has(method: str) -> Any:
 
 
 class Wrapping(ClassifierMixin, BaseEstimator):
-    wraps: ClassVar[
-        str
-    ]  # the parameter that holds the other. With an underscore, it is the fitted one
+    # The parameter that holds the other. With an underscore, it is the fitted one.
+    wraps: ClassVar[str]
 
     def _fitted(self) -> Any:
         return getattr(self, f"{self.wraps}_")

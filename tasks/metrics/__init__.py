@@ -100,7 +100,6 @@ METRICS = {
         lower_is_better=True,
         weighted=two.weighted_log_loss,
         weighted_many=many.weighted_log_loss,
-        defined_with="brier",
     ),
     "g_measure": Metric(
         "Harmonic mean of recall and specificity", "counts", two.g_measure, label="G-measure"
@@ -117,7 +116,6 @@ METRICS = {
         two.pci_at_20,
         label="PCI at 20% by score",
         lower_is_better=True,
-        defined_with="recall_at_20",
     ),
     two.EXPECTED_COST: Metric(
         "Cost per row, by the cost ratio",

@@ -31,8 +31,6 @@ class Metric:
     # On a whole data set, its limit for a method that only ever predicts one class. Dropping the
     # data set would flatter that method.
     limit_for_one_class: float | None = None
-    # For a column that format 1 began without: one that is never null where this one is defined.
-    defined_with: str | None = None
 
     @property
     def two_classes_only(self) -> bool:
@@ -78,5 +76,4 @@ class Metric:
             about=f"As {name}, with review by score per line",
             label=self.label.replace("by score", "by density"),
             by_density=True,
-            defined_with=self.defined_with or name,
         )

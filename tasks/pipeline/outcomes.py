@@ -20,9 +20,8 @@ from skewbench.tasks.steps.failure import Failure
 
 
 def _list_of(kind: pa.DataType) -> pa.DataType:
-    return pa.list_(
-        pa.field("element", kind)
-    )  # Parquet's own name, so that a stored list has the same type
+    # Parquet's own name, so that a stored list has the same type.
+    return pa.list_(pa.field("element", kind))
 
 
 SECONDS = ("balance_seconds", "select_seconds", "fit_seconds")
@@ -58,9 +57,8 @@ Columns = Mapping[str, np.ndarray]
 class Outcome:
     cell: Cell
     values: dict[str, Any]  # by column of the results
-    details: dict[str, Columns] = field(
-        default_factory=dict
-    )  # by table; NaN and a `row` of -1 are null
+    # By table. NaN, and a `row` of -1, are null.
+    details: dict[str, Columns] = field(default_factory=dict)
 
     @classmethod
     def failed(cls, cell: Cell, failure: Failure, values: Mapping[str, Any] | None = None) -> Self:
@@ -80,19 +78,20 @@ def as_part(outcomes: Sequence[Outcome], host: str, run: str) -> Part:
     columns |= {"host": [host] * len(outcomes), "run": [run] * len(outcomes)}
     tables = {RESULTS: _table(keys, columns, RESULT_TYPES, host)}
 
-    for table, types in DETAIL_TYPES.items():
-        if held := {
-            i: outcome.details[table]
-            for i, outcome in enumerate(outcomes)
-            if table in outcome.details
-        }:
-            lengths = [len(next(iter(rows.values()))) for rows in held.values()]
-            names = next(iter(held.values()))
-            joined = {
-                name: np.concatenate([rows[name] for rows in held.values()]) for name in names
-            }
-            tables[table] = _table(keys.take(np.repeat(list(held), lengths)), joined, types, host)
+    for table in dict.fromkeys(table for outcome in outcomes for table in outcome.details):
+        tables[table] = _details(table, outcomes, keys, host)
     return Part.of(tables)
+
+
+def _details(table: str, outcomes: Sequence[Outcome], keys: pa.Table, host: str) -> pa.Table:
+    held = {
+        i: outcome.details[table] for i, outcome in enumerate(outcomes) if table in outcome.details
+    }
+    names, types = list(next(iter(held.values()))), DETAIL_TYPES[table]
+    assert set(names) <= set(types), f"DETAIL_TYPES lacks a column of {table}"
+    lengths = [len(rows[names[0]]) for rows in held.values()]
+    joined = {name: np.concatenate([rows[name] for rows in held.values()]) for name in names}
+    return _table(keys.take(np.repeat(list(held), lengths)), joined, types, host)
 
 
 def _from_confusions(matrices: list[np.ndarray | None]) -> dict[str, Any]:

@@ -71,9 +71,13 @@ class Across(Scheme):
         heading = f"{counted(len(lines), 'project')}, with their releases in order:"
         return "\n".join([heading, *lines])
 
+    def draw(self, rows: Rows, seed: int) -> list[Split]:
+        assert rows.n_tested
+        return [Split(np.arange(rows.n_tested, len(rows.y)), np.arange(rows.n_tested))]
+
     def splits(self, rows: Rows, seed: int) -> list[Split]:
-        assert rows.n_own
-        return [Split(np.arange(rows.n_own, len(rows.y)), np.arange(rows.n_own))]
+        """Another data set trains whole: a module that did not change is still its past."""
+        return self.draw(rows, seed)
 
 
 class CrossProject(Across):

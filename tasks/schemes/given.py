@@ -21,7 +21,7 @@ class Given(Scheme):
     about = "the folds that were given"
     allows_balance_first = False
     repeats_differ = False
-    own_roles = frozenset({Role.FOLD})
+    needed_roles = frozenset({Role.FOLD})
 
     @property
     def n_folds(self) -> int:
@@ -66,8 +66,8 @@ class Given(Scheme):
             notes += _on_purged_rows(dataset, splits)
         return Design({dataset.name: () for dataset in datasets}, notes)
 
-    def splits(self, rows: Rows, seed: int) -> list[Split]:
-        return rows.without_tested_groups(rows.without_copies(list(rows.given)))
+    def draw(self, rows: Rows, seed: int) -> list[Split]:
+        return list(rows.given)
 
     def final_rows(self, rows: Rows) -> np.ndarray:
         from sklearn.model_selection import TimeSeriesSplit

@@ -47,7 +47,7 @@ class InTime(Within):
     about = "validation in time order"
     allows_balance_first = False
     repeats_differ = False
-    own_roles = frozenset({Role.TIME})
+    needed_roles = frozenset({Role.TIME})
 
     def __post_init__(self) -> None:
         if self.gap is not None:
@@ -128,15 +128,14 @@ class InTime(Within):
                 return f"fold {fold} would train on {training}, which lack a class"
         return None
 
-    def splits(self, rows: Rows, seed: int) -> list[Split]:
+    def draw(self, rows: Rows, seed: int) -> list[Split]:
         order = np.argsort(rows.roles[Role.TIME], kind="stable")
         times = rows.roles[Role.TIME][order]
         starts = _at_new_times(times, self._even_starts(len(times)))
-        splits = [
+        return [
             Split(order[slice(*times.searchsorted(self._past_of(times[start])))], order[start:end])
             for start, end in zip(starts, [*starts[1:], len(times)])
         ]
-        return rows.without_tested_groups(splits)
 
     def final_rows(self, rows: Rows) -> np.ndarray:
         order = np.argsort(rows.roles[Role.TIME], kind="stable")

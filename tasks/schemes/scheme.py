@@ -14,11 +14,11 @@ from skewbench.tasks.schemes.folds import stratified_folds
 
 @dataclass(frozen=True)
 class Rows:
-    """The rows to split. Those from `n_own` on belong to other data sets."""
+    """The rows to split. Those from `n_tested` on belong to other data sets."""
 
     y: np.ndarray
     roles: Mapping[Role, np.ndarray] = field(default_factory=dict)
-    n_own: int | None = None
+    n_tested: int | None = None
     given: tuple[Split, ...] = ()  # the folds that came with them
 
     @property
@@ -77,7 +77,7 @@ class Scheme(ABC):
     repeats_differ: ClassVar[bool] = True  # in their folds, and not only in the methods' seeds
     fixed_repeats: ClassVar[bool] = False
     usual_test: ClassVar[str] = "corrected-t"  # for the folds of one data set
-    own_roles: ClassVar[frozenset[Role]] = frozenset()  # of those that only some schemes use
+    needed_roles: ClassVar[frozenset[Role]] = frozenset()  # of those that only some schemes use
 
     @classmethod
     def key_names(cls) -> list[str]:
@@ -110,8 +110,8 @@ class Scheme(ABC):
 
     def prepare(self, datasets: Sequence[Dataset]) -> list[Dataset]:
         """The data sets as it takes them. A role that it ignores must not count as content."""
-        kept = [dataset.without(SCHEME_ROLES - self.own_roles) for dataset in datasets]
-        if Role.FOLD in self.own_roles:
+        kept = [dataset.without(SCHEME_ROLES - self.needed_roles) for dataset in datasets]
+        if Role.FOLD in self.needed_roles:
             return kept
         return [replace(dataset, splits=()) for dataset in kept]
 
@@ -124,8 +124,12 @@ class Scheme(ABC):
         """Which data sets it tests. It raises `InputError` for one that it cannot."""
 
     @abstractmethod
-    def splits(self, rows: Rows, seed: int) -> list[Split]:
+    def draw(self, rows: Rows, seed: int) -> list[Split]:
         """One repeat's folds."""
+
+    def splits(self, rows: Rows, seed: int) -> list[Split]:
+        """As drawn, less the training rows that copy a tested row or share its group."""
+        return rows.without_tested_groups(rows.without_copies(self.draw(rows, seed)))
 
     def inner_splits(self, rows: Rows, folds: int, seed: int) -> list[Split]:
         """Folds within a training set, which keep apart what the outer ones keep apart."""

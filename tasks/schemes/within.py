@@ -68,7 +68,7 @@ class KFold(Within):
             f"too few for {self.folds} folds. At most {units} folds are possible: --folds {units}."
         )
 
-    def splits(self, rows: Rows, seed: int) -> list[Split]:
+    def draw(self, rows: Rows, seed: int) -> list[Split]:
         return rows.folds(self.folds, seed)
 
 
@@ -87,7 +87,7 @@ class FiveByTwo(Within):
     def n_folds(self) -> int:
         return self.folds
 
-    def splits(self, rows: Rows, seed: int) -> list[Split]:
+    def draw(self, rows: Rows, seed: int) -> list[Split]:
         return rows.folds(self.n_folds, seed)
 
 
@@ -119,19 +119,17 @@ class Holdout(Within):
             return None
         return f"too few for both sides of a holdout of {self.test_size:g}."
 
-    def splits(self, rows: Rows, seed: int) -> list[Split]:
+    def draw(self, rows: Rows, seed: int) -> list[Split]:
         from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
 
         if rows.groups is None and rows.copies is not None:
             parts = deal(rows.y, rows.copies, [1 - self.test_size, self.test_size], seed)
-            return rows.without_copies(
-                [Split(np.flatnonzero(parts == 0), np.flatnonzero(parts == 1))]
-            )
+            return [Split(np.flatnonzero(parts == 0), np.flatnonzero(parts == 1))]
         kind = StratifiedShuffleSplit if rows.groups is None else GroupShuffleSplit
         train, test = next(
             kind(1, test_size=self.test_size, random_state=seed).split(rows.y, rows.y, rows.groups)
         )
-        return rows.without_copies([Split(np.sort(train), np.sort(test))])
+        return [Split(np.sort(train), np.sort(test))]
 
 
 class Bootstrap(Within):
@@ -142,7 +140,7 @@ class Bootstrap(Within):
         # Of distinct rows: a sample misses a share of 1/e, however many rows it draws twice.
         return 1 / (math.e - 1)
 
-    def splits(self, rows: Rows, seed: int) -> list[Split]:
+    def draw(self, rows: Rows, seed: int) -> list[Split]:
         """Train on a sample with replacement, and test on the rest. Each side needs two classes."""
         random = np.random.default_rng(seed)
         units = np.arange(len(rows.y))

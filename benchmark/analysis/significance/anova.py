@@ -8,8 +8,8 @@ from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.effects import holm, squared_error
 from skewbench.analysis.significance.distributions import dunnett_tail, range_tail, t_tail
 from skewbench.analysis.significance.wording import (
-    Options,
     Result,
+    StatsOptions,
     against_control,
     leader,
     overall,
@@ -22,7 +22,7 @@ def _between(scores: np.ndarray) -> float:
     return float(len(scores) * ((scores.mean(axis=0) - scores.mean()) ** 2).sum())
 
 
-def one_way(comparison: Comparison, options: Options) -> Result:
+def one_way(comparison: Comparison, options: StatsOptions) -> Result:
     """As SPSS gives it: the methods' scores count as independent, though they share data sets."""
     scores = comparison.scores.to_numpy(float)
     n, k = scores.shape
@@ -63,7 +63,7 @@ def _post_hoc(
     pairs: pd.DataFrame,
     test: str,
     overall_p: float,
-    options: Options,
+    options: StatsOptions,
 ) -> str:
     if options.control is not None:
         leads = comparison.sign * pairs["difference"]
@@ -73,7 +73,7 @@ def _post_hoc(
     return ""
 
 
-def repeated_measures(comparison: Comparison, options: Options) -> Result:
+def repeated_measures(comparison: Comparison, options: StatsOptions) -> Result:
     scores = comparison.scores.to_numpy(float)
     n, k = scores.shape
     residuals = scores - scores.mean(axis=0) - scores.mean(axis=1, keepdims=True) + scores.mean()
@@ -101,7 +101,7 @@ def repeated_measures(comparison: Comparison, options: Options) -> Result:
     return sentence, {"rm_anova": pd.DataFrame([omnibus]), "paired_t": pairs}
 
 
-def paired_t(comparison: Comparison, units: np.ndarray, options: Options) -> pd.DataFrame:
+def paired_t(comparison: Comparison, units: np.ndarray, options: StatsOptions) -> pd.DataFrame:
     a, b, pairs = comparison.pairs(options.control)
     differences = (units[:, a] - units[:, b]).round(12)
     mean, variance = differences.mean(axis=0), squared_error(differences, comparison.test_to_train)

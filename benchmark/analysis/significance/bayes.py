@@ -5,7 +5,7 @@ from scipy.special import stdtr
 
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.effects import squared_error
-from skewbench.analysis.significance.wording import Options, Result
+from skewbench.analysis.significance.wording import Result, StatsOptions
 from skewbench.storage.errors import counted
 
 SAMPLES = 20_000
@@ -14,7 +14,7 @@ MOST_METHODS_FOR_ALL_PAIRS = 12
 OUTCOMES = ["p_a_better", "p_equivalent", "p_b_better"]
 
 
-def bayes(comparison: Comparison, options: Options) -> Result:
+def bayes(comparison: Comparison, options: StatsOptions) -> Result:
     control = options.control
     if control is None and len(comparison.methods) > MOST_METHODS_FOR_ALL_PAIRS:
         control = comparison.methods[comparison.merit.mean(axis=0).argmax()]

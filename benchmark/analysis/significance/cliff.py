@@ -3,15 +3,15 @@
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.effects import cliffs_delta, magnitude
 from skewbench.analysis.significance.wording import (
-    Options,
     Result,
+    StatsOptions,
     against_control,
     differ_from_control,
 )
 from skewbench.storage.errors import counted
 
 
-def cliff(comparison: Comparison, options: Options) -> Result:
+def cliff(comparison: Comparison, options: StatsOptions) -> Result:
     a, b, pairs = comparison.pairs(options.control)
     scores = comparison.scores.to_numpy(float)
     pairs["cliffs_delta"] = [cliffs_delta(scores[:, i], scores[:, j]) for i, j in zip(a, b)]

@@ -5,8 +5,8 @@ import pandas as pd
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.significance.anova import paired_t
 from skewbench.analysis.significance.wording import (
-    Options,
     Result,
+    StatsOptions,
     against_control,
     differ_from_control,
     leader,
@@ -14,7 +14,7 @@ from skewbench.analysis.significance.wording import (
 )
 
 
-def corrected_t(comparison: Comparison, options: Options) -> Result:
+def corrected_t(comparison: Comparison, options: StatsOptions) -> Result:
     if len(comparison.scores) > 1:
         return (
             "The corrected t-test is for one data set. Add --by dataset, or filter with --where.",
@@ -29,7 +29,9 @@ def corrected_t(comparison: Comparison, options: Options) -> Result:
     return on_one_dataset(comparison, pairs, test, options), {"corrected_t": pairs}
 
 
-def on_one_dataset(comparison: Comparison, pairs: pd.DataFrame, test: str, options: Options) -> str:
+def on_one_dataset(
+    comparison: Comparison, pairs: pd.DataFrame, test: str, options: StatsOptions
+) -> str:
     smallest = pairs["holm_p"].min()
     where = "" if "dataset" in comparison.labels else f" on {comparison.scores.index[0]}"
     if options.control is None:

@@ -8,12 +8,12 @@ from skewbench.analysis.effects import holm
 from skewbench.analysis.significance.anova import NO_VARIANCE
 from skewbench.analysis.significance.corrected_t import on_one_dataset
 from skewbench.analysis.significance.distributions import sign_tail
-from skewbench.analysis.significance.wording import Options, Result
+from skewbench.analysis.significance.wording import Result, StatsOptions
 
 REPEATS, FOLDS = 5, 2
 
 
-def combined_f(comparison: Comparison, options: Options) -> Result:
+def combined_f(comparison: Comparison, options: StatsOptions) -> Result:
     if len(comparison.scores) > 1:
         return "The 5 × 2 F-test is for one data set. Add --by dataset, or filter with --where.", {}
     folds = comparison.units.sort_index()

@@ -12,8 +12,8 @@ from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.effects import holm
 from skewbench.analysis.significance.distributions import range_quantile, range_tail, sign_tail
 from skewbench.analysis.significance.wording import (
-    Options,
     Result,
+    StatsOptions,
     against_control,
     differ_from_control,
     leader,
@@ -25,7 +25,7 @@ from skewbench.storage.errors import counted, listed
 EXACT_UP_TO = {3: 40, 4: 12, 5: 6}
 
 
-def friedman(comparison: Comparison, options: Options) -> Result:
+def friedman(comparison: Comparison, options: StatsOptions) -> Result:
     ranks = rankdata(-comparison.merit, axis=1)
     n, k = ranks.shape
     centred, mean_ranks = ranks - (k + 1) / 2, ranks.mean(axis=0)
@@ -91,7 +91,7 @@ def friedman(comparison: Comparison, options: Options) -> Result:
     return sentence, tables
 
 
-def holm_against_control(comparison: Comparison, options: Options) -> Result:
+def holm_against_control(comparison: Comparison, options: StatsOptions) -> Result:
     sentence, tables = friedman(
         comparison, replace(options, control=options.control or comparison.methods[0])
     )
@@ -118,7 +118,7 @@ def _exact_p(centred: np.ndarray) -> float:
     return min(float(chances[(sums**2).sum(axis=1) >= (doubled.sum(axis=0) ** 2).sum()].sum()), 1.0)
 
 
-def friedman_pairs(comparison: Comparison, options: Options) -> Result:
+def friedman_pairs(comparison: Comparison, options: StatsOptions) -> Result:
     a, b, pairs = comparison.pairs(options.control)
     gains = comparison.merit[:, a] - comparison.merit[:, b]
     wins, losses = (gains > 0).sum(axis=0), (gains < 0).sum(axis=0)

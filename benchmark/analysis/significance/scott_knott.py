@@ -8,7 +8,7 @@ import pandas as pd
 
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.effects import cliffs_delta, magnitude
-from skewbench.analysis.significance.wording import Options, Result
+from skewbench.analysis.significance.wording import Result, StatsOptions
 from skewbench.storage.errors import counted, listed
 
 Array = np.ndarray
@@ -53,7 +53,7 @@ def groups_of(merit: Array, form: _Form = PARAMETRIC) -> Array:
     return np.repeat(np.arange(len(found)) + 1, found)[np.argsort(order)]
 
 
-def scott_knott(comparison: Comparison, options: Options) -> Result:
+def scott_knott(comparison: Comparison, options: StatsOptions) -> Result:
     units = comparison.units
     columns = {"mean": units.mean(), "sd": units.std()}
     return _result(
@@ -61,7 +61,7 @@ def scott_knott(comparison: Comparison, options: Options) -> Result:
     )
 
 
-def non_parametric(comparison: Comparison, options: Options) -> Result:
+def non_parametric(comparison: Comparison, options: StatsOptions) -> Result:
     units, groups = comparison.units, groups_of(comparison.unit_merit, NON_PARAMETRIC)
     columns = {"median": units.median(), "q1": units.quantile(0.25), "q3": units.quantile(0.75)}
     return _result(
@@ -79,7 +79,7 @@ def groups_by_dataset(comparison: Comparison) -> pd.DataFrame | None:
     return pd.DataFrame.from_dict(groups, "index", columns=comparison.methods)
 
 
-def double(comparison: Comparison, options: Options) -> Result:
+def double(comparison: Comparison, options: StatsOptions) -> Result:
     """Tantithamthavorn and others (2017): the test on each data set, and again on its groups."""
     if (first := groups_by_dataset(comparison)) is None:
         return f"The double test needs several folds of {comparison.subject} on each data set.", {}

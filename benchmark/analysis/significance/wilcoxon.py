@@ -9,8 +9,8 @@ from scipy.stats import rankdata
 from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.effects import holm
 from skewbench.analysis.significance.wording import (
-    Options,
     Result,
+    StatsOptions,
     against_control,
     differ_from_control,
     leader,
@@ -22,7 +22,7 @@ from skewbench.storage.errors import counted
 EXACT_UP_TO = 50
 
 
-def wilcoxon(comparison: Comparison, options: Options) -> Result:
+def wilcoxon(comparison: Comparison, options: StatsOptions) -> Result:
     a, b, pairs = comparison.pairs(options.control)
     gains = (comparison.merit[:, a] - comparison.merit[:, b]).round(12)
     # Zeros are dropped. They rank first, so the others' ranks are too high by their number.

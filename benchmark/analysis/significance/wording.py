@@ -14,7 +14,7 @@ ALPHA = 0.05
 
 
 @dataclass(frozen=True)
-class Options:
+class StatsOptions:
     alpha: float = ALPHA
     control: str | None = None
     rope: float = 0.01
@@ -24,7 +24,7 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def overall(comparison: Comparison, test: str, p: float, options: Options) -> str:
+def overall(comparison: Comparison, test: str, p: float, options: StatsOptions) -> str:
     verdict = "differ" if p < options.alpha else "show no significant difference"
     methods = counted(len(comparison.methods), comparison.factor)
     datasets = counted(len(comparison.scores), "data set")

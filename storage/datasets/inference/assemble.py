@@ -21,7 +21,8 @@ from skewbench.storage.datasets.inference.role_columns import (
     naming_columns,
 )
 from skewbench.storage.datasets.inference.times import holds_dates
-from skewbench.storage.datasets.provenance import Layout, Lineage, Provenance
+from skewbench.storage.datasets.provenance import FileLayout, Lineage, Provenance
+from skewbench.storage.datasets.read_keys import LAYOUT_KEYS
 from skewbench.storage.datasets.readers.cells import Words
 from skewbench.storage.datasets.readers.raw import Declared, RawTable
 from skewbench.storage.datasets.readers.totals import without_totals
@@ -169,13 +170,10 @@ def _matrix(columns: list[np.ndarray]) -> np.ndarray:
     return matrix.T
 
 
-def _layout(table: RawTable, options: ReadOptions) -> Layout:
-    return Layout(
+def _layout(table: RawTable, options: ReadOptions) -> FileLayout:
+    return FileLayout(
         unnamed_columns=None if table.has_header else len(table.header),
-        missing=tuple(options.missing),
-        decimal=options.decimal,
-        encoding=options.encoding,
-        sheet=options.sheet,
+        keys={key: getattr(options, key) for key in LAYOUT_KEYS},
     )
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from skewbench.storage.datasets.dataset import Dataset
-from skewbench.storage.datasets.provenance import Layout
+from skewbench.storage.datasets.provenance import FileLayout
 from skewbench.storage.datasets.readers.cells import tidy, word
 from skewbench.storage.datasets.readers.formats import read_table
 from skewbench.storage.datasets.readers.frames import read_frame
@@ -34,7 +34,7 @@ class RowReader:
     features: tuple[str, ...]
     categories: Mapping[str, tuple[str, ...]]
     target: str
-    layout: Layout
+    layout: FileLayout
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -42,13 +42,10 @@ class RowReader:
         return cls(dataset.features, dataset.categories, provenance.target, provenance.layout)
 
     def _options(self, textual: Sequence[str] = ()) -> ReadOptions:
-        layout = self.layout
         return ReadOptions(
             categorical=[*self.categories, *textual],
-            no_header=layout.unnamed_columns is not None,
-            decimal=layout.decimal,
-            encoding=layout.encoding,
-            sheet=layout.sheet,
+            no_header=self.layout.unnamed_columns is not None,
+            **self.layout.keys,
         )
 
     def read(self, source: Path | pd.DataFrame) -> NewRows:
@@ -101,7 +98,8 @@ class RowReader:
             raise InputError(
                 f"{table.origin} lacks {counted(len(lacking), 'feature')}: {listed(lacking, 40)}."
             )
-        if marks := self.layout.missing:
+        options = self._options()
+        if marks := options.missing:
             table = replace(
                 table, columns=[without_marks(column, marks) for column in table.columns]
             )
@@ -113,7 +111,7 @@ class RowReader:
         }
         numeric = {i for name, i in positions.items() if name not in self.categories}
         as_numbers = replace(table, numeric=numeric, nominal=set(), textual=set())
-        numbers = read_columns(as_numbers, numeric, ReadOptions(decimal=self.layout.decimal))
+        numbers = read_columns(as_numbers, numeric, ReadOptions(decimal=options.decimal))
         return pd.DataFrame(
             {
                 name: numbers[i].values

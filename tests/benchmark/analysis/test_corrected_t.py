@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.significance.wording import Options
+from skewbench.analysis.significance.wording import StatsOptions
 from skewbench.analysis.stats import stats as run_test
 from skewbench.tasks.schemes import SCHEMES
 from skewbench.tasks.schemes.scheme import Rows
@@ -67,7 +67,7 @@ def test_it_keeps_its_level_between_two_equally_good_learners(name):
         tables = run_test(
             [Comparison(folds.mean().to_frame().T, folds=folds, test_to_train=ratio)],
             None,
-            Options(),
+            StatsOptions(),
         ).tables
         return bool(tables) and tables["corrected_t"]["significant"][0]
 

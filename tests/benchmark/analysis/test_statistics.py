@@ -13,7 +13,7 @@ from skewbench.analysis.comparison import Comparison
 from skewbench.analysis.effects import holm
 from skewbench.analysis.significance.catalogue import TESTS
 from skewbench.analysis.significance.distributions import range_tail
-from skewbench.analysis.significance.wording import Options
+from skewbench.analysis.significance.wording import StatsOptions
 from skewbench.analysis.stats import stats as run_test
 
 FROM_R = Path(__file__).with_name("from-r")
@@ -137,7 +137,7 @@ def test_the_default_test_keeps_its_level_under_a_true_null(datasets, methods):
             if datasets == 1
             else Comparison(scores[:datasets])
         )
-        tables = run_test([one], None, Options()).tables
+        tables = run_test([one], None, StatsOptions()).tables
         return bool(tables) and next(iter(tables.values()))["significant"].any()
 
     assert 0 < sum(rejects() for _ in range(trials)) <= stats.binom.ppf(0.995, trials, 0.05)

@@ -69,9 +69,8 @@ def test_every_figure_shows_names_as_they_are(odd, kind):
     if kind == "series":
         classifiers = dict.fromkeys(NAMES, "naive-bayes")
         odd = run(datasets=modules(), classifiers=classifiers, label_noise=[0, 0.1], folds=2)
-    parts = (
-        [NAMES[:3], NAMES[3:6], NAMES[6:]] if kind == "confusion" else [None]
-    )  # it shows three methods
+    # It shows three methods.
+    parts = [NAMES[:3], NAMES[3:6], NAMES[6:]] if kind == "confusion" else [None]
     wheres = [part and {"classifier": part, "dataset": NAMES[0]} for part in parts]
     factor = "classifier" if "factor" in FIGURES[kind].keys else None
     text = "".join(text_of(odd.figure(kind, factor=factor, where=where)) for where in wheres)

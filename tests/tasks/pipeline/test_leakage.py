@@ -110,9 +110,8 @@ def test_no_test_row_reaches_any_fit(scheme, order, classes, classifier, monkeyp
             frames[name].iloc[outcome.details["predictions"]["row"]],
             set(np.concatenate([X[:, 0] for X in seen])),
         )
-        inner_folds = (1 if scheme == "time" else 3) * bool(
-            classifier
-        )  # early blocks may afford only one
+        # Early blocks may afford only one.
+        inner_folds = (1 if scheme == "time" else 3) * bool(classifier)
         assert len(seen) >= len(fits) * (1 + inner_folds) + inner_folds
         assert fitted.isdisjoint(tested["tag"])
         trainers = {RELEASES[int(tag // 10_000)] for tag in fitted}

@@ -165,6 +165,5 @@ def test_samplers_share_their_searches(monkeypatch):
         modules(300), balancers=balancers, classifiers="majority", scheme="holdout"
     )
     assert results["error"].isna().all()
-    assert (
-        calls["nearest"] == 3
-    )  # the minority among itself and among all rows, and its endangered part
+    # The minority among itself and among all rows, and its endangered part.
+    assert calls["nearest"] == 3

@@ -59,9 +59,8 @@ def test_gaps_and_preprocessing_equal_a_pipeline_built_by_hand(keys, by_hand, ca
         StandardScaler(),
         LogisticRegression(solver="newton-cholesky", tol=1e-10),
     )
-    frame = frame.where(
-        frame.notna(), np.nan
-    )  # pandas 2 keeps None, which is no gap to SimpleImputer
+    # pandas 2 keeps None, which is no gap to SimpleImputer.
+    frame = frame.where(frame.notna(), np.nan)
     train = frame.drop(index=rows["row"])
     model.fit(train, train["bug"])
     np.testing.assert_allclose(
