@@ -6,7 +6,7 @@ import pandas as pd
 
 from skewbench.analysis.compare import compare
 from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.significance.wording import Options
+from skewbench.analysis.significance.wording import StatsOptions
 from skewbench.analysis.stats import stats
 from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings, titled
@@ -82,7 +82,7 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
         "Table 7: percent of data sets where CIR is better",
         equal,
     )
-    if anova := stats(leaky, "anova", Options()).tables:
+    if anova := stats(leaky, "anova", StatsOptions()).tables:
         tables["table8"] = beside(
             anova["anova"],
             "table8",

@@ -1,6 +1,6 @@
 """What the just-in-time study finds."""
 
-from skewbench.analysis.significance.wording import Options
+from skewbench.analysis.significance.wording import StatsOptions
 from skewbench.analysis.stats import stats
 from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings
@@ -18,7 +18,7 @@ def findings(view: View) -> Findings:
     models = view.only(
         "classifier", [name for name in view.names("classifier") if name not in BASELINES]
     )
-    grouped = stats(classifiers, "double-scott-knott", Options())
+    grouped = stats(classifiers, "double-scott-knott", StatsOptions())
     tables = {
         "classifiers": summary(classifiers),
         "balancers": summary(models.comparisons("balancer")),

@@ -5,7 +5,7 @@ import pandas as pd
 from skewbench.analysis.balancer_kinds import with_effect
 from skewbench.analysis.gains import gain_findings, traits_of
 from skewbench.analysis.importance import rank_shifts
-from skewbench.analysis.significance.wording import Options
+from skewbench.analysis.significance.wording import StatsOptions
 from skewbench.analysis.stats import stats
 from skewbench.analysis.summary import summary
 from skewbench.analysis.tables import Findings, titled
@@ -26,7 +26,7 @@ SHIFTS = (
 def findings(view: View) -> Findings:
     comparisons = view.comparisons("balancer")
     traits = traits_of(view.store.small_table("datasets").to_pandas())
-    grouped = stats(comparisons, "double-scott-knott", Options())
+    grouped = stats(comparisons, "double-scott-knott", StatsOptions())
     tables = {"summary": summary(comparisons, median=True)}
     tables |= {name: table for name, table in grouped.tables.items() if name == "scott_knott"}
     tables["correlations"] = gain_findings(comparisons, traits, "none")["correlations"]

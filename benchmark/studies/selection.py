@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from skewbench.analysis.comparison import Comparison
-from skewbench.analysis.significance.wording import Options
+from skewbench.analysis.significance.wording import StatsOptions
 from skewbench.analysis.stats import stats
 from skewbench.analysis.tables import Findings, titled
 from skewbench.report.formats import Shown
@@ -58,7 +58,7 @@ def findings(first: View, in_fold: View, published: dict[str, Any]) -> Findings:
                 for name, comparison in ours.items()
             ],
             "friedman-pairs",
-            Options(),
+            StatsOptions(),
         )
         pairs = tests["friedman_pairs"].assign(published_p=published["table6"] * 2)
         tables["table6"] = titled(

@@ -85,7 +85,8 @@ class _Runs:
 
     def stamp_from_rows(self, file: str) -> Stamp:
         """For older results: their runs, and those meanings of their names that have changed."""
-        columns, runs, changed = ["run", *AXES], set[str](), {}
+        columns, runs = ["run", *AXES], set[str]()
+        changed: dict[Name, Meaning] = {}
         for piece in self.files.tables(file, columns, coded=columns):
             for run in piece["run"].unique().to_pylist():
                 runs.add(run)
