@@ -1,4 +1,5 @@
 PYTHON ?= python3
+JOBS ?= 2
 SOURCES := $(shell find benchmark cluster storage tasks -type d -not -name __pycache__)
 # The tests start many interpreters, and without bytecode each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -8,7 +9,7 @@ quickstart: .venv/installed
 	.venv/bin/skewbench run quickstart
 
 test: .venv/installed
-	.venv/bin/pytest -n 2 --dist loadgroup
+	.venv/bin/pytest -n $(JOBS) --dist loadgroup
 
 lint: .venv/installed
 	.venv/bin/pip install --quiet --editable ".[ci]" --config-settings editable_mode=strict

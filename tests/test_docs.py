@@ -24,8 +24,11 @@ def blocks(page):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if {"sh", "python"} & dict(blocks(page)).keys()],
-    ids=lambda page: page.name,
+    [
+        pytest.param(page, id=page.name, marks=[] if page.name == "README.md" else pytest.mark.full)
+        for page in PAGES
+        if {"sh", "python"} & dict(blocks(page)).keys()
+    ],
 )
 def test_examples_run(page, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

@@ -56,6 +56,7 @@ def assert_refuses_strangers(processes):
     ]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("place", ["local", pytest.param("slurm", marks=pytest.mark.full)])
 @pytest.mark.xdist_group("slurm")
 def test_a_client_without_the_keys_is_refused(place):

@@ -56,6 +56,7 @@ def outdated_numpy():
     return os.environ | {"PYTHONPATH": str(Path("old").resolve())}
 
 
+@pytest.mark.full
 def test_a_run_waits_for_workers_checks_latecomers_and_replaces_lost_ones(stack, scheduler):
     arguments = slow_experiment(0.3)
     run = stack.enter_context(
@@ -83,6 +84,7 @@ def test_a_run_waits_for_workers_checks_latecomers_and_replaces_lost_ones(stack,
     )
 
 
+@pytest.mark.full
 def test_a_clients_cluster_is_left_running_and_clean(stack, scheduler):
     worker = stack.enter_context(
         background(*worker_command(scheduler.address, "127.0.0.1", "--memory-limit", "900MB"))
@@ -109,6 +111,7 @@ def test_a_clients_cluster_is_left_running_and_clean(stack, scheduler):
         assert client.submit(os.getpid).result() == worker.pid
 
 
+@pytest.mark.full
 def test_ctrl_c_stops_native_code_on_a_shared_cluster_and_a_lost_scheduler_ends_the_run(
     stack, scheduler
 ):

@@ -63,6 +63,7 @@ def simulated(seed, true_aucs, rows=200, copies=1):
     return tests, np.mean(list(once), axis=0).ravel()
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     "true_aucs", [np.full(60, 0.5), np.linspace(0.6, 0.75, 60)], ids=["noise", "signal"]
 )

@@ -47,6 +47,7 @@ def test_it_follows_its_formula_and_agrees_with_the_other_tables(keys, ratio, me
     )
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", ["holdout", "bootstrap"])
 def test_it_keeps_its_level_between_two_equally_good_learners(name):
     """Each is a nearest-mean classifier on its own five features. All carry the same signal."""

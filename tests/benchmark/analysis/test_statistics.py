@@ -119,6 +119,7 @@ def test_the_bayesian_test_matches_a_direct_simulation():
     np.testing.assert_allclose(found.to_numpy(float), wins, atol=0.025)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("datasets", "methods"), [(4, 3), (7, 3), (8, 2), (30, 2), (20, 6), (1, 3)]
 )

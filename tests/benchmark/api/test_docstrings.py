@@ -5,7 +5,7 @@ import re
 import pytest
 
 import skewbench
-from skewbench.experiment.entries import AXES
+from skewbench.experiment.axes import AXES
 from skewbench.experiment.validation import Validation
 from skewbench.storage.datasets.source import ReadOptions
 
@@ -41,8 +41,8 @@ PUBLIC = [
     ),
     *{
         path: pkgutil.resolve_name(path)
-        for table in AXES.values()
-        for method in table.values()
+        for axis in AXES.values()
+        for method in axis.methods.values()
         for path in (method.path, method.compiled)
         if path and path.startswith("skewbench")
     }.values(),

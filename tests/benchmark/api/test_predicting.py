@@ -138,6 +138,7 @@ def test_bad_input_is_named_before_any_work(new, keys, pattern):
     assert [path.name for path in Path().iterdir()] == ["new.csv"]
 
 
+@pytest.mark.full
 def test_the_command_runs_what_is_lacking_and_takes_the_recommended_pipeline():
     flags = [
         "--data",

@@ -153,6 +153,7 @@ def test_a_changed_meaning_stops_the_run_until_replace(study, change, named, red
     assert len(stored("store", "predictions")) == cells["n_test"].sum()
 
 
+@pytest.mark.full
 def test_editing_a_plug_in_or_what_it_imports_is_noticed():
     Path("lab").mkdir()
     Path("lab/jitter.py").write_text(SAMPLER)

@@ -21,6 +21,7 @@ def test_the_quickstart_runs_offline_and_prints_its_tables(monkeypatch):
     }
 
 
+@pytest.mark.full
 def test_the_quickstart_gives_the_same_rows_with_no_fork(monkeypatch):
     cli("run", "quickstart", "--store", "forked", "--folds", 2)
     monkeypatch.setenv(
@@ -42,6 +43,7 @@ def test_init_writes_an_experiment_and_never_overwrites_one():
     assert not Path("stores").exists()
 
 
+@pytest.mark.full
 def test_a_method_that_raises_fails_its_own_cells_and_they_alone_are_retried():
     modules().to_csv("ours.csv", index=False)
     broken = f'{DEBUG}(fault="raise", unless="{Path("fixed").resolve()}")'

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import skewbench
 from support.processes import cli
 from support.tables import assert_same_store, run, tickets
 
 
+@pytest.mark.full
 def test_a_run_on_workers_answers_and_equals_one_in_this_process():
     tickets().to_csv("ours.csv", index=False)
     done = cli("run", "--data", "ours.csv", "--folds", 3, "--store", "s")
@@ -66,6 +68,7 @@ def test_predict_names_the_class_and_gives_each_ones_score():
     assert (table["predicted"] == frame["class"]).mean() > 0.6 and Path("new.csv").exists()
 
 
+@pytest.mark.full
 def test_an_audit_finds_what_balancing_first_inflates():
     keys = {
         "balancers": "ros",

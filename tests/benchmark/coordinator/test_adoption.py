@@ -97,6 +97,7 @@ def test_a_new_revision_of_a_built_in_method_never_mixes_with_the_old(
         run(**keys, repeats=2)
 
 
+@pytest.mark.full
 def test_a_run_shows_its_own_matrix_alone():
     first = run(datasets=A, repeats=2, **KEYS)
     expected = first.summary()
@@ -120,6 +121,7 @@ def test_a_run_shows_its_own_matrix_alone():
     pd.testing.assert_frame_equal(first.summary(), expected)
 
 
+@pytest.mark.full
 def test_the_command_line_prints_its_own_matrix_alone():
     for name, frame in (A | B).items():
         frame.to_csv(f"{name}.csv", index=False)

@@ -113,6 +113,7 @@ def test_cells_that_are_computed_again_keep_their_importances(cause):
     )
 
 
+@pytest.mark.full
 def test_a_stop_at_any_write_never_mixes_old_and_new_and_the_same_command_finishes(
     before, monkeypatch
 ):
@@ -153,6 +154,7 @@ def test_a_stop_at_any_write_never_mixes_old_and_new_and_the_same_command_finish
     assert seen == {"old", "new"}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("flag", [["--recompute", "Mine"], ["--recompute=Mine"]])
 def test_the_command_that_ctrl_c_advises_keeps_the_progress(flag):
     for name, frame in DATA.items():

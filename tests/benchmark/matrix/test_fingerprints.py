@@ -137,6 +137,7 @@ def test_a_notebooks_edit_is_noticed_wherever_it_hides(source):
     assert first == again != edited
 
 
+@pytest.mark.full
 def test_a_script_may_import_its_helper_inside_fit():
     modules(signal=2).to_csv("ours.csv", index=False)
     write("lab/knob.py", "SIGN = 1")

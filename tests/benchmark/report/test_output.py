@@ -122,6 +122,7 @@ def test_the_differences_are_those_of_compare_and_the_heat_map_is_centred(study)
     np.testing.assert_allclose(colours.mean(axis=1), 0, atol=1e-12)
 
 
+@pytest.mark.full
 def test_the_report_leads_with_the_answer_and_exports_its_figures(study):
     page = study.report("out/report.html", figures="figures").read_text()
     assert (

@@ -52,6 +52,7 @@ def test_a_figure_replaces_only_a_figure(small, ending):
         small.report(ours)
 
 
+@pytest.mark.full
 def test_a_folder_of_figures_is_checked_before_any_is_written(small):
     Path("figures").mkdir()
     shutil.copy("ours.csv", "figures/roc.svg")

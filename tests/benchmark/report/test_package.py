@@ -63,6 +63,7 @@ def all_text():
             yield name.encode() + (b"" if name.endswith((".png", ".pdf")) else content)
 
 
+@pytest.mark.full
 def test_a_grown_store_is_repeated_row_for_row_from_its_package(tmp_path, monkeypatch):
     (home := tmp_path / "alice").mkdir()
     frame = modules(240).assign(seen=1_500_000_000 + 86_400 * np.arange(240), kind=[1, 2, 3] * 80)
@@ -131,6 +132,7 @@ def test_a_grown_store_is_repeated_row_for_row_from_its_package(tmp_path, monkey
     )
 
 
+@pytest.mark.full
 def test_collections_and_transfers_need_no_file(shared, monkeypatch):
     releases = [
         f"promise:{name}" for name in ("log4j-1.0", "log4j-1.1", "log4j-1.2", "ivy-1.1", "ivy-1.4")
@@ -142,6 +144,7 @@ def test_collections_and_transfers_need_no_file(shared, monkeypatch):
     assert_same_store("repeated", "../s")
 
 
+@pytest.mark.full
 def test_a_store_of_the_first_release_loses_its_hosts_and_none_of_its_rows():
     shutil.copytree(FORMAT_1 / "store", "s")
     for file in Path("s/results").iterdir():
@@ -190,6 +193,7 @@ def test_each_run_is_exported_with_its_own_cost_ratio(no_report, monkeypatch):
     assert_same_store("repeated", "../s")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("seed", range(6))
 def test_a_store_that_grew_at_random_is_repeated_from_its_package(seed, no_report, monkeypatch):
     chance = random.Random(seed)
@@ -273,6 +277,7 @@ def test_plug_ins_from_files_of_one_name_are_both_repeated(together, no_report, 
     assert_same_store("repeated", "../s")
 
 
+@pytest.mark.full
 def test_no_included_file_takes_the_place_of_another():
     files = ["a/utils.py", "b/utils.py", "b/UTILS.py", "a/report.html", "a/README.txt", "a/results"]
     for file in map(Path, files):

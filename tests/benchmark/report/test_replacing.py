@@ -76,6 +76,7 @@ def test_an_edited_report_is_kept(results):
         results.report(REPORT)
 
 
+@pytest.mark.full
 def test_a_package_with_an_added_file_is_kept(results):
     results.export("package.zip")
     with zipfile.ZipFile("package.zip", "a") as archive:
@@ -84,6 +85,7 @@ def test_a_package_with_an_added_file_is_kept(results):
         results.export("package.zip")
 
 
+@pytest.mark.full
 def test_one_edited_figure_keeps_the_report_and_its_whole_folder(results):
     results.report(REPORT, "auc", figures="figures")
     with open("figures/roc.svg", "a") as figure:

@@ -11,6 +11,7 @@ from support.processes import cli
 from support.tables import modules, stored
 
 
+@pytest.mark.full
 def test_the_audit_splits_the_inflation_and_shows_it_on_shuffled_labels():
     frames = {f"set{i}": modules(160, i, 0.15) for i in range(8)}
     found = skewbench.audit(

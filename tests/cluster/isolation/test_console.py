@@ -24,6 +24,7 @@ sys.stderr = sys.__stderr__ = io.TextIOWrapper(Console(2, "w", closefd=False), l
 """
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("launcher", ["fork", "no fork"])
 def test_a_method_may_print_where_the_stream_is_tied_to_a_console(launcher, monkeypatch):
     hiding = WITHOUT_POSIX.read_text() if launcher == "no fork" else ""

@@ -29,6 +29,7 @@ def method_that(statement):
     Path("mine.py").write_text(SOURCE.format(statement))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("statement", "shown"),
     [
@@ -55,6 +56,7 @@ def test_a_methods_prints_and_logs_do_not_bury_the_runs():
     assert done.stderr.count("What the methods print is not shown") == 1
 
 
+@pytest.mark.full
 def test_with_no_workers_a_debugger_and_a_profiler_reach_the_method():
     method_that("logging.error('logged'); breakpoint()")
     done = cli(*WORDS, "--workers", 0, input="p X.shape\nquit\n", status=130)

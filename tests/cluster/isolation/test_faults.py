@@ -25,6 +25,7 @@ from support.processes import (
 from support.tables import assert_same_store, computed, modules, stored
 
 
+@pytest.mark.full
 def test_a_crash_a_kill_or_a_hang_costs_only_the_methods_own_cells(either_launcher):
     modules().to_csv("ours.csv", index=False)
     # A killed step is tried again. It lasts long enough to be seen, and each try must get the whole
@@ -62,6 +63,7 @@ def test_a_crash_a_kill_or_a_hang_costs_only_the_methods_own_cells(either_launch
     assert sorted(cells.loc[["before", "after"], "brier"]) == sorted(expected["brier"])
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("moment", ["starting", "computing"])
 def test_ctrl_c_leaves_no_process_and_the_same_command_resumes(moment, either_launcher):
     arguments = slow_experiment(0.5)
@@ -87,6 +89,7 @@ def test_ctrl_c_leaves_no_process_and_the_same_command_resumes(moment, either_la
     assert_same_store(undisturbed(arguments, "s"), undisturbed(arguments))
 
 
+@pytest.mark.full
 def test_a_live_store_refuses_a_second_run_reads_as_partial_and_survives_kill_9(either_launcher):
     arguments = slow_experiment(0.6, repeats=6)
     with background(*COMMAND, *arguments, "--store", "s") as process:
@@ -99,6 +102,7 @@ def test_a_live_store_refuses_a_second_run_reads_as_partial_and_survives_kill_9(
     assert_same_store(undisturbed(arguments, "s"), undisturbed(arguments))
 
 
+@pytest.mark.full
 def test_a_run_outlives_its_workers_and_the_process_that_starts_them():
     arguments = slow_experiment(0.2)
     with background(*COMMAND, *arguments, "--store", "s") as process:
@@ -112,6 +116,7 @@ def test_a_run_outlives_its_workers_and_the_process_that_starts_them():
     assert_same_store("s", undisturbed(arguments))
 
 
+@pytest.mark.full
 def test_a_full_disk_stops_the_run_and_the_same_command_finishes_it():
     arguments = slow_experiment(0, repeats=12)
     undisturbed(arguments)

@@ -116,6 +116,7 @@ def test_a_planted_leak_is_caught(shared, name, leak):
             Experiment(frame).dry_run()
 
 
+@pytest.mark.full
 def test_no_published_file_is_questioned_and_each_has_its_declared_columns(shared):
     for row in (
         pd.concat(map(pd.read_csv, shared.glob("data/manifest*.csv")))

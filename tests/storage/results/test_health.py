@@ -118,6 +118,7 @@ def test_a_lost_manifest_is_named(ours):
             call()
 
 
+@pytest.mark.full
 def test_a_store_that_is_renamed_during_a_run_resumes_under_its_new_name():
     arguments = slow_experiment(0.5, repeats=2)
     with background(*COMMAND, *arguments, "--store", "s") as process:
@@ -129,6 +130,7 @@ def test_a_store_that_is_renamed_during_a_run_resumes_under_its_new_name():
     assert_same_store(undisturbed(arguments, "moved"), undisturbed(arguments))
 
 
+@pytest.mark.full
 def test_a_copy_of_a_live_store_is_not_running():
     arguments = slow_experiment(0.5, repeats=2)
     with background(*COMMAND, *arguments, "--store", "s") as process:

@@ -98,6 +98,7 @@ def test_a_merge_that_stops_at_any_step_loses_nothing(copy, step, monkeypatch):
     assert len(stored(copy, "predictions")) == expected["n_test"].sum()
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("table", "damage"), [("results", "cut"), ("results", "flip"), ("predictions", "flip")]
 )

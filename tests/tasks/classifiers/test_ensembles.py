@@ -198,6 +198,7 @@ def balanced_bagging(random):
     return trees
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("name", "by_hand"),
     [

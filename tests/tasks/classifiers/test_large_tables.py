@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import skewbench
-from skewbench.coordinator import coordinate
+from skewbench.coordinator import computing
 from skewbench.tasks.classifiers.trees import estimators, ranking
 from skewbench.tasks.methods.memo import Memo
 from support.tables import assert_same_store, computed, modules, run
@@ -83,8 +83,8 @@ def test_any_number_of_threads_grows_the_same_forest(name, rows):
 
 
 def test_a_lone_task_gets_the_idle_workers_cores(monkeypatch):
-    threads, real = [], coordinate._shipment
-    monkeypatch.setattr(coordinate, "_shipment", lambda *all: threads.append(all[-1]) or real(*all))
+    threads, real = [], computing._shipment
+    monkeypatch.setattr(computing, "_shipment", lambda *all: threads.append(all[-1]) or real(*all))
     keys = {
         "datasets": modules(3000),
         "balancers": "none",

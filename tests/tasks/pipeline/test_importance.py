@@ -97,6 +97,7 @@ def test_importances_are_added_to_a_finished_store_and_change_no_result():
     assert any("lack importances" in note for note in Results("s").importance().notes)
 
 
+@pytest.mark.full
 def test_the_commands_rank_and_draw():
     with_team().to_csv("ours.csv", index=False)
     cli(

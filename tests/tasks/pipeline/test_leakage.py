@@ -26,8 +26,14 @@ TUNED = {"tune": {"var_smoothing": [1e-9, 1e-2]}, "tune_threshold": True}
 
 def keys_for(scheme):
     """A new scheme is tested with these too, and must be given here whatever else it needs."""
-    own = {"grouped": {"group": "team"}, "time": {"time": "age"}, "given": {"splitter": KFold(3)}}
-    return {"folds": 3, "repeats": 5 if scheme == "5x2" else 1} | own.get(scheme, {})
+    needed = {
+        "kfold": {"folds": 3},
+        "grouped": {"folds": 3, "group": "team"},
+        "time": {"folds": 3, "time": "age"},
+        "given": {"splitter": KFold(3)},
+        "5x2": {"repeats": 5},
+    }
+    return {"repeats": 1} | needed.get(scheme, {})
 
 
 def of_three_classes(frame):
@@ -222,6 +228,7 @@ def noise(count, rows=100):
     }
 
 
+@pytest.mark.full
 def test_shuffled_labels_score_chance_for_every_balancer_in_fold_only():
     keys = {"classifiers": "decision-tree", "shuffle_labels": True, "folds": 3}
     assert_chance(
@@ -240,6 +247,7 @@ def test_shuffled_labels_score_chance_for_every_balancer_in_fold_only():
     assert (leaky.groupby("balancer")["auc"].mean() > 0.62).all()
 
 
+@pytest.mark.full
 def test_shuffled_labels_of_three_classes_score_chance_in_fold_only():
     frames = {name: of_three_classes(frame) for name, frame in noise(16).items()}
     keys = {"classifiers": "decision-tree", "shuffle_labels": True, "folds": 3}
@@ -252,6 +260,7 @@ def test_shuffled_labels_of_three_classes_score_chance_in_fold_only():
     )
 
 
+@pytest.mark.full
 def test_shuffled_labels_score_chance_for_every_selector():
     assert_chance(
         computed(

@@ -310,6 +310,7 @@ def test_importances_are_scikit_learns():
     )
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", ["lymphography", "zoo", "automobile"])
 def test_every_balancer_copes_with_keels_tiniest_classes(name):
     balancers = [one for one in BALANCERS if one not in FOR_TWO]

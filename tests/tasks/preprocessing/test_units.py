@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import pytest
 
-from skewbench.experiment.entries import AXES
+from skewbench.experiment.axes import AXES
 from skewbench.tasks.preprocessing.scaling import StandardUnits, WithinFloat32
 from support.tables import computed, modules
 
@@ -28,10 +28,10 @@ KEYWORDS = {
     "preprocessor": "preprocess",
     "transfer": "balancers",
 }
-CASES = [(axis, name, "compiled") for axis, table in AXES.items() for name in table]
+CASES = [(axis, name, "compiled") for axis in AXES for name in AXES[axis].methods]
 CASES += [
     ("classifier", name, "sklearn")
-    for name, method in AXES["classifier"].items()
+    for name, method in AXES["classifier"].methods.items()
     if method.compiled
 ]
 

@@ -207,6 +207,7 @@ def test_it_is_said_to_equal_none_where_no_cut_is_needed():
     assert not alone.tables and "are equal in auc" in alone.sentences[0]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("classifier", ["knn", "knn(tune_threshold=true)"])
 def test_a_users_tuning_metric_reaches_the_workers_and_is_part_of_the_meaning(classifier):
     Path("own").mkdir()

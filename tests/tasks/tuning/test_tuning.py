@@ -48,8 +48,9 @@ def folds_of(classifier, **tuning):
 def test_the_parameters_are_scikit_learns_choice(metric, scoring, search):
     grid = {"n_neighbors": [1, 3, 7, 15, 31, 60]}
     tuned = {"use": KNeighborsClassifier, "tune": grid}
+    drawn = {"iterations": 3} if search == "random" else {}
     for train, inner, chosen, rows in folds_of(
-        tuned, metric=metric, search=search, iterations=3, folds=4
+        tuned, metric=metric, search=search, folds=4, **drawn
     ):
         keys = {"scoring": scoring, "cv": inner}
         if search == "grid":
