@@ -5,6 +5,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 import skewbench
 from support.tables import modules
@@ -17,6 +18,11 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "full: slow or in need of services; SKEWBENCH_FULL_TESTS=1 runs it"
     )
+
+
+def pytest_collection_finish():
+    # The jobs fill the cores, where a numerical library's idle threads would only spin.
+    threadpool_limits(1)
 
 
 def pytest_runtest_setup(item):

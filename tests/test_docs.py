@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import skewbench
+from support.marks import quick_only
 from support.tables import modules
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -22,14 +23,10 @@ def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        pytest.param(page, id=page.name, marks=[] if page.name == "README.md" else pytest.mark.full)
-        for page in PAGES
-        if {"sh", "python"} & dict(blocks(page)).keys()
-    ],
-)
+WITH_EXAMPLES = [page for page in PAGES if {"sh", "python"} & dict(blocks(page)).keys()]
+
+
+@pytest.mark.parametrize("page", quick_only(WITH_EXAMPLES, PAGES[0]), ids=lambda page: page.name)
 def test_examples_run(page, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.delenv("SKEWBENCH_DATA")

@@ -9,6 +9,7 @@ from skewbench import Results
 from skewbench.analysis.significance.catalogue import TESTS
 from skewbench.report.gallery import FIGURES
 from skewbench.storage.errors import InputError
+from support.marks import quick_only
 from support.processes import cli
 from support.tables import modules, run
 
@@ -98,7 +99,7 @@ def test_a_refusal_names_the_tests_that_take_the_option():
 
 
 @pytest.mark.parametrize("option", FIGURE_OPTIONS)
-@pytest.mark.parametrize("kind", FIGURES)
+@pytest.mark.parametrize("kind", quick_only(FIGURES, "differences", "bars", "features"))
 def test_each_option_changes_each_figure_or_is_refused(results, kind, option):
     value, beside = FIGURE_OPTIONS[option]
     if kind in ("importance", "features"):  # they compare no methods

@@ -172,3 +172,11 @@ def test_the_command_line_reads_the_declarations_without_a_heavy_import():
     imported = set(done.stdout.split())
     assert "skewbench.experiment.keys" in imported
     assert not imported & {"pydantic", "pydantic_core", "numpy", "pandas"}
+
+
+def test_a_wrong_choice_is_told_alike_for_a_flag_and_a_key():
+    modules().to_csv("ours.csv", index=False)
+    with pytest.raises(InputError) as by_key:
+        Experiment("ours.csv", order="backwards")
+    by_flag = CliRunner().invoke(app, ["run", "--data", "ours.csv", "--order", "backwards"])
+    assert str(by_flag.exception) == str(by_key.value)

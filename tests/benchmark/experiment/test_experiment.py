@@ -117,3 +117,32 @@ def test_every_packaged_study_is_valid(name, request):
         request.getfixturevalue("shared")
     assert Experiment.load(name).dry_run()["cells"][0] > 100
     assert name in set(skewbench.methods("studies")["name"])
+
+
+@pytest.mark.parametrize("cut", ["0.0", "1.5", '"half"'])
+def test_a_cut_is_a_probability(cut):
+    with pytest.raises(InputError, match="a probability between 0 and 1"):
+        Experiment(modules(), balancers=f"threshold-moving(cut={cut})")
+
+
+def test_two_files_of_one_name_are_refused_unless_they_are_equal():
+    for folder, seed in (("a", 0), ("b", 0), ("c", 1)):
+        Path(folder).mkdir()
+        modules(seed=seed).to_csv(f"{folder}/ours.csv", index=False)
+    assert list(Matrix(Experiment(["a/ours.csv", "b/ours.csv"])).datasets) == ["ours"]
+    with pytest.raises(InputError, match='Two data sets are named "ours"'):
+        Matrix(Experiment(["a/ours.csv", "c/ours.csv"]))
+
+
+class TakesAnything:
+    def __init__(self, strength=1, **others):
+        self.strength, self.others = strength, others
+
+    def fit_resample(self, X, y):
+        return X, y
+
+
+def test_where_any_keyword_is_taken_only_a_near_miss_is_refused():
+    Experiment(modules(), balancers={"use": TakesAnything, "colour": "red"}).dry_run()
+    with pytest.raises(InputError, match="strenght"):
+        Experiment(modules(), balancers={"use": TakesAnything, "strenght": 2}).dry_run()

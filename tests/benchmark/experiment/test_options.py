@@ -12,6 +12,7 @@ from skewbench import Experiment, InputError
 from skewbench.experiment.specification import Specification, Tuning
 from skewbench.experiment.validation import Validation
 from skewbench.tasks.schemes import SCHEMES
+from support.marks import quick_only
 from support.tables import computed, modules
 
 
@@ -123,7 +124,7 @@ def usual_outcome(scheme, is_tuned):
 
 
 @pytest.mark.parametrize("key", [key for key in KEYS if key not in ELSEWHERE])
-@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize("scheme", quick_only(SCHEMES, "kfold", "time", "cross-version"))
 def test_a_key_changes_the_predictions_or_is_refused(scheme, key):
     section, _, name = key.rpartition(".")
     changed, is_tuned = {name: AWAY_FROM_DEFAULT[key]}, bool(section) or key == "cost_ratio"

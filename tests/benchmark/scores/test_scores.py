@@ -191,3 +191,10 @@ def test_runs_that_do_not_cross_are_pointed_to_whole_pipelines():
     for balancer, classifier in (("none", "knn"), ("rus", "majority")):
         run(datasets=modules(), balancers=balancer, classifiers=classifier, folds=2, store="s")
     assert "--factor pipeline" in " ".join(skewbench.Results("s").summary().attrs["notes"])
+
+
+@pytest.mark.parametrize(("protocol", "is_told"), [("in-fold", False), ("balance-first", True)])
+def test_a_query_tells_of_inflated_rows_only_where_the_store_has_some(protocol, is_told):
+    keys = {"balancers": "ros", "classifiers": "majority", "folds": 2, "protocol": protocol}
+    notes = run(datasets=modules(), **keys).query("select 1").attrs["notes"]
+    assert any("inflated" in note for note in notes) == is_told

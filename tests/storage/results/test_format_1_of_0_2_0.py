@@ -58,6 +58,7 @@ def test_it_grows_to_what_a_fresh_store_holds_and_keeps_its_rows():
         pd.testing.assert_frame_equal(stored("store", table), stored("fresh", table))
 
 
+@pytest.mark.full
 def test_its_package_says_what_is_unknown_until_the_experiment_runs_again(monkeypatch):
     monkeypatch.setattr("skewbench.report.package.write_report", lambda *_: None)
     files = ["two.csv", "three.csv", "fussy.py"]

@@ -8,6 +8,8 @@ from sklearn.inspection import permutation_importance
 
 from skewbench import InputError, Results
 from skewbench.tasks.methods.seeds import seed_for
+from skewbench.tasks.metrics.two_classes import Scored
+from skewbench.tasks.pipeline.importance import importances
 from support.processes import cli
 from support.tables import modules, run, stored
 
@@ -127,3 +129,16 @@ def test_a_feature_that_balance_first_dropped_counts_as_unimportant():
     np.testing.assert_allclose(
         results.importance()["importance"].set_index("feature")["importance"].sort_index(), sums / 8
     )
+
+
+def test_a_model_that_looks_at_all_rows_is_asked_about_all_of_them():
+    random = np.random.default_rng(0)
+    X = np.c_[random.integers(3, size=40) ** 2, random.normal(size=40)]
+    y, asked = (X[:, 0] == 1).astype(int), []
+
+    def score(rows):
+        asked.append(len(rows))
+        return -np.abs(rows[:, 0] - rows[:, 0].mean())
+
+    importances(lambda rows: rows, score, X, Scored(y, score(X)), "ab", 0, row_by_row=False)
+    assert [count % 40 for count in asked] == [0] * len(asked)

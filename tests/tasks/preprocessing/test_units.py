@@ -30,7 +30,7 @@ KEYWORDS = {
 }
 CASES = [(axis, name, "compiled") for axis in AXES for name in AXES[axis].methods]
 CASES += [
-    ("classifier", name, "sklearn")
+    pytest.param("classifier", name, "sklearn", marks=pytest.mark.full)
     for name, method in AXES["classifier"].methods.items()
     if method.compiled
 ]

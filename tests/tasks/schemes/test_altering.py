@@ -105,3 +105,10 @@ def test_variants_count_as_one_data_set_and_the_figure_shows_the_series():
     np.testing.assert_allclose(
         by_noise.lines[0].get_ydata(), apart[best].to_numpy().reshape(3, 2).mean(axis=0)
     )
+
+
+def test_the_table_of_scores_has_a_row_for_each_variant():
+    results = run(datasets=modules(200), classifiers=GaussianNB(), folds=2, label_noise=[0.1, 0.3])
+    means = results.frame().groupby("dataset")["auc"].mean()
+    assert len(means) == 2
+    assert results.scores().iloc[:, 0].to_dict() == pytest.approx(means.to_dict())

@@ -298,3 +298,10 @@ def test_a_misspelt_test_label_stops_a_scheme_that_mixes_the_test_rows_in():
     train, test = (modules(seed=seed).replace({"bug": labels}) for seed in (0, 1))
     with pytest.raises(InputError, match="which no training row has"):
         Experiment(train, test_data=test.replace("buggy", "bugy"), scheme="kfold").dry_run()
+
+
+def test_one_pair_of_keels_files_is_one_fold(shared):
+    pair = shared / "data/tables/glass1-folds/glass1-5-1t*.dat"
+    (split,) = read(pair).splits
+    sizes = [len(keel_file(file)[1]) for file in sorted(pair.parent.glob(pair.name))]
+    assert list(map(len, split)) == sizes

@@ -158,3 +158,12 @@ def test_a_model_transfers_to_the_rows_that_it_is_asked_about():
 def test_a_transfer_within_one_data_set_is_refused():
     with pytest.raises(InputError, match="burak looks at the tested rows"):
         Experiment(modules(), balancers="burak")
+
+
+def test_a_fitted_transfer_adapts_to_each_table_that_it_is_asked_about():
+    frames = {name: modules(80, seed) for seed, name in enumerate("ab")}
+    results = run(datasets=frames, balancers="burak(n_neighbors=1)", **KEYS)
+    first, second = (modules(10, seed).drop(columns="bug") for seed in (5, 6))
+    used, fresh = (results.model(dataset="a") for _ in range(2))
+    used.predict_proba(first)
+    np.testing.assert_array_equal(used.predict_proba(second), fresh.predict_proba(second))

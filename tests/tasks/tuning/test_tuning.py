@@ -1,6 +1,7 @@
 """Tuning chooses what a search written by hand chooses."""
 
 import json
+import warnings
 
 import numpy as np
 import pytest
@@ -95,3 +96,15 @@ def test_a_tuned_cell_records_its_rows_and_features_as_a_plain_one_does():
     assert tuned[columns].equals(plain[columns])
     assert plain[columns[:-1]].to_numpy().tolist() == [[100, 60, 100, 1]] * 2
     assert tuned["features"].map(list).tolist() == [["churn"]] * 2
+
+
+def test_a_warning_from_the_inner_folds_alone_is_kept():
+    class WarnsOnFewRows(LogisticRegression):
+        def fit(self, X, y):
+            if len(y) < 0.6 * len(Y):
+                warnings.warn("few rows", stacklevel=1)
+            return super().fit(X, y)
+
+    tuned = {"use": WarnsOnFewRows, "tune": {"C": [0.1, 1]}}
+    results, _ = computed(FRAME, classifiers=tuned, folds=3)
+    assert results["warnings"].str.contains("few rows", na=False).all()
