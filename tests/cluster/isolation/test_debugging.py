@@ -1,4 +1,5 @@
 import pstats
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -78,3 +79,12 @@ def test_with_no_workers_a_debugger_and_a_profiler_reach_the_method():
         file.endswith("mine.py") and name == "fit"
         for file, _, name in pstats.Stats("profile").stats
     )
+
+
+def test_a_traceback_starts_at_the_methods_first_frame():
+    method_that("(lambda: 1 / 0)()")
+    cli(*WORDS, "--workers", 0, status=1)
+    frames = re.findall(
+        r'File "(.*)", line \d+, in (.*)', Results("s").frame("tracebacks")["traceback"][0]
+    )
+    assert frames == [("mine.py", "fit"), ("mine.py", "<lambda>")]
