@@ -54,7 +54,7 @@ def test_links_lead_somewhere():
             if anchor:
                 headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
                 assert anchor in [
-                    one.lower().replace(" ", "-").replace("`", "") for one in headings
+                    heading.lower().replace(" ", "-").replace("`", "") for heading in headings
                 ], (
                     page.name,
                     anchor,

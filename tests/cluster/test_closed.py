@@ -33,7 +33,9 @@ print("admitted")
 
 
 def assert_refuses_strangers(processes):
-    links = [link for one in processes for link in one.net_connections() if link.status == "LISTEN"]
+    links = [
+        link for member in processes for link in member.net_connections() if link.status == "LISTEN"
+    ]
     assert {link.laddr.ip for link in links} == {"127.0.0.1"}
     anyone = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     anyone.check_hostname, anyone.verify_mode = False, ssl.CERT_NONE
@@ -50,9 +52,9 @@ def assert_refuses_strangers(processes):
         )
         assert "admitted" not in tried.stdout and "distributed" in tried.stderr
     assert not [
-        one
-        for one in processes
-        if "PRIVATE KEY" in " ".join([*one.cmdline(), *one.environ().values()])
+        member
+        for member in processes
+        if "PRIVATE KEY" in " ".join([*member.cmdline(), *member.environ().values()])
     ]
 
 
@@ -66,11 +68,11 @@ def test_a_client_without_the_keys_is_refused(place):
     with background(*COMMAND, *arguments, "--store", "s", *where) as process:
         until(lambda: has_parts("s"))
         here = [psutil.Process(process.pid)] + [
-            one
-            for one in psutil.process_iter(["cwd", "name"])
-            if one.info["cwd"] == os.getcwd()
-            and "python" in one.info["name"]
-            and one.pid != os.getpid()
+            candidate
+            for candidate in psutil.process_iter(["cwd", "name"])
+            if candidate.info["cwd"] == os.getcwd()
+            and "python" in candidate.info["name"]
+            and candidate.pid != os.getpid()
         ]
         assert_refuses_strangers(alive(here))
         keys = [

@@ -196,8 +196,10 @@ def test_workers_with_private_disks_on_other_hosts_give_the_local_results(hosts,
         tmp_path,
     ]
     started = [
-        stack.enter_context(background(*at, *private, *worker_command(f"tcp://{host}:{port}", own)))
-        for own, at in workers
+        stack.enter_context(
+            background(*at, *private, *worker_command(f"tcp://{host}:{port}", address))
+        )
+        for address, at in workers
     ]
     until(lambda: Path("background.log").read_text().count("Registered to") == 2)
     subprocess.run(

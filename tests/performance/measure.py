@@ -56,7 +56,10 @@ def rare(rounds):
             with suppress(psutil.Error):  # the proportional size counts a shared page once
                 peak = max(
                     peak,
-                    sum(one.memory_full_info().pss for one in [run, *run.children(recursive=True)]),
+                    sum(
+                        member.memory_full_info().pss
+                        for member in [run, *run.children(recursive=True)]
+                    ),
                 )
             time.sleep(0.5)
         assert not run.returncode
@@ -288,7 +291,8 @@ def parity(rounds):
     for name in seeds:
         for metric in ("auc", "mcc"):
             ours, theirs = (
-                own[metric].filter(regex=f"^{name} ").to_numpy() for own in scores.values()
+                by_engine[metric].filter(regex=f"^{name} ").to_numpy()
+                for by_engine in scores.values()
             )
             gap = ours.mean(axis=1) - theirs.mean(axis=1)
             across = np.abs(ours[:, :, None] - theirs[:, None]).mean()
@@ -315,9 +319,9 @@ def on_collections(workload):
 
 BENCHMARKS = {
     **{
-        name: one
-        for own in ("plain", "ensembles", "tuning", "wrapper")
-        for name, one in on_collections(own).items()
+        name: benchmark
+        for workload in ("plain", "ensembles", "tuning", "wrapper")
+        for name, benchmark in on_collections(workload).items()
     },
     **{
         f"mlr3-{name}": partial(mlr3, name, every=every)
@@ -333,8 +337,8 @@ BENCHMARKS = {
     "wide": lambda rounds: against_baseline("plain", {"wide": generated(200, 5000)}, 3, rounds),
     "tiny": lambda rounds: against_baseline("unbalanced", {"tiny": generated(60, 4)}, 2, rounds),
     **{
-        one.__name__.replace("_", "-"): one
-        for one in (
+        benchmark.__name__.replace("_", "-"): benchmark
+        for benchmark in (
             *(weka, forest, each_method, parity),
             *(workers, rare, compiling, cells, coordinator, large_store, reading, commands),
         )

@@ -51,15 +51,19 @@ WORKLOADS = {
 def clean_files(sources, folds, every):
     """For both sides to read. A set that one side cannot take as a plain file stays out."""
     os.mkdir("data")
-    for one in list(Matrix(skewbench.Experiment(sources, folds=folds)).datasets.values())[::every]:
-        needs_encoder = one.categories or np.isnan(one.X).any()
+    for dataset in list(Matrix(skewbench.Experiment(sources, folds=folds)).datasets.values())[
+        ::every
+    ]:
+        needs_encoder = dataset.categories or np.isnan(dataset.X).any()
         # The library's bags would miss so small a minority.
         too_rare = (
-            one.provenance.request.whole_collection and folds == 2 and one.class_sizes.min() < 20
+            dataset.provenance.request.whole_collection
+            and folds == 2
+            and dataset.class_sizes.min() < 20
         )
-        if not (needs_encoder or too_rare or suspects(one)):
-            pd.DataFrame(one.X).add_prefix("x").assign(label=one.y).to_csv(
-                f"data/{one.name}.csv", index=False
+        if not (needs_encoder or too_rare or suspects(dataset)):
+            pd.DataFrame(dataset.X).add_prefix("x").assign(label=dataset.y).to_csv(
+                f"data/{dataset.name}.csv", index=False
             )
     return sorted(Path("data").iterdir())
 
@@ -74,22 +78,23 @@ def print_profile():
     seconds = cells.groupby("classifier")["fit_seconds"].sum().to_dict()
     seconds |= training_sets[["balance_seconds", "select_seconds"]].sum().to_dict()
     each = {
-        name: own / os.cpu_count() for name, own in sorted(seconds.items(), key=lambda one: -one[1])
+        name: spent / os.cpu_count()
+        for name, spent in sorted(seconds.items(), key=lambda item: -item[1])
     }
     print(
         f"in methods: {sum(each.values()):.1f} s;",
-        *(f"{name} {own:.1f}," for name, own in each.items()),
+        *(f"{name} {spent:.1f}," for name, spent in each.items()),
     )
 
 
 def against_baseline(workload, sources, folds, rounds, every=1):
-    balancers, classifiers, own = WORKLOADS[workload]
+    balancers, classifiers, method_flags = WORKLOADS[workload]
     files = clean_files(sources, folds, every)
     methods = ",".join(balancers), ",".join(classifiers)
     baseline = [PYTHON, HERE / "baseline.py", "baseline.parquet", folds, *methods, *files]
     ours = (
-        [*study(["data/*.csv"], folds, [], []), *own]
-        if own
+        [*study(["data/*.csv"], folds, [], []), *method_flags]
+        if method_flags
         else study(["data/*.csv"], folds, balancers, classifiers)
     )
     name = f"{workload} ({len(files)} sets, {folds} folds)"
@@ -120,7 +125,7 @@ def forest(rounds):
         skewbench.Experiment(["promise:ant-1.7", "jira:camel-2.11.0"])
     ).datasets.values()
     tables = [
-        *((one.X, one.y) for one in public),
+        *((dataset.X, dataset.y) for dataset in public),
         make_classification(60_000, 30, n_informative=10, weights=[0.9], random_state=0),
     ]
     interpreters = {"scikit-learn": PYTHON, "intel": os.environ["INTEL_PYTHON"], "ours": PYTHON}
@@ -136,8 +141,8 @@ def forest(rounds):
         print(
             X.shape,
             *(
-                f"{name} {own[0]:.3f} s, AUC {own[1]:.4f};"
-                for name, own in zip(interpreters, medians)
+                f"{name} {medians_of[0]:.3f} s, AUC {medians_of[1]:.4f};"
+                for name, medians_of in zip(interpreters, medians)
             ),
         )
 

@@ -80,8 +80,8 @@ class Nearest:
 
     def fit_transfer(self, X, y, sources, X_tested):
         gaps = [
-            abs(X[sources == one, 0].mean() - X_tested[:, 0].mean())
-            for one in range(sources.max() + 1)
+            abs(X[sources == source, 0].mean() - X_tested[:, 0].mean())
+            for source in range(sources.max() + 1)
         ]
         self.sample_indices_ = np.flatnonzero(sources == np.argmin(gaps))
         return X[self.sample_indices_], y[self.sample_indices_]

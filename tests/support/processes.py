@@ -79,9 +79,8 @@ def alive(processes):
     living = []
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):
-            living += [process] * (
-                process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-            )
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                living.append(process)
     return living
 
 

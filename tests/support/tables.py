@@ -73,7 +73,7 @@ def computed(datasets, **keys):
             Cell(name, *methods, extent.protocol, repeat, fold)
             for repeat, fold, *methods in itertools.product(*axes)
         ]
-        computer = Computer(matrix.plan, [matrix.datasets[one] for one in (name, *others)])
+        computer = Computer(matrix.plan, [matrix.datasets[member] for member in (name, *others)])
         parts.append(as_part(list(computer.outcomes(cells)), "", "").tables)
     found = [
         [pd.read_parquet(io.BytesIO(part[table])) for part in parts if table in part]
@@ -91,6 +91,6 @@ def stored(store, table="results"):
     return frame.sort_values(KEY, kind="stable", ignore_index=True)
 
 
-def assert_same_store(one, other):
+def assert_same_store(store, other):
     for table in ("results", "predictions"):
-        pd.testing.assert_frame_equal(stored(one, table), stored(other, table), check_exact=True)
+        pd.testing.assert_frame_equal(stored(store, table), stored(other, table), check_exact=True)

@@ -18,13 +18,13 @@ def folds_of(label, score, units=None, folds=5):
     return [
         weighted.TestSet(
             0,
-            units[own],
-            label[own],
-            1.0 + own % 7,
-            score[:, own],
-            (score[:, own] > 0.5).astype(np.int8),
+            units[part],
+            label[part],
+            1.0 + part % 7,
+            score[:, part],
+            (score[:, part] > 0.5).astype(np.int8),
         )
-        for own in parts
+        for part in parts
     ]
 
 
@@ -38,13 +38,13 @@ def test_weighting_a_row_is_repeating_it(name, seed):
     found = weighted.weighted(test, metric, whole_dataset=False)(draws)
     for (pipeline, column), value in np.ndenumerate(found):
         rows = np.repeat(np.arange(30), draws[:, column].astype(int))
-        own = (
+        drawn = (
             label[rows].astype(int),
             score[pipeline, rows],
             test.predicted[pipeline, rows].astype(int),
             test.size[rows],
         )
-        assert value == pytest.approx(metric.of(Predictions(*own), True), rel=1e-5, nan_ok=True)
+        assert value == pytest.approx(metric.of(Predictions(*drawn), True), rel=1e-5, nan_ok=True)
 
 
 def simulated(seed, true_aucs, rows=200, copies=1):
@@ -57,8 +57,10 @@ def simulated(seed, true_aucs, rows=200, copies=1):
         label.repeat(copies), score.repeat(copies, axis=1), np.arange(rows).repeat(copies)
     )
     once = (
-        weighted.weighted(one, AUC, whole_dataset=False)(np.ones((len(one.label), 1), np.float32))
-        for one in tests
+        weighted.weighted(test_set, AUC, whole_dataset=False)(
+            np.ones((len(test_set.label), 1), np.float32)
+        )
+        for test_set in tests
     )
     return tests, np.mean(list(once), axis=0).ravel()
 
@@ -94,7 +96,7 @@ def test_copies_that_are_drawn_together_add_no_certainty():
 def test_a_clear_winner_keeps_its_score_and_has_no_equal():
     tests, observed = simulated(0, [0.55, 0.95, 0.6])
     assert observed[1] == pytest.approx(
-        np.mean([roc_auc_score(one.label, one.score[1]) for one in tests])
+        np.mean([roc_auc_score(test_set.label, test_set.score[1]) for test_set in tests])
     )
     resampled = resample(tests, AUC, "pooled", 0)
     corrected, low, high = estimate(observed, resampled, 0.05)

@@ -24,7 +24,10 @@ FORMS = [(FILE, False), (LONG, False), (AS_ERRORS, True)]
 
 
 def groups(table):
-    return {name: dict(zip(own["method"], own["group"])) for name, own in table.groupby("dataset")}
+    return {
+        name: dict(zip(dataset_rows["method"], dataset_rows["group"]))
+        for name, dataset_rows in table.groupby("dataset")
+    }
 
 
 @pytest.mark.parametrize(("source", "lower"), FORMS)
@@ -126,8 +129,8 @@ def test_a_figure_by_a_factor_has_each_levels_own_plot(study):
     for part, name in zip(figure.subfigs, ["naive-bayes", "decision-tree", "svm"], strict=True):
         alone = study.figure("critical-difference", "mcc", where={"classifier": name}).axes[0]
         assert part.axes[0].get_title("left").startswith(name)
-        assert [one.get_text() for one in part.axes[0].texts] == [
-            one.get_text() for one in alone.texts
+        assert [text.get_text() for text in part.axes[0].texts] == [
+            text.get_text() for text in alone.texts
         ]
     cli("figure", study.store.location, "roc", "--by", "dataset", "--out", "roc.png")
     assert Path("roc.png").stat().st_size > 20_000

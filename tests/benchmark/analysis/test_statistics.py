@@ -133,12 +133,12 @@ def test_the_default_test_keeps_its_level_under_a_true_null(datasets, methods):
                 + random.normal(size=(max(datasets, 10), methods))
             ).round(1)
         )
-        one = (
+        comparison = (
             Comparison(scores.mean().to_frame().T, folds=scores, test_to_train=1 / 9)
             if datasets == 1
             else Comparison(scores[:datasets])
         )
-        tables = run_test([one], None, StatsOptions()).tables
+        tables = run_test([comparison], None, StatsOptions()).tables
         return bool(tables) and next(iter(tables.values()))["significant"].any()
 
     assert 0 < sum(rejects() for _ in range(trials)) <= stats.binom.ppf(0.995, trials, 0.05)

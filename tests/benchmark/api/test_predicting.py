@@ -86,7 +86,8 @@ def test_unseen_categories_and_new_gaps_take_the_usual_values(rows, capsys):
 
 def test_codes_are_known_when_they_are_saved_as_fractions():
     train, new = (
-        one.assign(team=one["team"].map({"Web": 1, "Core": 2, "Ops": 10})) for one in (TRAIN, NEW)
+        frame.assign(team=frame["team"].map({"Web": 1, "Core": 2, "Ops": 10}))
+        for frame in (TRAIN, NEW)
     )
     found = predict(saved(new.astype({"team": float})), train, categorical="team")
     np.testing.assert_allclose(found["score"], by_hand(NEW), atol=1e-9)

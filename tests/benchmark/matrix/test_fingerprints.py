@@ -203,8 +203,8 @@ def test_two_helpers_of_one_name_are_refused():
 class Coin(ClassifierMixin, BaseEstimator):
     """Its scores come from the global generator, or from its own."""
 
-    def __init__(self, own=False, random_state=None):
-        self.own = own
+    def __init__(self, has_generator=False, random_state=None):
+        self.has_generator = has_generator
         self.random_state = random_state
 
     def fit(self, X, y):
@@ -212,7 +212,7 @@ class Coin(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X):
-        generator = np.random.default_rng(self.random_state) if self.own else np.random
+        generator = np.random.default_rng(self.random_state) if self.has_generator else np.random
         return generator.random(len(X)) > X.sum(axis=1) % 1
 
 
@@ -220,8 +220,8 @@ class Coin(ClassifierMixin, BaseEstimator):
     "keys",
     [
         {"estimator": Coin()},
-        {"estimator": Coin(own=True)},
-        {"tune": {"estimator": [{"use": Coin(own=True)}]}},
+        {"estimator": Coin(has_generator=True)},
+        {"tune": {"estimator": [{"use": Coin(has_generator=True)}]}},
     ],
 )
 def test_a_users_estimator_inside_a_built_in_one_is_seeded(keys):

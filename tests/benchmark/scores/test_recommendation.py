@@ -28,18 +28,20 @@ def test_the_best_pipeline_is_that_of_the_tables_with_its_luck_taken_off(study, 
         scores.index
     ):  # there only some pipelines have a score
         assert any(f"compete on {name}" in note for note in found.notes)
-        own = study.scores(metric, factor="pipeline", aggregate=aggregate, where={"dataset": name})
-        scores.loc[name] = own.iloc[0]
+        dataset_scores = study.scores(
+            metric, factor="pipeline", aggregate=aggregate, where={"dataset": name}
+        )
+        scores.loc[name] = dataset_scores.iloc[0]
     assert list(table.columns[:7]) == COLUMNS and set(table["dataset"]) == set(scores.index)
     for row in table.itertuples():
-        own = scores.loc[row.dataset]
+        dataset_scores = scores.loc[row.dataset]
         assert (
             row.observed
-            == pytest.approx(own[row.pipeline])
-            == pytest.approx(sign * (sign * own).max())
+            == pytest.approx(dataset_scores[row.pipeline])
+            == pytest.approx(sign * (sign * dataset_scores).max())
         )
         assert (
-            own.min() - 1e-12 <= row.corrected <= own.max() + 1e-12
+            dataset_scores.min() - 1e-12 <= row.corrected <= dataset_scores.max() + 1e-12
             and row.low < row.corrected < row.high
         )
         ties = found["ties"][found["ties"]["dataset"] == row.dataset]

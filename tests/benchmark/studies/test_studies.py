@@ -86,8 +86,8 @@ def test_the_cir_paper_is_reproduced_and_agrees_with_plain_scikit_learn(shared):
             folds=5,
             protocol=protocol,
             balancers=[
-                {"smote": "smote(standardize=false)"}.get(one, one)
-                for one in expected["balancer"].unique()
+                {"smote": "smote(standardize=false)"}.get(balancer, balancer)
+                for balancer in expected["balancer"].unique()
             ],
             quiet=True,
         )

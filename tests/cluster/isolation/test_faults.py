@@ -32,11 +32,12 @@ def test_a_crash_a_kill_or_a_hang_costs_only_the_methods_own_cells(either_launch
     # timeout.
     seconds = {"segfault": 0, "scribble": 0, "killed": 0.25, "exit": 0, "hang": 0}
     faults = [
-        f'{DEBUG}(name="{one}", fault="{one}", seconds={wait})' for one, wait in seconds.items()
+        f'{DEBUG}(name="{fault}", fault="{fault}", seconds={wait})'
+        for fault, wait in seconds.items()
     ]
     classifiers = ['naive-bayes(name="before")', *faults, 'knn(name="after")']
     keys = {"datasets": "ours.csv", "folds": 2}
-    flags = [word for one in classifiers for word in ("--classifier", one)]
+    flags = [word for classifier in classifiers for word in ("--classifier", classifier)]
     cli(
         "run",
         "--data",
@@ -70,11 +71,11 @@ def test_ctrl_c_leaves_no_process_and_the_same_command_resumes(moment, either_la
     with background(*COMMAND, *arguments, "--store", "s", start_new_session=True) as process:
         until(lambda: has_parts("s") if moment == "computing" else Path("s/store.json").exists())
         started = family(process)
-        forked = any("isolation.forking" in " ".join(one.cmdline()) for one in alive(started))
+        forked = any("isolation.forking" in " ".join(child.cmdline()) for child in alive(started))
         addresses = [
             link.laddr.ip
-            for one in (psutil.Process(process.pid), *started)
-            for link in one.net_connections()
+            for member in (psutil.Process(process.pid), *started)
+            for link in member.net_connections()
             if link.status == "LISTEN"
         ]
         os.killpg(process.pid, signal.SIGINT)

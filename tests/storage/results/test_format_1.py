@@ -78,10 +78,10 @@ def test_it_takes_a_data_set_of_many_classes_beside_its_own():
     }
     before = skewbench.Results("store").scores("mcc", **scope)
     keys = {"balancers": ["none", "rus"], "selectors": "none", "classifiers": "logistic-regression"}
-    own = run("study.toml", "store", datasets={"three": tickets()}, **keys).scores("mcc")
+    new_scores = run("study.toml", "store", datasets={"three": tickets()}, **keys).scores("mcc")
     results = skewbench.Results("store")
     pd.testing.assert_frame_equal(
-        results.scores("mcc", **scope), pd.concat([before, own]), check_index_type=False
+        results.scores("mcc", **scope), pd.concat([before, new_scores]), check_index_type=False
     )
     recalls = results.classes(**scope)["recalls"].query("balancer == 'none'")
     assert recalls.groupby("dataset").size().to_dict() == {"a": 2, "b": 2, "c": 2, "three": 3}

@@ -34,7 +34,7 @@ def test_rose_draws_from_the_distribution_of_the_r_package():
 
 
 def test_rose_copies_categories_with_their_rows():
-    frame = modules(200).assign(side=lambda own: np.where(own["bug"], "left", "right"))
+    frame = modules(200).assign(side=lambda frame: np.where(frame["bug"], "left", "right"))
     pipeline = Experiment(frame, keep="side", balancers="rose", classifiers="majority").pipeline()
     rows, labels = pipeline[:2].fit_resample(frame, frame["bug"])
     assert ((rows["side"] == "left") == labels).all() and not rows["churn"].isin(
@@ -98,8 +98,8 @@ def test_evolution_returns_the_best_that_it_met_and_beats_its_first_draws():
         assert met[tuple(best.values())] == max(met.values())
         gains.append(max(met.values()))
     blind = [
-        -np.abs(own - [70, 20]).sum(axis=1).min()
-        for own in np.random.default_rng(0).integers(100, size=(300, 10, 2))
+        -np.abs(neighbourhood - [70, 20]).sum(axis=1).min()
+        for neighbourhood in np.random.default_rng(0).integers(100, size=(300, 10, 2))
     ]
     assert ttest_ind(gains, blind, alternative="greater").pvalue < 0.01
 
@@ -115,7 +115,7 @@ def test_smotuned_is_tuned_for_each_classifier_but_not_in_what_the_user_set():
         set(map(tuple, chosen["set"])) == {("balancer.k", "balancer.r")}
         and chosen.map(str).nunique() > 4
     )
-    made = np.array([own.get("balancer.m", 70) for own in chosen])
+    made = np.array([choice.get("balancer.m", 70) for choice in chosen])
     np.testing.assert_array_equal(results["n_balanced"], 20 + made + np.minimum(made, 80))
     with pytest.raises(InputError, match="balance-first can tune only the classifier"):
         Experiment(modules(), balancers="smotuned", protocol="balance-first")

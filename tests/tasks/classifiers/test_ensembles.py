@@ -121,7 +121,7 @@ def test_the_auc_is_imbalanced_ensembles_within_its_spread(name):
         kind(compiled=True, random_state=seed).fit(X, y).predict_proba(unseen)[:, 1]
         for seed in range(10)
     ]
-    aucs = [roc_auc_score(labels, own) for own in scores]
+    aucs = [roc_auc_score(labels, run_scores) for run_scores in scores]
     assert min(theirs["auc"]) < np.mean(aucs) < max(theirs["auc"])
     if name == "self-paced-ensemble":  # the library's other two depart from their papers
         # Its own runs are part of their mean, which brings them a tenth nearer to it.
@@ -211,7 +211,7 @@ def balanced_bagging(random):
 def test_a_resampling_ensemble_differs_from_its_definition_as_seeds_do(name, by_hand, engine):
     theirs = [
         np.mean(
-            [one.predict_proba(UNSEEN)[:, 1] for one in by_hand(np.random.RandomState(seed))],
+            [member.predict_proba(UNSEEN)[:, 1] for member in by_hand(np.random.RandomState(seed))],
             axis=0,
         )
         for seed in range(4)
@@ -219,7 +219,7 @@ def test_a_resampling_ensemble_differs_from_its_definition_as_seeds_do(name, by_
     kind = pkgutil.resolve_name(getattr(CLASSIFIERS[name], engine))
     ours = [kind(random_state=seed).fit(X, Y).predict_proba(UNSEEN)[:, 1] for seed in range(4, 8)]
     across, within = (
-        np.mean([np.abs(one - other) for one, other in pairs])
+        np.mean([np.abs(pair - other) for pair, other in pairs])
         for pairs in (itertools.product(ours, theirs), itertools.combinations(theirs, 2))
     )
     assert across < 1.5 * within

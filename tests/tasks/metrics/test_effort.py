@@ -33,7 +33,9 @@ def by_hand(rows, key):
     "classifier", ["logistic-regression", "knn", "smallest-first", "largest-first"]
 )
 def test_both_orders_of_review_equal_a_review_by_hand(classifier):
-    frame = modules(300).assign(la=lambda own: own["loc"] // 30 * 7, ld=lambda own: own["wmc"] // 6)
+    frame = modules(300).assign(
+        la=lambda frame: frame["loc"] // 30 * 7, ld=lambda frame: frame["wmc"] // 6
+    )
     results, predictions = computed(frame, classifiers=classifier, size="la+ld", folds=2)
     np.testing.assert_array_equal(
         predictions["size"], (frame["la"] + frame["ld"])[predictions["row"]]

@@ -90,7 +90,10 @@ def test_folds_are_pooled_as_with_two_classes_and_beside_them(results, name, agg
         rows = predictions.query(
             f"dataset == '{dataset}' and balancer == 'smote' and classifier == 'knn'"
         )
-        parts = [of_rows(name, own) for _, own in rows.groupby(["repeat", *["fold"] * (not pools)])]
+        parts = [
+            of_rows(name, fold_rows)
+            for _, fold_rows in rows.groupby(["repeat", *([] if pools else ["fold"])])
+        ]
         assert scores.loc[dataset, "smote+knn"] == pytest.approx(np.mean(parts), abs=1e-12)
     alone = run(
         datasets={"two": modules()}, balancers="smote", classifiers="knn", folds=3, repeats=2
@@ -109,10 +112,10 @@ def test_the_classes_table_has_the_pooled_matrix_and_recalls(results):
         rows = predictions.query(
             f"dataset == '{dataset}' and balancer == 'none' and classifier == 'knn'"
         )
-        own = f"dataset == '{dataset}' and pipeline == 'none+knn'"
+        condition = f"dataset == '{dataset}' and pipeline == 'none+knn'"
         matrix = metrics.confusion_matrix(rows["label"], rows["predicted"]) / 2
-        np.testing.assert_allclose(found["confusion"].query(own)["rows"], matrix.ravel())
-        recalls = found["recalls"].query(own)
+        np.testing.assert_allclose(found["confusion"].query(condition)["rows"], matrix.ravel())
+        recalls = found["recalls"].query(condition)
         assert (
             recalls["class"].tolist() == names
             and recalls["rows"].tolist() == matrix.sum(axis=1).tolist()
@@ -151,9 +154,9 @@ def test_the_bootstrap_equals_the_libraries_on_repeated_rows(name):
     found = weighted(test, NamedMetric(name), whole_dataset=True)(draws)
     for (pipeline, draw), value in np.ndenumerate(found):
         rows = np.repeat(np.arange(120), draws[:, draw].astype(int))
-        own = scores[pipeline, rows]
+        drawn_scores = scores[pipeline, rows]
         assert value == pytest.approx(
-            expected(name, label[rows], own, own.argmax(axis=1)), abs=1e-5
+            expected(name, label[rows], drawn_scores, drawn_scores.argmax(axis=1)), abs=1e-5
         )
 
 

@@ -65,8 +65,8 @@ def test_planted_features_lead_and_the_ranks_shifts_are_by_hand():
     table, cells = found["importance"].set_index(["dataset", "feature"]), stored("s", "importances")
     for name in ("overall", *sets):
         assert set(table.loc[name].index[:3]) == {"team", "loc", "churn"}
-    own = cells[cells["dataset"] == "d1"]
-    folds = own.groupby(["feature", "fold"])["importance"].mean().groupby("feature")
+    of_dataset = cells[cells["dataset"] == "d1"]
+    folds = of_dataset.groupby(["feature", "fold"])["importance"].mean().groupby("feature")
     np.testing.assert_allclose(
         table.loc["d1"].sort_index()[["importance", "sd"]], folds.agg(["mean", "std"])
     )
@@ -74,7 +74,7 @@ def test_planted_features_lead_and_the_ranks_shifts_are_by_hand():
     np.testing.assert_allclose(
         table.loc["overall"].sort_index()[["importance", "sd"]], over_sets.agg(["mean", "std"])
     )
-    means = own.pivot_table("importance", "feature", "balancer")
+    means = of_dataset.pivot_table("importance", "feature", "balancer")
     shift = found["rank_shifts"].set_index("dataset").loc["d1"]
     assert (shift["balancer"], shift["baseline"], shift["top_feature"]) == (
         "rus",

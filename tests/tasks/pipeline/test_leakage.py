@@ -78,7 +78,8 @@ def spied(monkeypatch, kinds):
 )
 def test_no_test_row_reaches_any_fit(scheme, order, classes, classifier, monkeypatch):
     frames = {
-        name: of_three_classes(one) if classes == 3 else one for name, one in projects().items()
+        name: of_three_classes(frame) if classes == 3 else frame
+        for name, frame in projects().items()
     }
     fits = [
         (FunctionTransformer, "fit"),
@@ -105,7 +106,7 @@ def test_no_test_row_reaches_any_fit(scheme, order, classes, classifier, monkeyp
     )
     name = "a-1.10"
     computer = Computer(
-        matrix.plan, [matrix.datasets[one] for one in (name, *matrix.trainers[name])]
+        matrix.plan, [matrix.datasets[member] for member in (name, *matrix.trainers[name])]
     )
     for fold in range(matrix.extent.folds):
         seen.clear()
@@ -154,8 +155,8 @@ def test_changing_test_rows_changes_nothing_that_is_fitted(selector, classes, mo
     seen.clear()
     assert computed(frame, **keys)[0]["status"].tolist() == ["ok"]
     assert len(before) == len(seen) >= 2
-    for one, other in zip(before, seen):
-        np.testing.assert_array_equal(one, other)
+    for earlier, other in zip(before, seen):
+        np.testing.assert_array_equal(earlier, other)
 
 
 @pytest.mark.parametrize("balancer", ["threshold-moving", 'threshold-moving(cut="tuned")', "smote"])
@@ -169,10 +170,10 @@ def test_the_test_labels_move_no_cut_and_no_calibration(balancer, calibrate):
         "importance": True,
     }
     first, second = (
-        computed({"a-1": train, "a-2": own}, scheme="cross-version", **keys)[1][
+        computed({"a-1": train, "a-2": table}, scheme="cross-version", **keys)[1][
             ["score", "predicted"]
         ]
-        for own in (test, test.assign(bug=np.arange(150) % 2))
+        for table in (test, test.assign(bug=np.arange(150) % 2))
     )
     pd.testing.assert_frame_equal(first, second)
 

@@ -155,8 +155,8 @@ def test_a_random_cut_is_judged_by_gini():
 
 def test_a_run_compiles_the_trees_for_many_classes_only_if_it_has_such_data():
     two, three = (
-        Matrix(Experiment(one, classifiers="random-forest")).kernels()
-        for one in (modules(), tickets())
+        Matrix(Experiment(frame, classifiers="random-forest")).kernels()
+        for frame in (modules(), tickets())
     )
     assert (two, three) == ((TREES,), (MANY_CLASS_TREES,))
 
@@ -168,7 +168,7 @@ def test_a_binned_forest_learns_what_an_exact_one_does():
         for library in (estimators, ensemble)
     ]
     ours, theirs = (
-        roc_auc_score(truth, one.predict_proba(unseen), multi_class="ovo") for one in models
+        roc_auc_score(truth, model.predict_proba(unseen), multi_class="ovo") for model in models
     )
     assert models[0].binned_ and ours == pytest.approx(theirs, abs=0.01)
 
@@ -313,7 +313,7 @@ def test_importances_are_scikit_learns():
 @pytest.mark.full
 @pytest.mark.parametrize("name", ["lymphography", "zoo", "automobile"])
 def test_every_balancer_copes_with_keels_tiniest_classes(name):
-    balancers = [one for one in BALANCERS if one not in FOR_TWO]
+    balancers = [balancer for balancer in BALANCERS if balancer not in FOR_TWO]
     results, _ = computed(
         f"keel-multiclass:{name}", balancers=balancers, classifiers="decision-tree", folds=2
     )

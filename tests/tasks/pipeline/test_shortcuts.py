@@ -52,10 +52,10 @@ def test_the_search_and_knn_are_scikit_learns(seed):
         {"n_neighbors": 1 + 3 * seed, "weights": ["uniform", "distance"][seed % 2]},
     )
     theirs = neighbors.KNeighborsClassifier(**keys, algorithm="kd_tree").fit(X, y)
-    for own, other in zip(
+    for found, other in zip(
         neighbours.nearest(X, unseen, keys["n_neighbors"]), theirs.kneighbors(unseen)
     ):
-        np.testing.assert_allclose(own, other)
+        np.testing.assert_allclose(found, other)
     ours = KNeighborsClassifier(**keys).fit(X, y)
     np.testing.assert_allclose(ours.predict_proba(unseen), theirs.predict_proba(unseen), atol=1e-12)
 
@@ -88,10 +88,10 @@ def test_smote_makes_imbalanced_learns_very_rows(seed):
     ours = SMOTE(
         k_neighbors=SharedSearch(n_neighbors=seed + 2).with_memo(Memo()), **keys
     ).fit_resample(X, y)
-    for own, other in zip(
+    for found, other in zip(
         ours, over_sampling.SMOTE(k_neighbors=seed + 1, **keys).fit_resample(X, y)
     ):
-        np.testing.assert_allclose(own, other, atol=1e-12)
+        np.testing.assert_allclose(found, other, atol=1e-12)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -101,7 +101,7 @@ def test_the_wrappers_sums_equal_refitting_naive_bayes(seed):
     subsets[:, -1] = True
     folds = Rows(y, {}).inner_folds(3, seed)
     np.testing.assert_allclose(
-        *(judge_for(one, X, y, folds)(subsets) for one in (None, GaussianNB()))
+        *(judge_for(classifier, X, y, folds)(subsets) for classifier in (None, GaussianNB()))
     )
 
 

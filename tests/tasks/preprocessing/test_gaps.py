@@ -129,6 +129,6 @@ def test_a_step_that_makes_gaps_fails_its_cells_and_categories_alone_need_no_ste
     assert results["error"].str.contains("finite numbers").all()
     words = with_gaps()[["team", "bug"]]
     plain, scaled = (
-        computed(words, classifiers="naive-bayes", preprocess=one)[1] for one in ([], "min-max")
+        computed(words, classifiers="naive-bayes", preprocess=steps)[1] for steps in ([], "min-max")
     )
     assert plain.equals(scaled)

@@ -99,7 +99,7 @@ def test_only_what_float32_would_blur_is_changed():
     for before, after in zip(blurred.T, changed[:, 4:].T.astype(np.float32)):
         assert np.diff(np.unique(after)).min() > 1e-7
         np.testing.assert_array_equal(
-            *(np.unique(one, return_inverse=True)[1] for one in (before, after))
+            *(np.unique(column, return_inverse=True)[1] for column in (before, after))
         )
 
 

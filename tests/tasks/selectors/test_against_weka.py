@@ -66,8 +66,10 @@ def test_selectors_and_naive_bayes_are_wekas_on_many_classes(shared, name):
         data = replace(data, X=data.X + np.random.default_rng(0).normal(0, 1e-3, data.X.shape))
     frame = data.frame().assign(target=pd.Categorical([f"c{label:02}" for label in data.y]))
     kinds = {
-        column: "{" + ",".join(own.cat.categories) + "}" if own.dtype == "category" else "numeric"
-        for column, own in frame.items()
+        column: "{" + ",".join(each_column.cat.categories) + "}"
+        if each_column.dtype == "category"
+        else "numeric"
+        for column, each_column in frame.items()
     }
     header = "".join(f"@attribute {column} {kind}\n" for column, kind in kinds.items())
     Path("own.arff").write_text(

@@ -47,7 +47,7 @@ def test_vif_drops_as_a_loop_over_statsmodels_does(seed):
 
 def test_sums_and_constants_go_and_categories_stay():
     frame = modules().assign(
-        both=lambda own: own["churn"] + own["age"], one=1, kind=["a", "b", "c"] * 40
+        both=lambda frame: frame["churn"] + frame["age"], one=1, kind=["a", "b", "c"] * 40
     )
     results, _ = computed(frame, selectors="vif", classifiers="majority", folds=2)
     assert list(results["features"][0]) == ["loc", "churn", "wmc", "cohesion", "age", "kind"]

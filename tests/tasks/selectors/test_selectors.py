@@ -126,7 +126,8 @@ def test_cfs_finds_the_subset_of_greatest_merit(seed):
         return sum(normalized_mutual_info_score(X[:, a], y) for a in subset) / np.sqrt(inside)
 
     best = max(
-        (one for size in range(1, 7) for one in itertools.combinations(range(6), size)), key=merit
+        (subset for size in range(1, 7) for subset in itertools.combinations(range(6), size)),
+        key=merit,
     )
     found = CFS(locally_predictive=False, categorical_features=range(6)).fit(X, y)
     assert tuple(found.get_support(indices=True)) == best

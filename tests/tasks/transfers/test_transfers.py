@@ -22,7 +22,9 @@ def projects():
         name: modules(rows, i).abs()
         for i, (name, rows) in enumerate({"a": 30, "b": 150, "c": 200}.items())
     }
-    return {name: own * [i + 1, 3 - i, 1, 1, 1, 1] for i, (name, own) in enumerate(frames.items())}
+    return {
+        name: frame * [i + 1, 3 - i, 1, 1, 1, 1] for i, (name, frame) in enumerate(frames.items())
+    }
 
 
 def burak(sources, tested):
@@ -59,8 +61,8 @@ BY_HAND = {
 
 @pytest.mark.parametrize("name", TRANSFERS)
 def test_a_transfer_is_its_definition(name):
-    tested, *sources = (own.to_numpy(float) for own in projects().values())
-    X, asked, kept = BY_HAND[name]([one[:, :-1] for one in sources], tested[:, :-1])
+    tested, *sources = (frame.to_numpy(float) for frame in projects().values())
+    X, asked, kept = BY_HAND[name]([source[:, :-1] for source in sources], tested[:, :-1])
     expected = GaussianNB().fit(X[kept], np.vstack(sources)[kept, -1]).predict_proba(asked)[:, 1]
     found = computed(projects(), balancers=name, **KEYS)[1].query("dataset == 'a'")
     np.testing.assert_allclose(found["score"], expected, atol=1e-9)
@@ -68,7 +70,7 @@ def test_a_transfer_is_its_definition(name):
 
 def test_watanabe_on_one_project_is_the_papers_scaling_of_the_tested_rows():
     frames = {name: projects()[name] for name in "ab"}
-    tested, source = (own.to_numpy(float) for own in frames.values())
+    tested, source = (frame.to_numpy(float) for frame in frames.values())
     scaled = tested[:, :-1] * source[:, :-1].mean(axis=0) / tested[:, :-1].mean(axis=0)
     expected = (
         GaussianNB(var_smoothing=0).fit(source[:, :-1], source[:, -1]).predict_proba(scaled)[:, 1]
@@ -96,8 +98,8 @@ def test_cla_flags_the_upper_half_of_the_clusters():
 
 def test_the_tested_labels_change_nothing_with_tuning_balancing_categories_and_gaps():
     frames = {
-        name: own.assign(kind=np.resize(["x", "y", None], len(own)))
-        for name, own in projects().items()
+        name: frame.assign(kind=np.resize(["x", "y", None], len(frame)))
+        for name, frame in projects().items()
     }
     keys = {
         "scheme": "cross-project",
@@ -109,7 +111,9 @@ def test_the_tested_labels_change_nothing_with_tuning_balancing_categories_and_g
         "importance": True,
     }
     other = frames | {"a": frames["a"].assign(bug=np.arange(30) % 2)}
-    first, second = (computed(own, **keys)[1].query("dataset == 'a'") for own in (frames, other))
+    first, second = (
+        computed(tables, **keys)[1].query("dataset == 'a'") for tables in (frames, other)
+    )
     assert len(first) == 30 * 8
     pd.testing.assert_frame_equal(first.drop(columns="label"), second.drop(columns="label"))
 

@@ -82,9 +82,10 @@ def test_lists_make_variants_and_a_threshold_comes_after_the_calibration():
     thresholds = [json.loads(text)["threshold"] for text in results["tuned"]]
     assert thresholds[::2] == [0.1, 0.1] and 0.1 not in thresholds[1::2]
     for name, threshold in zip(names, thresholds):
-        own = rows[rows["classifier"] == name]
+        classifier_rows = rows[rows["classifier"] == name]
         assert (
-            0 < own["predicted"].mean() < 1 and own["predicted"].eq(own["score"] >= threshold).all()
+            0 < classifier_rows["predicted"].mean() < 1
+            and classifier_rows["predicted"].eq(classifier_rows["score"] >= threshold).all()
         )
 
 

@@ -90,7 +90,8 @@ def test_the_threshold_is_the_best_cut_of_the_out_of_fold_scores(metric, merit):
 def test_a_tuned_cell_records_its_rows_and_features_as_a_plain_one_does():
     keys = {"balancers": "rus", "selectors": "info-gain(k=1)", "folds": 2}
     plain, tuned = (
-        computed(FRAME, classifiers=one, **keys)[0] for one in ("knn", "knn(tune={p=[2]})")
+        computed(FRAME, classifiers=classifier, **keys)[0]
+        for classifier in ("knn", "knn(tune={p=[2]})")
     )
     columns = ["n_train", "n_balanced", "n_test", "n_features", "auc"]
     assert tuned[columns].equals(plain[columns])

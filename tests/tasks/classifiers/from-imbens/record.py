@@ -36,7 +36,7 @@ if __name__ == "__main__":
         answers[name] = {
             "mean": scores.mean(axis=0).round(4).tolist(),
             "distance": np.abs(scores - scores.mean(axis=0)).mean(),
-            "auc": [roc_auc_score(labels, own) for own in scores],
+            "auc": [roc_auc_score(labels, run_scores) for run_scores in scores],
         }
-    lines = (f"{json.dumps(name)}: {json.dumps(own)}" for name, own in answers.items())
+    lines = (f"{json.dumps(name)}: {json.dumps(answer)}" for name, answer in answers.items())
     Path(__file__).with_name("answers.json").write_text("{" + ",\n".join(lines) + "}\n")
