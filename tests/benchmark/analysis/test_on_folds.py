@@ -124,6 +124,7 @@ def test_the_figure_shows_the_double_tests_groups():
     assert drawn == EXPECTED["double_parametric"]
 
 
+@pytest.mark.full
 def test_a_figure_by_a_factor_has_each_levels_own_plot(study):
     figure = study.figure("critical-difference", "mcc", by="classifier")
     for part, name in zip(figure.subfigs, ["naive-bayes", "decision-tree", "svm"], strict=True):

@@ -97,6 +97,7 @@ def test_a_cells_pipeline_reproduces_it_on_a_users_frame(balancer, classifier):
     np.testing.assert_array_equal(pipeline.predict(unseen), rows["predicted"])
 
 
+@pytest.mark.full
 def test_results_do_not_depend_on_workers_order_or_growth(study):
     whole = study.matrix.experiment
     run(
@@ -174,6 +175,7 @@ def test_editing_a_plug_in_or_what_it_imports_is_noticed():
     assert (after["brier"] != before["brier"]).tolist() == (after["balancer"] == "Jitter").tolist()
 
 
+@pytest.mark.full
 def test_a_script_needs_no_main_guard_and_may_define_its_own_method():
     modules().to_csv("ours.csv", index=False)
     Path("tasks.py").write_text(

@@ -94,6 +94,7 @@ def test_bad_input_exits_2_and_writes_nothing(arguments, named):
     assert (done.stdout, list(Path().iterdir())) == ("", [])
 
 
+@pytest.mark.full
 def test_csv_and_json_keep_the_apis_numbers_in_full(study):
     options = [
         "--factor",

@@ -48,6 +48,7 @@ def test_replace_stops_where_repeats_would_be_lost():
         run(datasets=A, seed=1, replace=True, **KEYS)
 
 
+@pytest.mark.full
 def test_an_audit_replaces_under_both_protocols():
     keys = {"datasets": A, "balancers": ["none", "smote"], "folds": 2, "workers": 0, "quiet": True}
     skewbench.audit(classifiers="knn", store="s", **keys)

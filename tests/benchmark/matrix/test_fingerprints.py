@@ -88,6 +88,7 @@ OBJECTS = {
 }
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("kind", OBJECTS)
 def test_an_objects_code_is_noticed_and_shipped(kind, monkeypatch):
     monkeypatch.syspath_prepend("lab")

@@ -18,6 +18,7 @@ def small():
     return run(datasets="ours.csv", classifiers=["naive-bayes", "knn"], folds=2, store="s")
 
 
+@pytest.mark.full
 def test_a_report_replaces_only_a_report(small):
     Path("page.html").write_text("<!doctype html><p>My own page")
     Path("link.html").symlink_to("ours.csv")

@@ -178,6 +178,7 @@ def test_counts_are_pooled_only_where_the_aggregate_says_so(study):
     assert not np.allclose(study.scores("gmean"), study.scores("gmean", aggregate="fold-mean"))
 
 
+@pytest.mark.full
 def test_a_cells_predictions_may_run_on_from_one_piece_into_the_next(study, monkeypatch):
     monkeypatch.setattr(files, "BATCH_ROWS", 170)
     assert_scores(study.scores(sk.roc_auc_score), study.scores("auc"))

@@ -48,6 +48,7 @@ def test_status_shows_a_failures_traceback_until_it_is_mended(statement, shown):
     assert Results("s").frame("tracebacks").empty
 
 
+@pytest.mark.full
 def test_a_methods_prints_and_logs_do_not_bury_the_runs():
     method_that(
         "print('noise'); logging.error('noise'); os.write(1, b'noise'); os.write(2, b'noise')"

@@ -68,6 +68,7 @@ def test_it_grows_and_keeps_its_rows():
     assert len(stored("store")) == 180 + 72
 
 
+@pytest.mark.full
 def test_it_takes_a_data_set_of_many_classes_beside_its_own():
     scope = {
         "where": {

@@ -32,6 +32,7 @@ def test_the_recent_collections_are_those_of_the_manifest(shared):
         assert f"/{row.repository}/" in address(member) and address(member).endswith(row.path)
 
 
+@pytest.mark.full
 def test_jira_is_nine_projects_and_23_tests_as_a_collection_and_as_files(shared):
     sources = "jira", str(shared / "data/jira/*.csv")
     collection, files = (

@@ -51,6 +51,7 @@ def test_a_file_as_people_save_it_equals_the_clean_one(shared, name):
     np.testing.assert_array_equal(found.size, clean["loc"])
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", ["missing", "category", "identical-positives", "four-positives"])
 def test_awkward_data_runs_with_every_balancer(shared, name):
     balancers = list(skewbench.methods("balancers")["name"])
