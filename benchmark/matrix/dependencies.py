@@ -1,7 +1,6 @@
 """What a user's code depends on: their own source files, and installed packages."""
 
 import dis
-import hashlib
 import inspect
 import sys
 import sysconfig
@@ -16,6 +15,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from skewbench.cluster.shipping import SourceFile
+from skewbench.storage.digests import file_sha256
 
 STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
 # Every run records and checks the versions of these, whatever its methods.
@@ -170,4 +170,4 @@ def _unversioned(package: str) -> dict[str, str]:
     spec = _top_level(package, [])
     if spec is None or not spec.origin or not Path(spec.origin).is_file():
         return {}
-    return {package: hashlib.sha256(Path(spec.origin).read_bytes()).hexdigest()[:12]}
+    return {package: file_sha256(Path(spec.origin))[:12]}

@@ -1,7 +1,6 @@
 """A matrix as the record that the store keeps, from which `export` writes its experiment file."""
 
 import glob
-import hashlib
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from skewbench.experiment.keys import ExperimentKeys
 from skewbench.matrix.matrix import Matrix
 from skewbench.matrix.method_keys import MethodKeys
 from skewbench.storage.datasets.dataset import Dataset
+from skewbench.storage.digests import file_sha256
 from skewbench.storage.options import declarations
 from skewbench.storage.results.keys import FACTORS
 from skewbench.storage.results.manifest import by_axis
@@ -122,6 +122,6 @@ def _source(dataset: Dataset, folder: str) -> Fragment:
 
 
 def _sha256(path: Path) -> str | None:
-    with suppress(OSError), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with suppress(OSError):
+        return file_sha256(path)
     return None

@@ -1,11 +1,11 @@
 """Where each file that the user includes goes in a package. None takes the place of another."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path, PurePosixPath
 
 from skewbench.scores.repetition import FileHashes
+from skewbench.storage.digests import file_sha256
 from skewbench.storage.errors import InputError
 
 
@@ -56,7 +56,6 @@ def _sha256(file: Path) -> str:
     if not file.is_file():
         raise InputError(f"{file}: no such file to include.")
     try:
-        with file.open("rb") as opened:
-            return hashlib.file_digest(opened, "sha256").hexdigest()
+        return file_sha256(file)
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from error

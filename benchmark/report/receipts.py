@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from skewbench.report.atomic import commit, copy_permissions, made_folder, staged, sync_folder
+from skewbench.storage.digests import file_sha256
 
 RECEIPTS = ".skewbench"
 
@@ -23,8 +24,7 @@ class Version(NamedTuple):
 
     @classmethod
     def of_file(cls, kind: str, file: Path) -> Self:
-        with file.open("rb") as opened:
-            return cls(kind, hashlib.file_digest(opened, "sha256").hexdigest())
+        return cls(kind, file_sha256(file))
 
 
 def _receipt_of(output: Path) -> Path:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 from typing import Any, Self
 
 import pyarrow as pa
@@ -95,13 +96,10 @@ class Record:
         """The experiment file."""
         keys = dict(self.settings.keys)
         keys["validation"] = keys["validation"] | {"repeats": self.extent.repeats}
-        whole = Fragment(keys, {}, [])
-        for key, fragments in self._fragments().items():
+        whole, lists = Fragment(keys), self._fragments()
+        for key, fragments in lists.items():
             whole.keys[key] = [fragment.keys for fragment in fragments]
-        for fragment in [
-            *(part for parts in self._fragments().values() for part in parts),
-            self.settings,
-        ]:
+        for fragment in chain(*lists.values(), [self.settings]):
             whole.files |= fragment.files
             whole.doubts += fragment.doubts
         return whole
